@@ -1,0 +1,1 @@
+"""Executors schedule units: on threads here, or as Celery tasks."""
