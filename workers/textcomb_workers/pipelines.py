@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textcomb_workers.job import Kind
 from textcomb_workers.stage import Stage
+from textcomb_workers.stages import correct, count, terms, vocabulary, weigh
 
 
 @dataclass(frozen=True)
@@ -17,4 +18,15 @@ class Pipeline:
         return [name for name in self.stages[position].reads if name not in needed]
 
 
-PIPELINES: dict[Kind, Pipeline] = {}
+# From texts to the blob `weights`.
+WEIGHING = (*count.STAGES, *vocabulary.STAGES, *terms.STAGES, *correct.STAGES, *weigh.STAGES)
+
+# What a result keeps in model/, for `assign`, `similar` and `recut`.
+MODEL = ("spelling", "weights", "terms", "distinct", "map", "placement", "regions")
+
+PIPELINES: dict[Kind, Pipeline] = {
+    "run": Pipeline(
+        (*WEIGHING,),
+        results=(*MODEL, "input", "corrections", "graph", "listed", "duplicates", "map_scores"),
+    ),
+}

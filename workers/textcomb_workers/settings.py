@@ -110,7 +110,9 @@ class Settings:
             self.clusters is None or _whole(self.clusters, 1, MAX_CELLS),
             f"--clusters must be a whole number from 1 to {MAX_CELLS}, or left out to choose from the data.",
         )
-        _require(self.fuzzy is None or 0 < self.fuzzy <= 1, "--fuzzy must be above 0 and at most 1: try 0.75.")
+        _require(
+            self.fuzzy is None or 0 < self.fuzzy <= 1, "--fuzzy must be above 0 and at most 1: try 0.75."
+        )
         _require(0 < self.threshold <= 1, "--threshold must be above 0 and at most 1.")
         _require(self.all_pairs is None or 0 <= self.all_pairs <= 1, "--all-pairs must be from 0 to 1.")
         _require(self.idf_floor >= 0, "--idf-floor cannot be negative.")
@@ -120,7 +122,9 @@ class Settings:
         )
         if self.map is not None:
             cells = self.map[0] * self.map[1]
-            _require(min(self.map) > 0 and cells <= MAX_CELLS, f"--map must have from 1 to {MAX_CELLS} cells.")
+            _require(
+                min(self.map) > 0 and cells <= MAX_CELLS, f"--map must have from 1 to {MAX_CELLS} cells."
+            )
             _require(
                 (self.clusters or 1) <= cells,
                 f"A map of {cells} cells cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",

@@ -18,3 +18,10 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
     return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Like `step`, for a small function in a hot loop: a call would cost more than its body."""
+    return numba.njit(
+        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
+    )

@@ -1,0 +1,1 @@
+"""What textcomb knows of each language: stop words, stems and spelling."""

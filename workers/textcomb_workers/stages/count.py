@@ -1,0 +1,23 @@
+"""Tokenise each shard."""
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.kernels.tokens import Tokens, tokenise
+from textcomb_workers.settings import Settings
+from textcomb_workers.stage import Stage, Unit, per_shard
+from textcomb_workers.stages.inputs import shard_texts
+
+
+def tokens_of(texts: pa.Array, settings: Settings) -> Tokens:
+    return tokenise(texts, letters_only=settings.tokeniser == "letters")
+
+
+def count(unit: Unit) -> None:
+    tokens = tokens_of(shard_texts(unit, unit.index), unit.settings)
+    unit.save(f"tokens/{unit.index}", ids=tokens.ids, flags=tokens.flags, indptr=tokens.indptr)
+    counts = np.bincount(tokens.ids, minlength=len(tokens.words))
+    unit.save(f"shard_words/{unit.index}", words=tokens.words, counts=counts)
+
+
+STAGES = (Stage("count", "count", count, per_shard, reads=("input",)),)
