@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textcomb_workers.job import Kind
 from textcomb_workers.stage import Stage
-from textcomb_workers.stages import correct, count, terms, vocabulary, weigh
+from textcomb_workers.stages import correct, count, pairs, terms, vocabulary, weigh
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ MODEL = ("spelling", "weights", "terms", "distinct", "map", "placement", "region
 
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
-        (*WEIGHING,),
+        (
+            *WEIGHING,
+            *pairs.STAGES,
+        ),
         results=(*MODEL, "input", "corrections", "graph", "listed", "duplicates", "map_scores"),
     ),
 }

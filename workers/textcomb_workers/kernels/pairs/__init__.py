@@ -1,0 +1,1 @@
+"""Exact nearest neighbours of sparse rows. docs/pairs.md explains the methods."""

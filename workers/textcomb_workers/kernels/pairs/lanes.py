@@ -1,0 +1,158 @@
+"""Vectors of float32 for kernels, which LLVM maps to the registers of whichever CPU it compiles for.
+
+`+` and `*` work lane by lane, with a vector or a number on the right, and round as scalar code does.
+`a >= b` gives a uint64 with one bit for each lane. Loads and stores index the flat array, unchecked.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+CACHE_LINE = 64
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+
+
+class Lanes(types.Type):
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(f"Lanes({count})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.count))
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """float32 zeros that start on a cache line, so that no vector load straddles two."""
+    size = int(np.prod(shape))
+    spare = np.zeros(size + CACHE_LINE // 4, np.float32)
+    skip = -spare.ctypes.data % CACHE_LINE // 4
+    return spare[skip : skip + size].reshape(shape)
+
+
+def _splat(builder: Any, value: Any, count: int) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(_INT, count)(None))
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: Any) -> Any:
+    """Of `array[at]`, where these are the first two arguments."""
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    at = context.cast(builder, values[1], signature.args[1], types.intp)
+    return builder.bitcast(builder.gep(data, [at]), pointee.as_pointer())
+
+
+def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
+    """Give `function(lanes, lanes or number)` a meaning in kernels."""
+
+    @type_callable(function)
+    def typing(context: Any) -> Any:
+        return lambda left, right: (result or left) if isinstance(left, Lanes) else None
+
+    @lower_builtin(function, Lanes, Lanes)
+    @lower_builtin(function, Lanes, types.Number)
+    def lowering(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (lanes, kind), (left, right) = signature.args, values
+        if not isinstance(kind, Lanes):
+            right = _splat(builder, context.cast(builder, right, kind, types.float32), lanes.count)
+        return emit(builder, left, right)
+
+
+def _at_least(builder: Any, left: Any, right: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered(">=", left, right), ir.IntType(left.type.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
+def _least(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
+def least(left: Any, right: Any) -> Any:
+    """The smaller of each lane."""
+    raise NotImplementedError("only kernels can call this")
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.ge, _at_least, types.uint64)
+_define(least, _least)
+
+
+@intrinsic(prefer_literal=True)
+def zeros(typing: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return ir.VectorType(_FLOAT, count.literal_value)(None)
+
+    return Lanes(count.literal_value)(count), emit
+
+
+@intrinsic(prefer_literal=True)
+def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = ir.VectorType(_FLOAT, count.literal_value)
+        return builder.load(_address(context, builder, signature, values, vector), align=4)
+
+    return Lanes(count.literal_value)(array, at, count), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=4)
+
+    return types.none(array, at, lanes), emit
+
+
+@intrinsic
+def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: Any) -> Any:
+    """`lanes`, with `amount` added in each lane i where the uint32 `masks[at + i]` has `bit` set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = ir.VectorType(_INT, lanes.count)
+        loaded = builder.load(_address(context, builder, signature, values, words), align=4)
+        hits = builder.and_(loaded, _splat(builder, values[2], lanes.count))
+        raised = builder.fadd(values[3], _splat(builder, values[4], lanes.count))
+        return builder.select(builder.icmp_unsigned("!=", hits, words(None)), raised, values[3])
+
+    return lanes(masks, at, types.uint32, lanes, types.float32), emit
+
+
+@intrinsic
+def root(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        name = f"llvm.sqrt.v{lanes.count}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return lanes(lanes), emit
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The first lane of a comparison's result, which must not be 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start to bring `array[at]` into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep close, data
+
+    return types.none(array, at), emit

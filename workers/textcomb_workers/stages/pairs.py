@@ -1,0 +1,93 @@
+"""From `weights` to the exact nearest neighbours of every distinct row."""
+
+import numpy as np
+
+from textcomb_workers import partition
+from textcomb_workers.kernels.pairs import triangle
+from textcomb_workers.kernels.pairs.best import ranked
+from textcomb_workers.kernels.pairs.copies import collapse
+from textcomb_workers.kernels.pairs.sweep import block_rows
+from textcomb_workers.kernels.pairs.vectors import Vectors, arrange, order_terms
+from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
+
+MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
+BLOCK_ROWS = 50_000
+
+
+def load_graph(unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+    """Neighbours (int32[D, K], -1 pads) and scores (float32[D, K]) of the distinct vectors."""
+    blocks, missing = [], len(unit.load("distinct")["first"])
+    while missing or not blocks:
+        blocks.append(unit.load(f"graph/{len(blocks)}"))
+        missing -= len(blocks[-1]["scores"])
+    neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
+    return neighbours, scores
+
+
+def _neighbours(unit: Unit) -> int:
+    return max(unit.settings.neighbours, MAP_NEIGHBOURS)
+
+
+def _save_graph(unit: Unit, best: np.ndarray) -> None:
+    neighbours, scores = ranked(best, unit.settings.measure)
+    unit.save(f"graph/{unit.index}", neighbours=neighbours, scores=scores)
+
+
+def prepare(unit: Unit) -> None:
+    weights, cores, cut = unit.load("weights"), unit.job.cores, unit.settings.partition
+    distinct = collapse(weights)
+    vectors = arrange(weights, distinct["first"], order_terms(weights), unit.settings.measure)
+    unit.save("distinct", **distinct)
+    unit.save("vectors", **vectors._asdict())
+    if not vectors.rows:
+        _save_graph(unit, np.zeros((0, _neighbours(unit)), np.uint64))
+        return
+    blocks = partition.pieces(partition.linear_ranges(vectors.rows, cores, "balanced"), BLOCK_ROWS)
+    sweeps = partition.pieces(partition.ranges(vectors.rows, cores, cut), block_rows(vectors))
+    plan = {"floors": blocks, "pairs": sweeps, "merge": blocks}
+    unit.save("pair_plan", **plan)
+    edges = np.concatenate([[0], distinct["first"][1:], [unit.job.rows]])
+    for stage, pieces in plan.items():
+        unit.plan(stage, [rows_label(edges[start], edges[stop]) for start, stop in pieces])
+
+
+def _piece(unit: Unit) -> tuple[Vectors, int, int]:
+    start, stop = unit.load("pair_plan")[unit.stage.name][unit.index]
+    return Vectors.of(unit.load("vectors")), start, stop
+
+
+def _load_floors(unit: Unit) -> np.ndarray:
+    blocks = len(unit.load("pair_plan")["floors"])
+    return np.concatenate([unit.load(f"floors/{block}")["keys"] for block in range(blocks)])
+
+
+def floors(unit: Unit) -> None:
+    unit.save(
+        f"floors/{unit.index}", keys=triangle.guess_floors(*_piece(unit), _neighbours(unit), unit.check)
+    )
+
+
+def compare(unit: Unit) -> None:
+    best, (rows, keys) = triangle.meet_later(*_piece(unit), _load_floors(unit), _neighbours(unit), unit.check)
+    unit.save(f"swept/{unit.index}", best=best, rows=rows, keys=keys)
+
+
+def merge(unit: Unit) -> None:
+    vectors, start, stop = _piece(unit)
+    heaps, offers = [], []
+    for index, (first, _) in enumerate(unit.load("pair_plan")["pairs"]):
+        if first < stop:
+            swept = unit.load(f"swept/{index}")
+            heaps.append(swept["best"][max(start - first, 0) : stop - first])
+            offers.append((swept["rows"], swept["keys"]))
+    best = np.concatenate(heaps)
+    triangle.settle(vectors, start, best, _load_floors(unit), offers, unit.check)
+    _save_graph(unit, best)
+
+
+STAGES = (
+    Stage("distinct", "pairs", prepare, single, reads=("weights",)),
+    Stage("floors", "pairs", floors, planned, reads=("pair_plan", "vectors")),
+    Stage("pairs", "pairs", compare, planned, reads=("pair_plan", "vectors", "floors")),
+    Stage("merge", "pairs", merge, planned, reads=("pair_plan", "vectors", "floors", "swept")),
+)
