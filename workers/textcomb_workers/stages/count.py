@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.kernels.paper_tokens import tokenise_nltk
 from textcomb_workers.kernels.tokens import Tokens, tokenise
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Stage, Unit, per_shard
@@ -10,6 +11,8 @@ from textcomb_workers.stages.inputs import shard_texts
 
 
 def tokens_of(texts: pa.Array, settings: Settings) -> Tokens:
+    if settings.tokeniser == "nltk":
+        return tokenise_nltk(texts)
     return tokenise(texts, letters_only=settings.tokeniser == "letters")
 
 

@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.languages.detect import detect
+from textcomb_workers.languages.names import language_code
 from textcomb_workers.stage import Stage, Unit, rows_label, single
 
 
@@ -15,8 +17,12 @@ def vocabulary(unit: Unit) -> None:
     ends = np.cumsum([len(shard["words"]) for shard in shards])
     for shard, word_ids in enumerate(np.split(ids, ends[:-1])):
         unit.save(f"word_ids/{shard}", ids=word_ids.copy())
+    counts = np.bincount(ids, np.concatenate([shard["counts"] for shard in shards]), len(merged.dictionary))
+    chosen = unit.settings.language
+    language = language_code(chosen) if chosen else detect(merged.dictionary, counts)
+    unit.save("words", words=merged.dictionary, counts=counts.astype(np.int64), language=language)
     ranges = list(pairwise(unit.job.shard_starts))
-    unit.save("spelling", words=merged.dictionary, language=unit.settings.language or "en", ranges=ranges)
+    unit.save("spelling", words=merged.dictionary, language=language, ranges=ranges)
     unit.plan("correct", [rows_label(*rows) for rows in ranges])
 
 
