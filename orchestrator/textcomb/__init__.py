@@ -1,0 +1,37 @@
+"""Clean, compare and map noisy texts, on a laptop or on a Celery cluster."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textcomb_workers import __version__
+from textcomb_workers.errors import BrokerError, InputError, JobFailed, TextcombError
+
+if TYPE_CHECKING:
+    from textcomb.api import correct, duplicates, load, run
+    from textcomb.result import Result
+
+__all__ = [
+    "BrokerError",
+    "InputError",
+    "JobFailed",
+    "Result",
+    "TextcombError",
+    "__version__",
+    "correct",
+    "duplicates",
+    "load",
+    "run",
+]
+
+# Imported on first use, so that `textcomb --help` does not wait for NumPy.
+_HOMES = {"Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'textcomb' has no attribute {name!r}")
+    return getattr(import_module(f"textcomb.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

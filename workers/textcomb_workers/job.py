@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from textcomb_workers.settings import Settings
 
@@ -16,6 +16,10 @@ class Columns:
     text: tuple[str, ...]
     id: str | None = None
     label: str | None = None
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Columns":
+        return cls(**values | {"text": tuple(values["text"])})
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,6 @@ class Job:
     def from_json(cls, text: str | bytes) -> "Job":
         values = json.loads(text)
         values["settings"] = Settings.from_json(values["settings"])
-        values["columns"] = Columns(**values["columns"] | {"text": tuple(values["columns"]["text"])})
+        values["columns"] = Columns.from_json(values["columns"])
         values["shard_starts"] = tuple(values["shard_starts"])
         return cls(**values)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textcomb_workers.job import Kind
 from textcomb_workers.stage import Stage
-from textcomb_workers.stages import correct, count, pairs, terms, vocabulary, weigh
+from textcomb_workers.stages import assign, correct, count, map, pairs, terms, vocabulary, weigh
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,16 @@ class Pipeline:
 WEIGHING = (*count.STAGES, *vocabulary.STAGES, *terms.STAGES, *correct.STAGES, *weigh.STAGES)
 
 # What a result keeps in model/, for `assign`, `similar` and `recut`.
-MODEL = ("spelling", "weights", "terms", "distinct", "map", "placement", "regions")
+MODEL = ("spelling", "corrections", "weights", "terms", "distinct", "map", "placement", "regions")
 
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
         (
             *WEIGHING,
             *pairs.STAGES,
+            *map.STAGES,
         ),
-        results=(*MODEL, "input", "corrections", "graph", "listed", "duplicates", "map_scores"),
+        results=(*MODEL, "input", "graph", "listed", "duplicates", *map.RESULTS),
     ),
+    "assign": Pipeline(assign.STAGES, results=("input", "assigned", "duplicates")),
 }

@@ -1,18 +1,11 @@
-"""Runs a job on threads of this process, with its blobs in a dictionary."""
+"""Runs a request in this process. It needs no Redis."""
 
-import threading
 import time
-from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor, as_completed
-
-from threadpoolctl import threadpool_limits
 
 from textcomb.progress import Listener, Progress, ignore
 from textcomb.request import Finished, Request
-from textcomb_workers.job import Job
-from textcomb_workers.pipelines import PIPELINES
-from textcomb_workers.runner import run_unit
-from textcomb_workers.stage import Blob, family
+from textcomb_workers.stage import Blob
+from textcomb_workers.threads import run_stages
 
 
 def execute(request: Request, threads: int, cores: int, listener: Listener = ignore) -> Finished:
@@ -20,42 +13,5 @@ def execute(request: Request, threads: int, cores: int, listener: Listener = ign
     started = time.perf_counter()
     job = request.upload(blobs.__setitem__, cores, listener)
     seconds = {"read": time.perf_counter() - started}
-    seconds |= run_stages(job, blobs, threads, listener)
+    seconds |= run_stages(job, blobs, threads, lambda phase, share: listener(Progress(phase, share)))
     return Finished(job, blobs, seconds, request.source.notes)
-
-
-def run_stages(job: Job, blobs: dict[str, Blob], threads: int, listener: Listener) -> dict[str, float]:
-    """Run every stage, leaving only the results in `blobs`. Returns the seconds of each phase."""
-    pipeline = PIPELINES[job.kind]
-    labels = {stage.name: stage.units(job) for stage in pipeline.stages}
-    stages_in = Counter(stage.phase for stage in pipeline.stages)
-    stages_done: Counter[str] = Counter()
-    seconds: dict[str, float] = defaultdict(float)
-    stop = threading.Event()
-    # `Unit.spread` has a pool of its own, so that a unit never waits for the thread that it holds.
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as spare, ThreadPoolExecutor(threads) as pool:
-        try:
-            for position, stage in enumerate(pipeline.stages):
-                started, count, phase = time.perf_counter(), len(labels[stage.name]), stage.phase
-                mapper = spare.map if count < threads else map
-                running = (
-                    pool.submit(run_unit, job, position, index, blobs.__getitem__, stop.is_set, mapper)
-                    for index in range(count)
-                )
-                for done, future in enumerate(as_completed(running), 1):
-                    blobs |= future.result().saved
-                    labels |= future.result().plans
-                    listener(Progress(phase, (stages_done[phase] + done / count) / stages_in[phase]))
-                spent = pipeline.spent_after(position)
-                for name in [name for name in blobs if family(name) in spent]:
-                    del blobs[name]
-                stages_done[phase] += 1
-                if count:
-                    seconds[phase] += time.perf_counter() - started
-                if phase in seconds:
-                    listener(Progress(phase, stages_done[phase] / stages_in[phase]))
-        finally:
-            stop.set()
-    for name in [name for name in blobs if family(name) not in pipeline.results]:
-        del blobs[name]
-    return dict(seconds)

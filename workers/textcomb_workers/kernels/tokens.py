@@ -179,11 +179,15 @@ def _scan(
                     chunk_flags |= CODE | LINK
                 elif byte == 46 and at == chunk_start + 3 and data[at - 1] == data[at - 3] == 119:
                     chunk_flags |= CODE | LINK  # www.
-                elif kind == SYMBOL:
-                    chunk_flags |= CODE
-                elif before_word and (byte == 46 or byte == 58) and (at == chunk_start or data[at - 1] != 46):
-                    chunk_flags |= CODE
-                elif before_word and byte == 45 and count == chunk_token:
+                elif (
+                    kind == SYMBOL
+                    or (
+                        before_word
+                        and (byte == 46 or byte == 58)
+                        and (at == chunk_start or data[at - 1] != 46)
+                    )
+                    or (before_word and byte == 45 and count == chunk_token)
+                ):
                     chunk_flags |= CODE
                 elif kind == STOP:
                     pending |= SENTENCE_START

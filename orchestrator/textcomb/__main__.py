@@ -1,0 +1,3 @@
+from textcomb.cli import main
+
+main()

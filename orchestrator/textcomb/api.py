@@ -1,0 +1,53 @@
+"""The functions of the Python API. docs/python.md describes them."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from textcomb import tables
+from textcomb.executors.choice import execute
+from textcomb.options import FileName, prepare
+from textcomb.progress import Listener, ignore
+from textcomb.request import Finished
+from textcomb.result import Result
+from textcomb_workers.job import Kind
+
+
+def run(inputs: Any, **options: Any) -> Result:
+    """Correct, compare and map some texts.
+
+    `inputs` is a list of strings, a pandas, polars or Arrow column or table, or paths. The options are those
+    of `textcomb run`, with underscores: `clusters=20`, `text_column="body"`, `correct=False`,
+    `broker="redis://..."`. `progress` takes a function that is called with each `Progress` event.
+    """
+    return Result.from_finished(finish("run", inputs, **options))
+
+
+def correct(inputs: Any, **options: Any) -> pa.Table:
+    """Correct spelling, and change nothing else: `id` and `text`, a row for each input row."""
+    return tables.corrected(finish("correct", inputs, **options))
+
+
+def duplicates(inputs: Any, **options: Any) -> pa.Table:
+    """Find exact and near copies: `row`, `id`, `duplicate_of` and `score`, a row for each input row."""
+    return tables.duplicates(finish("duplicates", inputs, **options))
+
+
+def load(path: FileName) -> Result:
+    """Open a result folder."""
+    return Result.load(Path(path))
+
+
+def finish(
+    kind: Kind,
+    inputs: Any,
+    *,
+    broker: str | None = None,
+    jobs: int | None = None,
+    cores: int | None = None,
+    progress: Listener = ignore,
+    **options: Any,
+) -> Finished:
+    """Run a job of any kind to its end."""
+    return execute(prepare(inputs, kind, **options), broker, jobs, cores, progress)

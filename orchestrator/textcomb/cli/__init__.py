@@ -1,0 +1,87 @@
+"""The `textcomb` command. Each command imports what is slow only when it runs, so `--help` is instant."""
+
+import errno
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from textcomb.cli.terminal import say
+from textcomb_workers import __version__
+from textcomb_workers.errors import JobFailed, TextcombError
+
+# Each command's name, and the module under cli/ that holds a function of that name.
+COMMANDS = {
+    "run": "run",
+    "recut": "recut",
+    "similar": "similar",
+    "assign": "assign",
+    "submit": "detached",
+    "status": "status",
+    "jobs": "status",
+    "fetch": "detached",
+    "cancel": "detached",
+    "retry": "detached",
+    "delete": "detached",
+    "worker": "services",
+    "flower": "services",
+}
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"textcomb.cli.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn errors into one message and an exit code. TEXTCOMB_DEBUG=1 keeps the traceback."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if os.environ.get("TEXTCOMB_DEBUG"):
+                raise
+            explained = _explained(error)
+            say(f"Error: {explained}")
+            ctx.exit(explained.exit_code)
+
+
+def _explained(error: Exception) -> TextcombError:
+    if isinstance(error, TextcombError):
+        return error
+    if isinstance(error, MemoryError):
+        return JobFailed(
+            "This machine ran out of memory. `textcomb plan INPUT` predicts how much a job needs."
+        )
+    if isinstance(error, OSError) and error.errno in errno.errorcode:
+        return JobFailed(f"{error.filename or 'The system refused'}: {error.strerror}.")
+    return JobFailed(
+        f"{type(error).__name__}: {error}\nThis is a fault in textcomb. TEXTCOMB_DEBUG=1 shows where it arose."
+    )
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="textcomb")
+def cli() -> None:
+    """Clean and correct noisy texts, compare every pair, and draw a labelled map of them.
+
+    \b
+    Start with:  textcomb run tickets.csv -o out
+    """
+
+
+def main() -> None:
+    # Arrow imports pandas wherever it is installed, which takes a quarter of a second that no command needs.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    cli(prog_name="textcomb")

@@ -1,0 +1,39 @@
+"""`textcomb assign`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from textcomb.cli.display import progress_display
+from textcomb.cli.options import (
+    broker_option,
+    embeddings_option,
+    inputs_argument,
+    jobs_option,
+    output_file_option,
+    read_options,
+    result_argument,
+)
+from textcomb.cli.terminal import show
+
+
+@click.command()
+@result_argument
+@inputs_argument
+@output_file_option("The placed rows.")
+@read_options
+@embeddings_option
+@jobs_option
+@broker_option()
+def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
+    """Place new texts on a finished map, and flag the novel ones."""
+    from textcomb.api import load
+    from textcomb.writers import check_output, write_table
+
+    check_output(output, inputs)
+    with progress_display() as listener:
+        placed = load(folder).assign(list(inputs), progress=listener, **options)
+    write_table(placed, output)
+    on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
+    show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")

@@ -1,0 +1,132 @@
+"""Options that several commands share. One that is left out is None, so the settings' default applies."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from textcomb_workers.settings import RECIPES, Settings
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+PATH = click.Path(path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _choice(setting: str, description: str) -> Decorator:
+    choices = click.Choice(get_args(Settings.__annotations__[setting]), case_sensitive=False)
+    default = f"  [default: {getattr(Settings, setting)}]"
+    return click.option(f"--{setting.replace('_', '-')}", type=choices, help=description + default)
+
+
+def broker_option(required: bool = False) -> Decorator:
+    return click.option(
+        "--broker",
+        metavar="URL",
+        envvar="TEXTCOMB_BROKER",
+        show_envvar=True,
+        required=required,
+        help="The Redis that the workers use, such as redis://127.0.0.1:6379/0.",
+    )
+
+
+def output_file_option(description: str) -> Decorator:
+    formats = " The extension chooses the format: .csv, .tsv, .xlsx, .jsonl, .json or .parquet."
+    return click.option(
+        "-o", "--output", metavar="FILE", type=PATH, required=True, help=description + formats
+    )
+
+
+inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
+result_argument = click.argument("folder", metavar="OUT", type=PATH)
+jobs_option = click.option("--jobs", metavar="N", type=int, help="Threads here.  [default: every core]")
+clusters_option = click.option(
+    "--clusters", metavar="K", type=int, help="The number of clusters.  [default: chosen from the data]"
+)
+embeddings_option = click.option(
+    "--embeddings", metavar="FILE.npy", type=PATH, help="A vector for each input row, joined to its words."
+)
+
+read_options = together(
+    click.option(
+        "--text-column", metavar="NAME", multiple=True, help="The column of texts; repeat to join several."
+    ),
+    click.option("--id-column", metavar="NAME", help="The column of ids.  [default: id]"),
+    click.option("--encoding", metavar="NAME", help="The files' text encoding.  [default: detected]"),
+)
+
+spelling_options = together(
+    click.option("--language", metavar="CODE", help="Such as en, es or pl.  [default: detected]"),
+    click.option(
+        "--corrections",
+        metavar="FILE",
+        type=PATH,
+        help="An edited corrections.csv: overrides, adds and forbids.",
+    ),
+)
+
+# Everything that `run` and `submit` both take.
+job_options = together(
+    read_options,
+    click.option(
+        "--label-column", metavar="NAME", help="Known classes: they score and colour the result only."
+    ),
+    clusters_option,
+    click.option(
+        "--map", metavar="ROWSxCOLS", help="The map's size in cells.  [default: follows the corpus]"
+    ),
+    click.option("--neighbours", metavar="K", type=int, help="Neighbours kept for each text.  [default: 15]"),
+    click.option(
+        "--all-pairs", metavar="T", type=float, help="Also list every pair scoring at least T; 0 for all."
+    ),
+    _choice("measure", "How two texts are scored."),
+    _choice("terms", "Words, or character trigrams for names and short records."),
+    click.option(
+        "--fuzzy", metavar="P", type=float, help="Count words at least this alike as one, such as 0.75."
+    ),
+    click.option("--stop-words", metavar="FILE", type=PATH, help="More words to ignore."),
+    spelling_options,
+    click.option("--no-correct", "correct", flag_value=False, default=None, help="Do not correct spelling."),
+    click.option(
+        "--threshold",
+        metavar="T",
+        type=float,
+        help=f"The least score of a duplicate.  [default: {Settings.threshold}]",
+    ),
+    embeddings_option,
+    click.option(
+        "--model", metavar="NAME", help="A sentence-embedding model: a Hugging Face name or a folder."
+    ),
+    click.option("--recipe", type=click.Choice(list(RECIPES)), help="The settings of one of the two papers."),
+    _choice("row_scale", "Recipes v1 to v3: whether rows get unit length."),
+    _choice("schedule", "Recipes v1 to v3: the learning rate."),
+    click.option("--idf-floor", metavar="X", type=float, help="The least idf of a term."),
+    click.option("--seed", metavar="N", type=int, help="Seeds the map.  [default: 0]"),
+    _choice("partition", "Cut the ranges by equal work, or by equal rows."),
+    click.option(
+        "--cores", metavar="C", type=int, help="Ranges to cut.  [default: threads, or workers' slots]"
+    ),
+)
+
+# How `run` and `fetch` write the result folder.
+folder_options = together(
+    click.option(
+        "-o", "--output", metavar="OUT", type=PATH, required=True, help="The result folder to write."
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace an earlier result there, keeping your edits."),
+    click.option(
+        "--no-report-texts",
+        "report_texts",
+        flag_value=False,
+        default=True,
+        help="Leave the texts out of report.html, for sharing.",
+    ),
+)

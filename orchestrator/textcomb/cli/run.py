@@ -1,0 +1,88 @@
+"""`textcomb run`, and the closing summary of every command that writes a result."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textcomb.cli.display import progress_display
+from textcomb.cli.options import broker_option, folder_options, inputs_argument, job_options, jobs_option
+from textcomb.cli.terminal import say, show, show_table
+from textcomb.folder.manifest import check_destination
+from textcomb.progress import Listener, Progress
+
+if TYPE_CHECKING:
+    from textcomb.request import Finished
+    from textcomb.result import Result
+
+CLUSTERS_SHOWN = 30
+
+
+@click.command()
+@inputs_argument
+@folder_options
+@job_options
+@jobs_option
+@broker_option()
+def run(inputs: tuple[Path, ...], output: Path, overwrite: bool, report_texts: bool, **options: Any) -> None:
+    """Correct, compare and map texts.
+
+    INPUT is a table (CSV, TSV, XLSX, Parquet, JSON, JSON Lines), a text file, a chat export, a folder or an
+    archive of them, or - for standard input. The job runs in this process, or on workers with --broker.
+    """
+
+    def work(listener: Listener) -> "Finished":
+        from textcomb.api import finish
+
+        return finish("run", list(inputs), progress=listener, **options)
+
+    deliver(work, output, overwrite, report_texts)
+
+
+def deliver(
+    work: Callable[[Listener], "Finished"], output: Path, overwrite: bool, report_texts: bool
+) -> None:
+    """Check the destination, do `work` with its progress shown, write the folder and print the summary."""
+    check_destination(output, overwrite)
+    with progress_display() as listener:
+        finished = work(listener)
+        listener(Progress("write", None))
+        from textcomb.result import Result
+
+        result = Result.from_finished(finished)
+        kept = result.save(output, overwrite, report_texts)
+        listener(Progress("write", 1.0))
+    for note in result.info["notes"]:
+        say(note)
+    summarise(result, output, kept)
+
+
+def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
+    counts, quality = result.info["counts"], result.info["quality"]
+    clusters = result.clusters.slice(0, CLUSTERS_SHOWN).to_pylist()
+    show()
+    show_table(
+        ["cluster", "texts", "name", "terms"],
+        [
+            [row["cluster"], row["size"], row["name"], ", ".join(row["terms"].split(", ")[:6])]
+            for row in clusters
+        ],
+    )
+    if counts["clusters"] > CLUSTERS_SHOWN:
+        show(f"... and {counts['clusters'] - CLUSTERS_SHOWN:,} smaller clusters")
+    show()
+    show(
+        "Texts: {ok:,} in {clusters:,} clusters. Duplicates: {duplicates:,}. Words corrected: {corrections:,}.".format(
+            **counts
+        )
+    )
+    if counts["ok"] < counts["rows"]:
+        show("Left off the map: {empty:,} empty, {no_terms:,} with no word to compare.".format(**counts))
+    if "nmi" in quality:
+        show("Against the labels: NMI {nmi:.3f}, accuracy {accuracy:.1%}.".format(**quality))
+    if "unscored" in quality:
+        say(quality["unscored"])
+    for path in kept:
+        say(f"Your edited file was kept as {path}")
+    show(f"The tables are in {folder}. Open {folder / 'report.html'} to explore the map.")

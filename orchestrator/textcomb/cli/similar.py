@@ -1,0 +1,40 @@
+"""`textcomb similar`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from textcomb.cli.options import result_argument
+from textcomb.cli.terminal import say, show_table
+
+EXCERPT_CHARACTERS = 160
+
+
+@click.command()
+@result_argument
+@click.argument("text")
+@click.option("-n", "--count", metavar="N", default=10, show_default=True, help="How many documents.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, with whole texts.")
+def similar(folder: Path, text: str, count: int, as_json: bool) -> None:
+    """Find the documents closest to a text, and the words they share."""
+    from textcomb.api import load
+    from textcomb.tables import excerpt
+
+    found = load(folder).similar(text, count).to_pylist()
+    if not found:
+        say("No document shares a word with this text. Try other words.")
+    elif as_json:
+        click.echo("\n".join(map(json.dumps, found)))
+    else:
+        rows = [
+            [
+                row["score"],
+                row["id"],
+                row["cluster"],
+                ", ".join(row["shared"]),
+                excerpt(row["text"], EXCERPT_CHARACTERS),
+            ]
+            for row in found
+        ]
+        show_table(["score", "id", "cluster", "shared words", "text"], rows)

@@ -1,0 +1,46 @@
+"""Lines for the terminal. Users' text never reaches it as control codes."""
+
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+
+import click
+
+# Control characters but the line break, and the marks that reorder a line.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def say(message: str) -> None:
+    """A message or a note, on standard error."""
+    click.echo(printable(message), err=True)
+
+
+def show(text: str = "") -> None:
+    """A result, on standard output, in whatever encoding that has."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(printable(text).encode(encoding, "replace").decode(encoding))
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns, numbers to the right. On a terminal the last column is cut to fit."""
+    cells = [list(header)] + [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [bool(rows) and isinstance(rows[0][column], int | float) for column in range(len(header))]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for row in cells:
+        aligned = map(
+            lambda text, width, right: (text.rjust if right else text.ljust)(width), row, widths, numeric
+        )
+        line = "  ".join(aligned).rstrip()
+        show(line if len(line) <= room else line[: room - 1] + "…")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+    return " ".join(str("" if value is None else value).split())

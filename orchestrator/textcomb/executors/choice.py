@@ -1,0 +1,33 @@
+"""Sends a request to the executor that the user chose."""
+
+import os
+
+from textcomb.executors import embedded
+from textcomb.progress import Listener, ignore
+from textcomb.request import Finished, Request
+from textcomb_workers.errors import InputError
+
+MAX_CORES = 4096
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def execute(
+    request: Request,
+    broker: str | None = None,
+    jobs: int | None = None,
+    cores: int | None = None,
+    listener: Listener = ignore,
+) -> Finished:
+    """Run on `jobs` threads here, or on the workers of `broker`. The work is cut into `cores` ranges."""
+    for option, count in (("jobs", jobs), ("cores", cores)):
+        if count is not None and not 1 <= count <= MAX_CORES:
+            raise InputError(f"--{option} must be from 1 to {MAX_CORES}, or left out to use every core.")
+    if broker:
+        from textcomb.executors import cluster
+
+        return cluster.execute(request, broker, cores, listener)
+    threads = jobs or available_cores()
+    return embedded.execute(request, threads, cores or threads, listener)

@@ -1,0 +1,100 @@
+"""Writes a result folder, or the part of one that a recut changes."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from textcomb import given_names
+from textcomb.folder.blobs import write_blob
+from textcomb.folder.manifest import check_destination, read_info, write_info
+from textcomb.folder.reading import read_result
+from textcomb.folder.staging import staging
+from textcomb.queries import stored_rows
+from textcomb.report.page import write_page
+from textcomb.report.picture import write_picture
+from textcomb.result import Result
+from textcomb.writers import write_table
+from textcomb_workers.errors import InputError
+
+
+def write_result(result: Result, folder: Path, overwrite: bool, report_texts: bool) -> list[Path]:
+    check_destination(folder, overwrite)
+    started, precious, kept = time.perf_counter(), _inherit_names(result, folder), list[Path]()
+    result.info = result.info | {"report_texts": report_texts}
+    # Arrow and NumPy write without the GIL, so the bulk is written while Python names and draws.
+    with staging(folder, kept, precious) as staged, ThreadPoolExecutor(2) as pool:
+        writing = [pool.submit(_write_bulk, result, staged)]
+        for name, table in result.large_tables.items():
+            writing.append(pool.submit(_write_parquet, table, staged / f"{name}.parquet"))
+        _write_clustering(result, staged)
+        for task in writing:
+            task.result()
+        seconds = {"write": round(time.perf_counter() - started, 3)} | result.info["seconds"]
+        seconds["write"] = seconds.pop("write")
+        result.info = result.info | {"seconds": seconds}
+        write_info(staged, result.info, untouched={})
+    return kept
+
+
+def write_recut(result: Result, folder: Path) -> list[Path]:
+    """Bring the folder that `result` was recut from up to date."""
+    kept: list[Path] = []
+    with staging(folder, kept) as staged:
+        _write_clustering(result, staged)
+        write_info(staged, result.info, untouched=(read_info(folder) or {})["files"])
+    return kept
+
+
+def _write_bulk(result: Result, staged: Path) -> None:
+    for name, blob in result.model.items():
+        if name != "regions":
+            write_blob(staged / "model", name, blob)
+    terms = "".join(f"{term}\n" for term in result.vocabulary.to_pylist())
+    (staged / "vocabulary.txt").write_text(terms, "utf-8", newline="\n")
+    write_table(result.corrections, staged / "corrections.csv")
+
+
+def _write_clustering(result: Result, staged: Path) -> None:
+    """The files that depend on how the cells are grouped."""
+    write_table(result.clusters, staged / "clusters.csv")
+    _write_parquet(lambda: result.documents, staged / "documents.parquet")
+    write_picture(result, staged / "map.png")
+    write_page(result, staged / "report.html", texts=result.info["report_texts"])
+    described = {level: list(map(asdict, items)) for level, items in result.described.items()}
+    write_blob(
+        staged / "model", "names", {"given": list(map(asdict, result.given_names)), "described": described}
+    )
+    write_blob(staged / "model", "regions", result.model["regions"])
+
+
+def _write_parquet(source: Callable[[], pa.Table], path: Path) -> None:
+    """Dictionaries and statistics would double the time, and gain little on texts, scores and row numbers."""
+    table = source()
+    whole = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if field.name in ("row", "rank")}
+    whole = {name: encoding for name, encoding in whole.items() if pa.types.is_integer(table[name].type)}
+    pq.write_table(table, path, use_dictionary=False, write_statistics=False, column_encoding=whole)
+
+
+def _inherit_names(result: Result, folder: Path) -> list[str]:
+    """Give `result` the names that the user gave in the result that it replaces.
+
+    Returns the files to keep because some of their names found no place.
+    """
+    try:
+        earlier = read_result(folder)
+    except InputError:  # no result, or a damaged one, whose edited files are kept all the same
+        return []
+    missing = [name for name in earlier.given_names if name not in result.given_names]
+    if missing:
+        rows = stored_rows(earlier, result.texts)
+        old_cells = earlier.model["placement"]["cell"][rows[rows >= 0]]
+        new_cells = result.model["placement"]["cell"][rows >= 0]
+        carried = given_names.carry_over(missing, old_cells, new_cells, result.model["regions"]["cluster"])
+        result.given_names = carried + result.given_names
+    shown = {item.name for item in result.describe()}
+    return [] if all(name.name in shown for name in missing) else ["clusters.csv"]

@@ -1,0 +1,38 @@
+"""Compiles or loads every kernel, by running tiny jobs. `python -m textcomb_workers.warmup` does it once."""
+
+import random
+
+import pyarrow as pa
+
+from textcomb_workers.job import Columns, Job, Kind
+from textcomb_workers.settings import Settings
+from textcomb_workers.stage import Blob
+from textcomb_workers.stages import assign
+from textcomb_workers.threads import run_stages
+
+_TOPICS = (
+    "my parcel is late and the courier lost the delivery delivry again",
+    "please refund the payment because my card was charged twice paymnet",
+    "the password reset link does not work for my account acount login",
+)
+
+
+def warm_up() -> None:
+    generator = random.Random(0)
+    texts = [" ".join(generator.sample(topic.split(), 6)) for topic in _TOPICS * 20]
+    texts += [f"{_TOPICS[0]} {ending}" for ending in ("tomorrow", "tomorow", "tomorrow!")]
+    model = _run("run", texts, Settings(), {})
+    _run("assign", texts, Settings(), {f"model/{name}": model[name] for name in assign.MODEL_BLOBS})
+    _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), {})
+
+
+def _run(kind: Kind, texts: list[str], settings: Settings, blobs: dict[str, Blob]) -> dict[str, Blob]:
+    blobs["input/0"] = {"rows": pa.table({"text": texts})}
+    run_stages(
+        Job(kind, settings, Columns(("text",)), (0, len(texts)), 2), blobs, 1, lambda phase, share: None
+    )
+    return blobs
+
+
+if __name__ == "__main__":
+    warm_up()
