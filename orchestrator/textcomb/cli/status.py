@@ -1,0 +1,110 @@
+"""The commands that report on jobs: status and jobs."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textcomb.cli.detached import job_argument
+from textcomb.cli.options import broker_option
+from textcomb.cli.terminal import say, show, show_table
+
+if TYPE_CHECKING:
+    from textcomb_workers.cluster.status import Status
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+@click.command()
+@job_argument
+@json_option
+def status(job: str, broker: str, as_json: bool) -> None:
+    """Show a job's stage, progress, time left and workers."""
+    from textcomb.detached import JobHandle
+    from textcomb_workers.cluster.status import NO_WORKER
+
+    found = JobHandle(job.strip(), broker).status()
+    if as_json:
+        _show_json(asdict(found))
+    else:
+        for heading, text in _lines(found):
+            show(f"{heading:<10} {text}")
+    if found.active and not found.workers:
+        (say if as_json else show)(NO_WORKER)
+
+
+@click.command()
+@broker_option(required=True)
+@json_option
+def jobs(broker: str, as_json: bool) -> None:
+    """List the jobs in Redis."""
+    from textcomb import detached
+
+    found = detached.jobs(broker)
+    if as_json:
+        _show_json(list(map(asdict, found)))
+    elif not found:
+        say("There are no jobs. `textcomb submit INPUT` starts one.")
+    else:
+        show_table(
+            ["job", "state", "progress", "rows", "submitted", "kept until", "input"],
+            [
+                [
+                    job.id,
+                    job.state,
+                    job.summary,
+                    job.rows,
+                    _moment(job.submitted),
+                    _moment(job.expires),
+                    job.name,
+                ]
+                for job in found
+            ],
+        )
+
+
+def _lines(job: "Status") -> list[tuple[str, str]]:
+    lines = [("Job", f"{job.id}: {job.kind} {job.name}, {job.rows:,} rows"), ("State", job.state)]
+    lines += [
+        (
+            "Stage",
+            f"{stage.name} ({place} of {len(job.stages)}), {stage.done:,} of {stage.units:,} units done",
+        )
+        for place, stage in enumerate(job.stages, 1)
+        if stage.name == job.stage
+    ]
+    left = "" if job.seconds_left is None else f", about {_duration(job.seconds_left)} left"
+    lines.append(("Progress", f"{int(job.progress * 100)}% in {_duration(job.seconds)}{left}"))
+    if job.reruns:
+        lines.append(("Reruns", f"{job.reruns:,} (attempts that failed or lost their worker)"))
+    if job.error:
+        lines.append(("Error", job.error))
+    lines.append(("Submitted", _moment(job.submitted)))
+    lines.append(
+        ("Kept", f"until {_moment(job.expires)}" if job.expires else f"{job.keep_days:g} days after it ends")
+    )
+    lines.append(("Workers", f"{len(job.workers)} live; slots for this job: {job.slots}"))
+    for worker in job.workers:
+        other = (
+            ""
+            if worker.version == job.version
+            else f" (version {worker.version}; the job needs {job.version})"
+        )
+        lines.append(("", f"{worker.name}, slots: {worker.slots}{other}"))
+    return lines
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def _moment(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}" if moment else ""
+
+
+def _show_json(value: Any) -> None:
+    show(json.dumps(value, indent=2, default=datetime.isoformat))

@@ -1,0 +1,75 @@
+import sys
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.cluster import toy
+from tests.servers import RedisServer, Worker
+from textcomb.executors.cluster.collect import collect, connect
+from textcomb.executors.cluster.upload import upload
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.cluster.status import read_status
+from textcomb_workers.pipelines import PIPELINES
+
+TOY_WORKER = [sys.executable, "-m", "celery", "-A", "tests.cluster.toy", "worker", "--without-mingle"]
+
+
+class ToyCluster:
+    """A Redis, the workers that a test starts, and jobs of the toy pipeline."""
+
+    def __init__(self, folder, stack, *options, durable=False):
+        self.folder, self.stack = folder, stack
+        self.redis = stack.enter_context(RedisServer(folder, *options, durable=durable))
+        self.broker = stack.enter_context(closing(connect(self.redis.url)))
+        self.ledger = Ledger(self.broker)
+        self.diaries = {}
+
+    def worker(self, name, concurrency=1, command=TOY_WORKER):
+        command = [*command, "--hostname", f"{name}@%h", "--concurrency", concurrency]
+        worker = Worker(self.redis.url, self.folder, name, command=command, env={"TOY_WORKER": 1})
+        return self.stack.enter_context(worker).ready()
+
+    def submit(self, rows, **options):
+        diary = self.folder / f"diary-{len(self.diaries)}"
+        diary.mkdir(exist_ok=True)
+        job = upload(self.ledger, toy.request(rows, diary), **options)
+        self.diaries[job] = diary
+        return job
+
+    def attempts(self, job, row):
+        return toy.attempts(self.diaries[job], row)
+
+    def cure(self, job):
+        (self.diaries[job] / "cured").touch()
+
+    def status(self, job):
+        return read_status(self.broker, job)
+
+    def total(self, job):
+        return collect(self.ledger, job).blobs["total"]["total"]
+
+
+@pytest.fixture(autouse=True)
+def toy_pipeline(monkeypatch):
+    monkeypatch.setitem(PIPELINES, "toy", toy.PIPELINE)
+
+
+@pytest.fixture
+def make_cluster(tmp_path):
+    with ExitStack() as stack:
+        yield lambda *options, **named: ToyCluster(tmp_path, stack, *options, **named)
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    """With no workers yet."""
+    return make_cluster()
+
+
+@pytest.fixture(scope="module")
+def staffed(tmp_path_factory):
+    """With one worker of two slots, for tests that leave it unharmed."""
+    with ExitStack() as stack:
+        cluster = ToyCluster(tmp_path_factory.mktemp("staffed"), stack)
+        cluster.staff = cluster.worker("staff", 2)
+        yield cluster

@@ -1,0 +1,144 @@
+"""Real workers on a real Redis, running scripted units."""
+
+import os
+import signal
+import sys
+
+import psutil
+import pytest
+
+from tests.cluster import toy
+from tests.cluster.conftest import TOY_WORKER
+from tests.servers import PASSWORD, wait_for
+from textcomb.executors.cluster import execute
+from textcomb_workers import __version__
+from textcomb_workers.errors import Cancelled, InputError, JobFailed
+
+
+def test_each_unit_runs_once_and_only_results_are_left(staffed):
+    rows = ["pass"] * 30
+    job = staffed.submit(rows)
+    assert staffed.total(job) == toy.total(rows)
+    assert [len(staffed.attempts(job, row)) for row in range(30)] == [1] * 30
+    assert staffed.redis.client.hkeys(f"textcomb:job:{job}:blobs") == [b"total"]
+    assert len(staffed.redis.keys(f"textcomb:job:{job}:pack:*")) == 1
+    assert all(staffed.redis.client.ttl(key) > 6 * 86_400 for key in staffed.redis.keys(f"*{job}*"))
+    assert all(key.startswith("textcomb:") for key in staffed.redis.keys("*"))
+    wait_for(lambda: not list(staffed.staff.folder.glob(f"*/blobs/{job}")))
+    assert PASSWORD not in staffed.staff.output()
+
+
+def test_execute_reports_the_phases_that_ran(staffed, tmp_path):
+    events = []
+    finished = execute(toy.request(["sleep 0.3"], tmp_path), staffed.redis.url, None, events.append)
+    assert list(finished.seconds) == ["read", "count", "pairs", "map"]
+    assert finished.seconds["pairs"] >= 0.3
+    assert finished.job.cores == 2
+    assert [event.phase for event in events if event.fraction == 1] == [
+        "read",
+        "submit",
+        "count",
+        "pairs",
+        "map",
+    ]
+
+
+def test_bad_input_fails_the_job_at_once(staffed):
+    job = staffed.submit(["refuse No row has terms."])
+    with pytest.raises(InputError, match=r"^No row has terms\.$"):
+        staffed.total(job)
+    assert len(staffed.attempts(job, 0)) == 1
+
+
+def test_a_poison_unit_fails_the_job_and_retry_goes_on_from_there(staffed):
+    rows = ["pass", "pass", "pass", "raise out of cheese"]
+    job = staffed.submit(rows)
+    with pytest.raises(JobFailed, match=r"act \(row 4\) failed 3 times: ValueError: out of cheese"):
+        staffed.total(job)
+    assert len(staffed.attempts(job, 3)) == 3
+    done, attempts = staffed.status(job).stages[1].done, [staffed.attempts(job, row) for row in range(3)]
+    staffed.cure(job)
+    staffed.ledger.control("retry", job)
+    assert staffed.total(job) == toy.total(rows)
+    assert sum(staffed.attempts(job, row) == attempts[row] for row in range(3)) == done >= 2
+
+
+def test_cancel_stops_a_running_unit_and_frees_its_slot(staffed):
+    job = staffed.submit(["wait", "wait"])
+    wait_for(lambda: staffed.attempts(job, 0) and staffed.attempts(job, 1))
+    staffed.ledger.control("cancel", job)
+    with pytest.raises(Cancelled):
+        staffed.total(job)
+    assert staffed.total(staffed.submit(["pass", "pass"])) == 1
+
+
+def test_a_small_job_overtakes_a_huge_one(staffed):
+    huge = staffed.submit(["sleep 0.3"] * 1000)
+    wait_for(lambda: staffed.attempts(huge, 2))
+    assert staffed.total(staffed.submit(["pass"] * 5)) == 30
+    status = staffed.status(huge)
+    assert (status.state, status.stage) == ("running", "act")
+    assert status.seconds_left > 60
+    staffed.ledger.control("delete", huge)
+    wait_for(lambda: not staffed.redis.keys(f"*{huge}*"))
+
+
+def test_a_unit_longer_than_its_lease_runs_once_even_through_a_warm_shutdown(cluster):
+    leaving = cluster.worker("leaving")
+    job = cluster.submit(["wait"])
+    wait_for(lambda: cluster.attempts(job, 0))
+    leaving.process.terminate()
+    cluster.worker("joining")
+    wait_for(lambda: cluster.status(job).stages[1].seconds > 8)
+    cluster.cure(job)
+    assert cluster.total(job) == 0
+    assert len(cluster.attempts(job, 0)) == 1
+    assert leaving.process.wait(120) == 0
+    assert [worker.name.partition("@")[0] for worker in cluster.status(job).workers] == ["joining"]
+    assert not list(leaving.folder.iterdir())
+
+
+def test_a_unit_that_kills_its_process_fails_the_job(cluster):
+    cluster.worker("worker", 4)
+    job = cluster.submit(["die"])
+    with pytest.raises(JobFailed, match=r"act \(row 1\) was lost 12 times: .* out of memory"):
+        cluster.total(job)
+    cluster.cure(job)
+    cluster.ledger.control("retry", job)
+    assert cluster.total(job) == 0
+
+
+def test_a_frozen_process_loses_its_unit_to_its_sibling(cluster):
+    cluster.worker("worker", 2)
+    job = cluster.submit(["wait"])
+    (frozen,) = wait_for(lambda: cluster.attempts(job, 0))
+    os.kill(frozen, signal.SIGSTOP)
+    wait_for(lambda: psutil.Process(frozen).status() == psutil.STATUS_STOPPED)
+    cluster.cure(job)
+    assert cluster.total(job) == 0
+    assert cluster.status(job).reruns == 1
+
+
+def test_a_full_redis_fails_the_job_and_spares_the_worker(make_cluster):
+    cluster = make_cluster("--maxmemory", "30mb")
+    worker = cluster.worker("worker")
+    job = cluster.submit(["write 60000000"])
+    with pytest.raises(JobFailed, match=r"is full\. Raise its maxmemory"):
+        cluster.total(job)
+    cluster.redis.client.config_set("maxmemory", "500mb")
+    cluster.ledger.control("retry", job)
+    assert cluster.total(job) == 0
+    worker.check_alive()
+
+
+def test_a_worker_of_another_version_refuses_the_job(cluster):
+    start = "import textcomb_workers as w; w.__version__ = '0.0.1'; from celery.__main__ import main; main()"
+    other = cluster.worker("other", command=[sys.executable, "-c", start, *TOY_WORKER[3:]])
+    job = cluster.submit(["pass", "pass"])
+    with pytest.raises(JobFailed, match=f"version {__version__} and the workers run version 0.0.1"):
+        cluster.total(job)
+    assert f"Refusing job {job}" in other.output()
+    assert not cluster.attempts(job, 0)
+    cluster.worker("same")
+    cluster.ledger.control("retry", job)
+    assert cluster.total(job) == 1

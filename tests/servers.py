@@ -1,0 +1,161 @@
+"""A private redis-server and real worker processes, for tests and benchmarks.
+
+Each listens on a free port of the loopback interface, and only the processes started here are ever signalled.
+"""
+
+import asyncio
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+import redis
+
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.status import live_workers
+
+ROOT = Path(__file__).resolve().parents[1]
+TEXTCOMB = (sys.executable, "-c", "from textcomb.cli import main; main()")
+PASSWORD = "open-sesame"
+START_SECONDS = 900  # a worker's first start compiles every kernel
+
+
+@cache
+def redis_server():
+    """The one on PATH, else conda-forge's, installed into .tools/."""
+    if found := shutil.which("redis-server"):
+        return found
+    prefix = ROOT / ".tools" / "redis"
+    if not (prefix / "bin" / "redis-server").exists():
+        from rattler import VirtualPackage, install, solve
+
+        async def fetch():
+            records = await solve(["conda-forge"], ["redis-server"], virtual_packages=VirtualPackage.detect())
+            await install(records, prefix, cache_dir=ROOT / ".tools" / "cache", show_progress=False)
+
+        asyncio.run(fetch())
+    return str(prefix / "bin" / "redis-server")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120, interval=0.02):
+    """The condition's first true value. The limit is for a hang, not a measure of speed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{condition} did not come true in {seconds} s")
+        time.sleep(interval)
+    return value
+
+
+class Process:
+    """A command in a process group of its own, with its output in a file."""
+
+    def __init__(self, command, log, env=None):
+        self.command, self.log = [str(word) for word in command], Path(log)
+        inherited = {name: value for name, value in os.environ.items() if "BROKER" not in name}
+        self.env = inherited | {name: str(value) for name, value in (env or {}).items()}
+        self.start()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=self.env,
+                cwd=ROOT,
+                start_new_session=True,
+            )
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def check_alive(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(
+                f"{self.command[0]} ended with code {self.process.returncode}:\n{self.output()}"
+            )
+
+    def signal(self, number):
+        """To the whole group."""
+        if self.process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, number)
+
+    def kill(self):
+        self.signal(signal.SIGKILL)
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class RedisServer(Process):
+    """With a password and no eviction. Unless `durable`, it writes nothing to disk."""
+
+    def __init__(self, folder, *options, durable=False, host="127.0.0.1", launcher=()):
+        self.port = free_port()
+        self.url = f"redis://:{PASSWORD}@{host}:{self.port}/0"
+        command = [*launcher, redis_server(), "--port", self.port, "--bind", host, "--dir", folder]
+        command += ["--requirepass", PASSWORD, "--save", "", "--appendonly", "yes" if durable else "no"]
+        self.client = redis.Redis.from_url(self.url, protocol=2)
+        super().__init__([*command, *options], Path(folder) / f"redis-{self.port}.log")
+
+    def start(self):
+        starts = self.output().count("Ready to accept") if self.log.exists() else 0
+        super().start()
+        wait_for(lambda: self.check_alive() or self.output().count("Ready to accept") > starts)
+
+    def kill(self):
+        self.client.close()
+        super().kill()
+
+    def keys(self, pattern):
+        return sorted(key.decode() for key in self.client.scan_iter(pattern))
+
+
+class Worker(Process):
+    """`textcomb worker`, or another command that starts one, with a temporary folder of its own."""
+
+    def __init__(self, url, folder, name, concurrency=1, *, command=None, env=None, launcher=()):
+        self.url, self.name, self.folder = url, name, Path(folder) / name
+        self.folder.mkdir(exist_ok=True)
+        command = command or [*TEXTCOMB, "worker", "--name", name, "--concurrency", concurrency]
+        env = {"TEXTCOMB_BROKER": url, "TMPDIR": self.folder} | (env or {})
+        super().__init__([*launcher, *command], Path(folder) / f"{name}.log", env)
+
+    def ready(self):
+        """Wait until the ledger knows this worker."""
+        with closing(Broker(self.url, patience=60)) as broker:
+
+            def enrolled():
+                self.check_alive()
+                return any(worker.name.startswith(f"{self.name}@") for worker in live_workers(broker)[0])
+
+            wait_for(enrolled, START_SECONDS, 0.05)
+        return self
+
+    def children(self):
+        return psutil.Process(self.process.pid).children()
+
+    def stop(self):
+        """A warm shutdown."""
+        self.process.terminate()
+        return self.process.wait(120)

@@ -1,0 +1,85 @@
+"""A worker's copies of the blobs it has loaded: fetched once, then mapped by all of its processes."""
+
+import json
+import mmap
+import secrets
+import shutil
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+from textcomb_workers.cluster import codec, store
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.stage import Blob, family
+
+SPARE_DISK_BYTES = 256 << 20
+STALLED_SECONDS = 2  # a sibling's download that has not grown for this long is not waited for
+_TRAILER = 8  # a file is the image, its fields as JSON, and the image's size in this many bytes
+
+
+class Cache:
+    """Files named JOB/FAMILY/BLOB. A name is saved once in a job, so a copy is never stale."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def load(self, broker: Broker, job_id: str, name: str) -> Blob:
+        path = self.folder / job_id / family(name) / quote(name, safe="")
+        try:
+            if not path.exists():
+                self._download(broker, job_id, name, path)
+            return _mapped(path)
+        except OSError:  # the disk is full, or the file was swept away just now
+            return store.read(broker, name, store.find(broker, job_id, name))
+
+    def keep_only(self, families: dict[str, set[str]]) -> None:
+        """Delete all but these families of these jobs. What a process has mapped stays valid."""
+        for job in self.folder.glob("*"):
+            if job.name not in families:
+                shutil.rmtree(job, ignore_errors=True)
+                continue
+            for blobs in job.iterdir():
+                if blobs.name not in families[job.name]:
+                    shutil.rmtree(blobs, ignore_errors=True)
+
+    def _download(self, broker: Broker, job_id: str, name: str, path: Path) -> None:
+        manifest = store.find(broker, job_id, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(path.parent).free < manifest["size"] + SPARE_DISK_BYTES:
+            raise OSError("no room for a copy")
+        partial = path.with_name(f"{path.name}.part")
+        try:
+            partial.touch(exist_ok=False)
+        except FileExistsError:
+            _wait_while_growing(partial)
+            if path.exists():
+                return
+            partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
+        try:
+            with partial.open("wb") as file:
+                for offset, data in store.parts(broker, name, manifest):
+                    file.seek(offset)
+                    file.write(data)
+                file.seek(manifest["size"])
+                file.write(json.dumps(manifest["fields"]).encode())
+                file.write(manifest["size"].to_bytes(_TRAILER))
+        except BaseException:
+            partial.unlink(missing_ok=True)
+            raise
+        partial.replace(path)
+
+
+def _wait_while_growing(partial: Path) -> None:
+    """Unlike a lock, this cannot be held for ever by a frozen process."""
+    try:
+        while abs(time.time() - partial.stat().st_mtime) < STALLED_SECONDS:
+            time.sleep(0.002)
+    except FileNotFoundError:
+        return
+
+
+def _mapped(path: Path) -> Blob:
+    with path.open("rb") as file:
+        image = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    size = int.from_bytes(image[-_TRAILER:])
+    return codec.decode(json.loads(bytes(image[size:-_TRAILER])), image)

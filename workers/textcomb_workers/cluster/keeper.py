@@ -1,0 +1,98 @@
+"""The thread that keeps a worker's leases, and reaps everyone's.
+
+It runs in the worker's main process: beside a unit, it would starve whenever native code held the GIL.
+"""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from textcomb_workers import __version__
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import Ledger, Message, Worker
+from textcomb_workers.cluster.scratch import Scratch
+from textcomb_workers.errors import BrokerError
+
+TICK_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Keeper(threading.Thread):
+    def __init__(
+        self,
+        url: str,
+        name: str,
+        scratch: Scratch,
+        processes: Callable[[], list[int]],
+        send: Callable[[list[Message]], None],
+    ) -> None:
+        super().__init__(name=name, daemon=True)
+        self.id = secrets.token_hex(8)
+        self.ledger = Ledger(Broker(url))
+        self.scratch = scratch
+        self.processes = processes  # the process id behind each slot
+        self.send = send
+        self.leaving = False  # the worker finishes its units, and offers no slots
+        self._ended = threading.Event()
+        self._refused: dict[str, str] = {}
+
+    def run(self) -> None:
+        connected = True
+        while not self._ended.is_set():
+            try:
+                self._tick()
+                if not connected:
+                    log.warning("Redis is back.")
+                connected = True
+                self.ledger.await_job(TICK_SECONDS)
+            except BrokerError as error:
+                if connected:
+                    log.warning("%s The worker keeps trying.", error)
+                connected = False
+                self._ended.wait(TICK_SECONDS / 4)
+            except Exception:
+                log.exception("The lease keeper failed, and goes on.")
+                self._ended.wait(TICK_SECONDS)
+
+    def end(self) -> None:
+        self._ended.set()
+        with suppress(BrokerError):
+            self.ledger.leave(self.id)
+
+    def _tick(self) -> None:
+        running = []
+        for attempt, pid in self.scratch.attempts():
+            status = _status(pid)
+            if status in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE):
+                reason = f"its process on {self.name} died. It may be running out of memory."
+                self.send(self.ledger.abandon(attempt, "lost", reason))
+                self.scratch.unmark(attempt.token)
+            elif status != psutil.STATUS_STOPPED:
+                running.append(attempt)
+        slots = 0 if self.leaving else sum(_status(pid) != psutil.STATUS_STOPPED for pid in self.processes())
+        orders = self.ledger.tick(self.id, Worker(self.name, slots), running)
+        self.send(orders.messages)
+        self.scratch.touch()
+        for token in orders.unwanted:
+            self.scratch.unmark(token)
+        self.scratch.cache.keep_only(orders.needs)
+        for job_id, version in orders.refused.items() - self._refused.items():
+            log.warning(
+                "Refusing job %s: it needs textcomb version %s, and this worker runs version %s.",
+                job_id,
+                version,
+                __version__,
+            )
+        self._refused = orders.refused
+
+
+def _status(pid: int) -> str:
+    try:
+        return psutil.Process(pid).status()
+    except psutil.NoSuchProcess:
+        return psutil.STATUS_DEAD

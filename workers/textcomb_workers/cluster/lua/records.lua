@@ -1,0 +1,216 @@
+-- The ledger's keys, and the steps that its operations share. The files of this folder join into one script,
+-- called with an operation's name and its arguments as JSON. Times are milliseconds on Redis's clock.
+--
+-- A job is a hash. Each unfinished unit of its open stage is in exactly one of three sorted sets:
+--   due   waits for a free slot      score: its turn
+--   sent  is a Celery message        score: when to give the message up
+--   held  is leased to an attempt    score: when the lease ends
+
+local PREFIX = ARGV[1]
+local JOBS, ACTIVE, UNFINISHED = PREFIX .. 'jobs', PREFIX .. 'active', PREFIX .. 'unfinished'
+local WORKERS, SEEN, SLOTS = PREFIX .. 'workers', PREFIX .. 'seen', PREFIX .. 'slots'
+local WAKE, SWEPT = PREFIX .. 'wake', PREFIX .. 'swept'
+local JOB_KEYS = {'due', 'sent', 'held', 'holders', 'mishaps', 'labels', 'blobs', 'packs', 'ended'}
+
+local LEASE = 6000
+local CLAIM_WITHIN = 3000
+local ATTEMPT_LIMIT = {failed = 3, lost = 12}
+
+local call = redis.call
+local operations = {}
+
+local clock = call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+-- A full Redis stops a script only at its first write, and never for a deletion. So the ledger keeps working
+-- when there is no room for blobs, and can say so.
+call('DEL', PREFIX .. 'nothing')
+
+local function key(id, part)
+  return PREFIX .. 'job:' .. id .. (part and ':' .. part or '')
+end
+
+local function get(id, field)
+  return call('HGET', key(id), field)
+end
+
+local function number(id, field)
+  return tonumber(get(id, field)) or 0
+end
+
+local function set(id, ...)
+  call('HSET', key(id), ...)
+end
+
+local function is_active(id)
+  local state = get(id, 'state')
+  return state == 'queued' or state == 'running'
+end
+
+local function stage_at(id, position)
+  local stage = get(id, 'stage:' .. position)
+  return stage and cjson.decode(stage)
+end
+
+local function label(id, stage, index)
+  return call('HGET', key(id, 'labels'), stage.name .. '/' .. index)
+end
+
+local function keys_of(id)
+  local keys = call('HKEYS', key(id, 'packs'))
+  table.insert(keys, key(id))
+  for _, part in ipairs(JOB_KEYS) do table.insert(keys, key(id, part)) end
+  return keys
+end
+
+-- Which set holds a unit; nil if it is finished, or its stage is not open.
+local function place_of(unit)
+  if is_active(unit.job) and number(unit.job, 'position') == unit.position then
+    for _, place in ipairs({'due', 'sent', 'held'}) do
+      if call('ZSCORE', key(unit.job, place), unit.index) then return place end
+    end
+  end
+end
+
+local function move(id, index, from, to, score)
+  call('ZREM', key(id, from), index)
+  call('HDEL', key(id, 'holders'), index)
+  if to then call('ZADD', key(id, to), score, index) end
+end
+
+local function set_labels(id, plans)
+  for stage, labels in pairs(plans) do
+    set(id, 'units:' .. stage, #labels)
+    for place, text in ipairs(labels) do call('HSET', key(id, 'labels'), stage .. '/' .. place - 1, text) end
+  end
+end
+
+local function is_whole(draft)
+  for pack, parts in pairs(draft.parts) do
+    if call('HLEN', pack) ~= parts then return false end
+  end
+  return true
+end
+
+local function promote(id, draft)
+  for pack in pairs(draft.parts) do
+    call('PERSIST', pack)
+    call('HSET', key(id, 'packs'), pack, pack:match('[^:]*$'))
+  end
+  for name, manifest in pairs(draft.manifests) do call('HSET', key(id, 'blobs'), name, manifest) end
+end
+
+-- Delete every blob whose family is not among these.
+local function keep_only(id, families)
+  local kept = {}
+  for _, family in ipairs(families) do kept[family] = true end
+  for _, pack in ipairs(call('HKEYS', key(id, 'packs'))) do
+    if not kept[pack:match('[^:]*$')] then
+      call('UNLINK', pack)
+      call('HDEL', key(id, 'packs'), pack)
+    end
+  end
+  for _, name in ipairs(call('HKEYS', key(id, 'blobs'))) do
+    if not kept[name:match('^[^/]*')] then call('HDEL', key(id, 'blobs'), name) end
+  end
+end
+
+local function expire_at(id, time)
+  set(id, 'expires', time)
+  for _, name in ipairs(keys_of(id)) do call('PEXPIREAT', name, time) end
+end
+
+-- Add the time since the open stage began, or was resumed, to its total.
+local function stop_clock(id)
+  if get(id, 'state') == 'running' then
+    call('HINCRBY', key(id), 'wall:' .. get(id, 'position'), now - number(id, 'opened'))
+  end
+  set(id, 'opened', now)
+end
+
+-- End a job. Its unfinished units stay due, for `retry`.
+local function finish(id, state)
+  stop_clock(id)
+  for _, place in ipairs({'sent', 'held'}) do
+    for _, index in ipairs(call('ZRANGE', key(id, place), 0, -1)) do move(id, index, place, 'due', index) end
+  end
+  for _, index in ipairs(call('ZRANGE', key(id, 'due'), 0, -1)) do
+    call('SREM', UNFINISHED, id .. '/' .. index)
+  end
+  set(id, 'state', state, 'finished', now)
+  call('ZREM', ACTIVE, id)
+  call('XADD', key(id, 'ended'), '*', 'state', state)
+  expire_at(id, now + number(id, 'keep'))
+end
+
+local function fail(id, message, cause)
+  set(id, 'error', message, 'cause', cause)
+  finish(id, 'failed')
+end
+
+-- Open the first stage from this position on that has units, or end the job.
+local function open_stage(id, position)
+  local stage = stage_at(id, position)
+  while stage and number(id, 'units:' .. stage.name) == 0 do
+    position = position + 1
+    stage = stage_at(id, position)
+  end
+  set(id, 'position', position, 'done', 0)
+  call('DEL', key(id, 'mishaps'))
+  keep_only(id, stage and stage.needs or cjson.decode(get(id, 'results')))
+  if not stage then return finish(id, 'done') end
+  for index = 0, number(id, 'units:' .. stage.name) - 1 do
+    call('ZADD', key(id, 'due'), index, index)
+    call('SADD', UNFINISHED, id .. '/' .. index)
+  end
+end
+
+-- An attempt ended without a commit. Its unit goes first in line, unless that has happened too often.
+local function mishap(id, index, kind, reason)
+  move(id, index, 'held', 'due', -1)
+  call('HINCRBY', key(id), 'reruns', 1)
+  local count = call('HINCRBY', key(id, 'mishaps'), kind .. '/' .. index, 1)
+  if count >= ATTEMPT_LIMIT[kind] then
+    local stage = stage_at(id, get(id, 'position'))
+    local unit = stage.name .. ' (' .. label(id, stage, index) .. ')'
+    fail(id, 'The unit ' .. unit .. ' ' .. (kind == 'lost' and 'was lost ' or 'failed ') .. count ..
+      ' times: ' .. reason, 'unit')
+  end
+end
+
+-- Of the jobs with a unit due, the one that holds the fewest slots; among equals, the one that has had the
+-- least time (`jobs` come in that order). So a small job overtakes a huge one, and neither starves.
+local function next_served(jobs)
+  local best
+  for _, job in ipairs(jobs) do
+    if job.due > 0 and (not best or job.busy < best.busy) then best = job end
+  end
+  return best
+end
+
+-- The units that the caller must send now: one for each free slot. As Celery's queue never holds a backlog,
+-- the order of work is decided here, at the last moment.
+local function dispatch(version)
+  local free, jobs, messages = tonumber(call('HGET', SLOTS, version)) or 0, {}, {}
+  for _, id in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
+    if get(id, 'version') == version then
+      local busy = call('ZCARD', key(id, 'sent')) + call('ZCARD', key(id, 'held'))
+      table.insert(jobs, {id = id, busy = busy, due = call('ZCARD', key(id, 'due'))})
+      free = free - busy
+    end
+  end
+  for _ = 1, free do
+    local job = next_served(jobs)
+    if not job then break end
+    local index, position = call('ZRANGE', key(job.id, 'due'), 0, 0)[1], number(job.id, 'position')
+    local stage = stage_at(job.id, position)
+    move(job.id, index, 'due', 'sent', now + CLAIM_WITHIN)
+    job.busy, job.due = job.busy + 1, job.due - 1
+    table.insert(messages, {
+      unit = {job = job.id, position = position, index = tonumber(index)},
+      stage = stage.name,
+      label = label(job.id, stage, index),
+    })
+  end
+  return messages
+end

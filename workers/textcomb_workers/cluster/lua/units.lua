@@ -1,0 +1,65 @@
+-- What a worker's processes do with one unit. An attempt is named by a random token.
+
+local function holder_of(unit)
+  local holder = call('HGET', key(unit.job, 'holders'), unit.index)
+  return holder and cjson.decode(holder)
+end
+
+local function holds(attempt)
+  return place_of(attempt.unit) == 'held' and holder_of(attempt.unit).token == attempt.token
+end
+
+local function lease(attempt, place)
+  local unit = attempt.unit
+  move(unit.job, unit.index, place, 'held', now + LEASE)
+  call('HSET', key(unit.job, 'holders'), unit.index,
+    cjson.encode({token = attempt.token, worker = attempt.worker}))
+end
+
+-- False if the unit is finished or held by another: its message came twice, or late.
+function operations.claim(attempt)
+  local id, place = attempt.unit.job, place_of(attempt.unit)
+  if not place or get(id, 'version') ~= attempt.version then return false end
+  if place == 'held' then return holds(attempt) end
+  lease(attempt, place)
+  if get(id, 'state') == 'queued' then set(id, 'state', 'running', 'opened', now) end
+  call('HSETNX', key(id), 'started', now)
+  return true
+end
+
+-- The first commit of a unit wins, whoever holds the lease: all attempts compute the same blobs.
+function operations.commit(attempt)
+  local unit, id, place = attempt.unit, attempt.unit.job, place_of(attempt.unit)
+  local accepted = place ~= nil and is_whole(attempt.draft)
+  if accepted then
+    move(id, unit.index, place)
+    call('SREM', UNFINISHED, id .. '/' .. unit.index)
+    promote(id, attempt.draft)
+    set_labels(id, attempt.plans)
+    call('ZINCRBY', ACTIVE, attempt.milliseconds, id)
+    call('HINCRBY', key(id), 'work:' .. unit.position, attempt.milliseconds)
+    if call('HINCRBY', key(id), 'done', 1) == number(id, 'units:' .. stage_at(id, unit.position).name) then
+      stop_clock(id)
+      open_stage(id, unit.position + 1)
+    end
+  else
+    for pack in pairs(attempt.draft.parts) do
+      -- A pack that the job owns was committed by this very call, whose first reply was lost.
+      if call('HEXISTS', key(id, 'packs'), pack) == 0 then call('UNLINK', pack) end
+    end
+    if holds(attempt) then mishap(id, unit.index, 'lost', 'Redis dropped its output before the commit.') end
+  end
+  return {accepted = accepted, messages = dispatch(attempt.version)}
+end
+
+-- `kind` is 'failed' or 'lost', which count towards their limits, or 'input' or 'broker', which end the job.
+function operations.abandon(attempt)
+  if holds(attempt) then
+    if ATTEMPT_LIMIT[attempt.kind] then
+      mishap(attempt.unit.job, attempt.unit.index, attempt.kind, attempt.reason)
+    else
+      fail(attempt.unit.job, attempt.reason, attempt.kind)
+    end
+  end
+  return dispatch(attempt.version)
+end

@@ -1,0 +1,80 @@
+"""What a process of the pool does with a message: claim the unit, run it, commit it, send what comes next."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+
+from textcomb_workers.cluster.broker import Broker, RedisFull
+from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, job_key
+from textcomb_workers.cluster.scratch import Scratch
+from textcomb_workers.cluster.store import BlobMissing, Draft
+from textcomb_workers.errors import BrokerError, Cancelled, InputError
+from textcomb_workers.job import Job
+from textcomb_workers.pipelines import PIPELINES
+from textcomb_workers.runner import run_unit
+from textcomb_workers.stage import Unit
+
+PATIENCE_SECONDS = 120  # with an absent Redis. After that the attempt is dropped, and its lease runs out.
+
+
+class Slot:
+    def __init__(self, url: str, scratch: Scratch, cores: int, send: Callable[[list[Message]], None]) -> None:
+        self.broker = Broker(url, PATIENCE_SECONDS)
+        self.ledger = Ledger(self.broker)
+        self.scratch = scratch
+        self.cores = cores
+        self.send = send
+        self._job = lru_cache(16)(self._read_job)
+
+    def run(self, unit_id: UnitId, worker: str) -> str:
+        """Returns the outcome, for the log and for Flower."""
+        draft = Draft(self.broker, unit_id.job)
+        attempt = Attempt(unit_id, draft.token, worker)
+        if not self.ledger.claim(attempt):
+            return "not needed"
+        started = time.perf_counter()
+        try:
+            with self.scratch.marked(attempt) as marker:
+                unit = self._compute(unit_id, lambda: not marker.exists())
+                while unit.saved:
+                    draft.put(*unit.saved.popitem())
+        except Exception as error:
+            draft.discard()
+            self.send(self.ledger.abandon(attempt, *_mishap(error)))
+            if isinstance(error, Cancelled | BlobMissing):
+                return "stopped"
+            raise
+        first, messages = self.ledger.commit(attempt, draft, unit.plans, time.perf_counter() - started)
+        self.send(messages)
+        return "done" if first else "not needed"
+
+    def _compute(self, unit_id: UnitId, is_cancelled: Callable[[], bool]) -> Unit:
+        job = self._job(unit_id.job)
+        fetch = partial(self.scratch.cache.load, self.broker, unit_id.job)
+        run = partial(run_unit, job, unit_id.position, unit_id.index, fetch, is_cancelled)
+        if self.cores == 1 or self._units(job, unit_id) > 1:
+            return run()
+        with ThreadPoolExecutor(self.cores) as spare:  # a stage's only unit may use the whole worker
+            return run(spare.map)
+
+    def _units(self, job: Job, unit_id: UnitId) -> int:
+        stage = PIPELINES[job.kind].stages[unit_id.position]
+        return int(self.broker.call(self.broker.redis.hget, job_key(unit_id.job), f"units:{stage.name}") or 0)
+
+    def _read_job(self, job_id: str) -> Job:
+        spec = self.broker.call(self.broker.redis.hget, job_key(job_id), "spec")
+        if spec is None:
+            raise Cancelled("The job was deleted.")
+        return Job.from_json(spec)
+
+
+def _mishap(error: Exception) -> tuple[Mishap, str]:
+    """How an error counts against its unit, and the reason that the user will see."""
+    if isinstance(error, RedisFull):
+        return "broker", str(error)
+    if isinstance(error, BrokerError | Cancelled):
+        return "lost", str(error)
+    if isinstance(error, InputError):
+        return "input", str(error)
+    return "failed", f"{type(error).__name__}: {error}"[:1000]

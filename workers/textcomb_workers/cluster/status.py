@@ -1,0 +1,194 @@
+"""A job's state as people read it."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker, job_key
+from textcomb_workers.errors import InputError
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+NO_WORKER = "No worker is running. Start one with `textcomb worker --broker URL`."
+
+# Roughly how a job's time is shared among its phases. Only the overall percentage and the time left use it.
+PHASE_WEIGHTS = {"count": 1.0, "correct": 1.0, "weigh": 1.0, "pairs": 6.0, "duplicates": 1.0, "map": 3.0}
+
+
+class NoSuchJob(InputError):
+    def __init__(self, job_id: str, broker: Broker) -> None:
+        super().__init__(
+            f"There is no job {job_id!r} at {broker.address}. It may have expired or been deleted: "
+            "`textcomb jobs` lists those that are there."
+        )
+
+
+@dataclass(frozen=True)
+class StageStatus:
+    name: str
+    phase: str
+    units: int  # 0 if it is skipped, or not planned yet
+    done: int
+    seconds: float  # on the clock
+    work_seconds: float  # summed over its finished units
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Status:
+    id: str
+    state: State
+    name: str
+    kind: str
+    rows: int
+    notes: list[str]  # the reader's: choices made and lines left out
+    version: str
+    stage: str | None  # the open stage; None once the job is done
+    progress: float  # from 0 to 1
+    seconds: float  # spent running
+    seconds_left: float | None  # an estimate; None unless the job is running and has workers
+    reruns: int  # attempts that failed or were lost
+    submitted: datetime
+    started: datetime | None
+    finished: datetime | None
+    expires: datetime | None  # when Redis will drop a job that has ended
+    keep_days: float
+    error: str | None
+    cause: str | None  # of a failure: "input", "unit", "broker" or "version"
+    workers: list[Worker]  # all that are alive
+    stages: list[StageStatus]
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+    @property
+    def slots(self) -> int:
+        """The slots that can take this job's units."""
+        return sum(worker.slots for worker in self.workers if worker.version == self.version)
+
+    @property
+    def summary(self) -> str:
+        """Such as "pairs 50%"."""
+        return f"{self.stage} {int(self.progress * 100)}%" if self.stage else "100%"
+
+    def phase_seconds(self) -> dict[str, float]:
+        seconds: dict[str, float] = defaultdict(float)
+        for stage in self.stages:
+            if stage.units:
+                seconds[stage.phase] += stage.seconds
+        return dict(seconds)
+
+
+def live_workers(broker: Broker) -> tuple[list[Worker], float]:
+    """The workers, and the time on Redis's clock in seconds."""
+
+    def read() -> list[Any]:
+        with broker.redis.pipeline() as commands:
+            commands.time().hgetall(f"{PREFIX}workers").zrange(f"{PREFIX}seen", 0, -1, withscores=True)
+            return commands.execute()
+
+    (seconds, microseconds), entries, seen = broker.call(read)
+    now = seconds + microseconds / 1e6
+    workers = [Worker(**json.loads(entries[worker])) for worker, until in seen if until / 1000 > now]
+    return sorted(workers, key=lambda worker: worker.name), now
+
+
+def read_record(broker: Broker, job_id: str) -> dict[str, str]:
+    fields = broker.call(broker.redis.hgetall, job_key(job_id)) if job_id.isalnum() else {}
+    if not fields:
+        raise NoSuchJob(job_id, broker)
+    record = {name.decode(): value.decode() for name, value in fields.items()}
+    if int(record["format"]) > FORMAT:
+        raise InputError(
+            f"Job {job_id} was submitted with textcomb {record['version']}, whose format this older version "
+            "cannot read. Upgrade textcomb."
+        )
+    return record
+
+
+def read_status(broker: Broker, job_id: str) -> Status:
+    return _status(job_id, read_record(broker, job_id), *live_workers(broker))
+
+
+def read_all(ledger: Ledger) -> list[Status]:
+    """Every job that this version can read, oldest first."""
+    statuses, cluster = [], live_workers(ledger.broker)
+    for job_id in ledger.job_ids():
+        try:
+            statuses.append(_status(job_id, read_record(ledger.broker, job_id), *cluster))
+        except NoSuchJob:  # it expired just now
+            continue
+    return statuses
+
+
+def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: float) -> Status:
+    def moment(field: str) -> datetime | None:
+        return datetime.fromtimestamp(int(record[field]) / 1000, UTC) if field in record else None
+
+    spec, position = json.loads(record["spec"]), int(record["position"])
+    stages = [_stage(record, place, now) for place in range(int(record["stages"]))]
+    progress, seconds = _progress(stages), sum(stage.seconds for stage in stages)
+    served = record["state"] == "running" and any(worker.version == record["version"] for worker in workers)
+    return Status(
+        id=job_id,
+        state=record["state"],
+        name=spec["name"],
+        kind=spec["kind"],
+        rows=spec["shard_starts"][-1],
+        notes=json.loads(record["reading"])["notes"],
+        version=record["version"],
+        stage=stages[position].name if position < len(stages) else None,
+        progress=progress,
+        seconds=round(seconds, 3),
+        seconds_left=_seconds_left(stages[position], progress, seconds) if served else None,
+        reruns=int(record.get("reruns", 0)),
+        submitted=datetime.fromtimestamp(int(record["submitted"]) / 1000, UTC),
+        started=moment("started"),
+        finished=moment("finished"),
+        expires=moment("expires"),
+        keep_days=int(record["keep"]) / 86_400_000,
+        error=record.get("error"),
+        cause=record.get("cause"),
+        workers=workers,
+        stages=stages,
+    )
+
+
+def _stage(record: dict[str, str], position: int, now: float) -> StageStatus:
+    stage, opened = json.loads(record[f"stage:{position}"]), int(record["position"])
+    units = int(record[f"units:{stage['name']}"])
+    seconds = int(record.get(f"wall:{position}", 0)) / 1000
+    if position == opened:
+        done = int(record["done"])
+        fraction = done / units
+        if record["state"] == "running":
+            seconds += max(0, now - int(record["opened"]) / 1000)
+    else:
+        done, fraction = (units, 1.0) if position < opened else (0, 0.0)
+    work = int(record.get(f"work:{position}", 0)) / 1000
+    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work, fraction)
+
+
+def phase_fractions(stages: list[StageStatus]) -> dict[str, float]:
+    counts = Counter(stage.phase for stage in stages)
+    return {
+        phase: sum(stage.fraction for stage in stages if stage.phase == phase) / count
+        for phase, count in counts.items()
+    }
+
+
+def _progress(stages: list[StageStatus]) -> float:
+    shares = [(PHASE_WEIGHTS.get(phase, 1.0), done) for phase, done in phase_fractions(stages).items()]
+    return round(sum(weight * done for weight, done in shares) / sum(weight for weight, _ in shares), 4)
+
+
+def _seconds_left(stage: StageStatus, progress: float, seconds: float) -> float | None:
+    """The whole job's pace so far, but at least what the open stage needs at its own pace."""
+    if not progress:
+        return None
+    stage_left = stage.seconds * (stage.units - stage.done) / stage.done if stage.done else 0
+    return round(max(stage_left, seconds * (1 - progress) / progress), 1)
