@@ -1,0 +1,23 @@
+# A worker, Flower or the client. From the top of the repository:
+#
+#   docker build --file deploy/Dockerfile --tag textcomb .
+FROM python:3.12-slim
+
+COPY pyproject.toml README.md /src/
+COPY orchestrator /src/orchestrator
+COPY workers /src/workers
+
+# EXTRAS=[model] adds what --model needs.
+ARG EXTRAS=""
+RUN pip install --no-cache-dir "/src${EXTRAS}" \
+    && useradd --create-home --uid 10001 textcomb
+
+USER 10001
+WORKDIR /home/textcomb
+
+# The cache stays writable: a processor unlike the builder's compiles the kernels again at its first start.
+ENV NUMBA_CACHE_DIR=/home/textcomb/.cache/numba \
+    TEXTCOMB_CACHE=/home/textcomb/.cache/textcomb
+RUN python -m textcomb_workers.warmup
+
+CMD ["textcomb", "worker"]
