@@ -1,4 +1,5 @@
 import os
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+TICKETS = Path(__file__).resolve().parents[1] / "examples" / "tickets.csv"
+
+Outcome = namedtuple("Outcome", "code out err")
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +21,25 @@ def data():
         stop = pytest.fail if os.environ.get("TEXTCOMB_REQUIRE_DATA") else pytest.skip
         stop(f"the public corpora are not in {DATA}")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def tickets():
+    """The sample's texts, mapped once. Tests must not change the result."""
+    import textcomb
+
+    return textcomb.run(TICKETS, clusters=6, label_column="topic")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command line in this process, and gives its exit code, output and messages."""
+    from textcomb.cli import cli
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            cli([str(argument) for argument in arguments], prog_name="textcomb")
+        return Outcome(stopped.value.code, *capsys.readouterr())
+
+    return run

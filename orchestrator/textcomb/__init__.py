@@ -8,23 +8,28 @@ from textcomb_workers.errors import BrokerError, InputError, JobFailed, Textcomb
 
 if TYPE_CHECKING:
     from textcomb.api import correct, duplicates, load, run
+    from textcomb.detached import JobHandle, attach, jobs, submit
     from textcomb.result import Result
 
 __all__ = [
     "BrokerError",
     "InputError",
     "JobFailed",
+    "JobHandle",
     "Result",
     "TextcombError",
     "__version__",
+    "attach",
     "correct",
     "duplicates",
+    "jobs",
     "load",
     "run",
+    "submit",
 ]
 
 # Imported on first use, so that `textcomb --help` does not wait for NumPy.
-_HOMES = {"Result": "result"}
+_HOMES = {"Result": "result"} | dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
 
 
 def __getattr__(name: str) -> Any:

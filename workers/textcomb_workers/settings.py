@@ -111,11 +111,12 @@ class Settings:
             f"--clusters must be a whole number from 1 to {MAX_CELLS}, or left out to choose from the data.",
         )
         _require(
-            self.fuzzy is None or 0 < self.fuzzy <= 1, "--fuzzy must be above 0 and at most 1: try 0.75."
+            self.fuzzy is None or _number(self.fuzzy, 1e-9, 1),
+            "--fuzzy must be above 0 and at most 1: try 0.75.",
         )
-        _require(0 < self.threshold <= 1, "--threshold must be above 0 and at most 1.")
-        _require(self.all_pairs is None or 0 <= self.all_pairs <= 1, "--all-pairs must be from 0 to 1.")
-        _require(self.idf_floor >= 0, "--idf-floor cannot be negative.")
+        _require(_number(self.threshold, 1e-9, 1), "--threshold must be above 0 and at most 1.")
+        _require(self.all_pairs is None or _number(self.all_pairs, 0, 1), "--all-pairs must be from 0 to 1.")
+        _require(_number(self.idf_floor, 0, 100), "--idf-floor must be from 0 to 100.")
         _require(
             self.fuzzy is None or self.terms == "words",
             "--fuzzy matches words, so it cannot be used with --terms chars. Choose one of them.",
@@ -127,7 +128,7 @@ class Settings:
             )
             _require(
                 (self.clusters or 1) <= cells,
-                f"A map of {cells} cells cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",
+                f"{cells} cells cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",
             )
 
 
@@ -136,8 +137,12 @@ def _require(holds: bool, message: str) -> None:
         raise InputError(message)
 
 
+def _number(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and low <= value <= high
+
+
 def _whole(value: object, low: int, high: int) -> bool:
-    return isinstance(value, int) and low <= value <= high
+    return isinstance(value, int) and _number(value, low, high)
 
 
 def _map_shape(text: str) -> tuple[int, int]:

@@ -30,6 +30,8 @@ CODE = 8  # it has a digit, is between backticks, or is part of something like a
 LINK = 16  # it is part of a URL (and so CODE too)
 AFTER_SPACE = 32  # only white space parts it from the token before
 
+_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _CAPITAL_A, _A, _W = b"\n#+-./:`Aaw"
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -106,7 +108,7 @@ def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> t
     """Where the word that starts at a byte ends, and the flags that its own characters give it."""
     at, flags = start, 0
     while True:
-        while at < stop and np.uint8(data[np.uint64(at)] - 97) < 26:  # a-z: nearly all of the work
+        while at < stop and np.uint8(data[np.uint64(at)] - _A) < 26:  # a-z: nearly all of the work
             at += 1
         kind, length = _class_at(data, at, stop, classes)
         if kind == UPPER:
@@ -117,13 +119,30 @@ def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> t
             if _class_at(data, at + length, stop, classes)[0] > UPPER:
                 return at, flags
         elif kind == SYMBOL:
-            sharp = data[at] == 35 and at == start + 1 and not flags & CODE
-            pluses = data[at] == 43 and at + 1 < stop and data[at + 1] == 43
+            sharp = data[at] == _HASH and at == start + 1 and not flags & CODE
+            pluses = data[at] == _PLUS and at + 1 < stop and data[at + 1] == _PLUS
             end = at + (1 if sharp else 2 if pluses else 0)
             return (end if _class_at(data, end, stop, classes)[0] > UPPER else at), flags | CODE
         elif kind != LOWER and kind != MARK:
             return at, flags
         at += length
+
+
+@inline
+def _code_signs(
+    data: np.ndarray, at: int, stop: int, classes: np.ndarray, chunk_start: int, leading: bool
+) -> int:
+    """The flags that the punctuation mark at a byte gives its chunk. `leading`: no word has come yet."""
+    kind, length = _class_at(data, at, stop, classes)
+    byte, before_word = data[at], _class_at(data, at + length, stop, classes)[0] <= DIGIT
+    scheme = byte == _COLON and at + 2 < stop and data[at + 1] == data[at + 2] == _SLASH
+    www = byte == _DOT and at == chunk_start + 3 and data[at - 1] == data[at - 2] == data[at - 3] == _W
+    if scheme or www:
+        return CODE | LINK
+    dotted = (byte == _DOT or byte == _COLON) and (
+        at == chunk_start or data[at - 1] != _DOT
+    )  # not wait...what
+    return CODE if kind == SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
 
 
 @kernel
@@ -158,7 +177,7 @@ def _scan(
                     for token in range(chunk_token, count):
                         flags[token] |= chunk_flags
                 chunk_start, chunk_token, chunk_flags = at + length, count, 0
-                if at < stop and data[at] == 10:
+                if at < stop and data[at] == _NEWLINE:
                     pending |= SENTENCE_START
                     backticks = backticks if backticks >= 3 else 0  # only a fence spans lines
             elif kind == UNSPACED:
@@ -170,31 +189,18 @@ def _scan(
                     end = second
             else:
                 pending &= ~AFTER_SPACE
-                byte, before_word = data[at], _class_at(data, at + length, stop, classes)[0] <= DIGIT
-                if byte == 96:
-                    while at + length < stop and data[at + length] == 96:
+                if data[at] == _BACKTICK:
+                    while at + length < stop and data[at + length] == _BACKTICK:
                         length += 1
                     backticks = 0 if backticks else length
-                if byte == 58 and at + 2 < stop and data[at + 1] == 47 and data[at + 2] == 47:
-                    chunk_flags |= CODE | LINK
-                elif byte == 46 and at == chunk_start + 3 and data[at - 1] == data[at - 3] == 119:
-                    chunk_flags |= CODE | LINK  # www.
-                elif (
-                    kind == SYMBOL
-                    or (
-                        before_word
-                        and (byte == 46 or byte == 58)
-                        and (at == chunk_start or data[at - 1] != 46)
-                    )
-                    or (before_word and byte == 45 and count == chunk_token)
-                ):
-                    chunk_flags |= CODE
-                elif kind == STOP:
+                signs = _code_signs(data, at, stop, classes, chunk_start, count == chunk_token)
+                chunk_flags |= signs
+                if kind == STOP and not signs:
                     pending |= SENTENCE_START
             if end > at:
                 for source in range(at, end):
                     byte = data[np.uint64(source)]
-                    spelt[np.uint64(written)] = byte | (32 if np.uint8(byte - 65) < 26 else 0)
+                    spelt[np.uint64(written)] = byte | (32 if np.uint8(byte - _CAPITAL_A) < 26 else 0)
                     written += 1
                 starts[count], ends[count + 1] = at, written
                 flags[count] = own | pending | (CODE if backticks else 0)

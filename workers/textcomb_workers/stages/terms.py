@@ -29,6 +29,9 @@ def terms_of(words: pa.Array, settings: Settings, language: str) -> tuple[pa.Arr
         kept = kept[owners]
     elif settings.stem:
         found = stems(found, language)
+        if settings.stop_words:  # the user's take their other forms with them
+            wanted = pc.invert(pc.is_in(found, stems(normalise(from_list(settings.stop_words)), language)))
+            found, kept = found.filter(wanted), kept[np.asarray(wanted)]
     encoded = found.dictionary_encode()
     order = pc.sort_indices(encoded.dictionary).to_numpy()
     rank = np.empty(len(order), np.int32)

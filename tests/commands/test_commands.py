@@ -1,0 +1,78 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests.conftest import TICKETS
+from textcomb.cli import COMMANDS
+
+
+def test_run_then_similar_and_assign(command, tickets, tmp_path):
+    out = tmp_path / "out"
+    done = command("run", TICKETS, "-o", out, "--clusters", 6, "--label-column", "topic")
+    assert done.code == 0
+    assert tickets.clusters["name"][0].as_py() in done.out and "NMI" in done.out and "report.html" in done.out
+    assert "pairs" in done.err
+    assert pq.read_table(out / "documents.parquet") == tickets.documents
+
+    assert "password" in command("similar", out, "forgot password").out
+    lines = command("similar", out, "forgot password", "--json", "-n", 3).out.splitlines()
+    assert list(map(json.loads, lines)) == tickets.similar("forgot password", 3).to_pylist()
+
+    assert command("assign", out, TICKETS, "-o", tmp_path / "placed.parquet").code == 0
+    assert pq.read_table(tmp_path / "placed.parquet").drop_columns("novel") == tickets.documents
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (None, [], "in.jsonl"),
+        ('{"text": "late refund"}\n', ["--text-column", "body"], "body"),
+        ('{"text": "late refund"}\n{"text": \n{"text": "lost"}\n', [], "line 2"),
+        ('{"text": "the and of"}\n{"text": ""}\n', [], "No row has a word"),
+        ('{"text": "late refund"}\n', ["--clusters", "5"], "--clusters"),
+        ('{"text": "late refund"}\n', ["--broker", "redis://:secret@127.0.0.1:1/0"], "127.0.0.1:1"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_nothing(command, tmp_path, content, options, message):
+    if content:
+        (tmp_path / "in.jsonl").write_text(content)
+    failed = command("run", tmp_path / "in.jsonl", "-o", tmp_path / "out", *options)
+    assert (failed.code, failed.out) == (2, "")
+    assert message.lower() in failed.err.lower() and "secret" not in failed.err
+    assert [path.name for path in tmp_path.iterdir()] in ([], ["in.jsonl"])
+
+
+def test_control_codes_in_texts_never_reach_the_terminal(command, tmp_path):
+    hostile = "refund \x1b]0;title\x07 \x1b[2J \x9b31m \u202e [red]late[/red]"
+    (tmp_path / "in.jsonl").write_text(json.dumps({"id": hostile, "text": hostile}))
+    shown = command("run", tmp_path / "in.jsonl", "-o", tmp_path / "out").out
+    shown += command("similar", tmp_path / "out", "refund").out
+    assert "[red]late[/red]" in shown
+    assert not set("\x1b\x07\x9b\u202e") & set(shown)
+
+
+def test_a_terminal_gets_progress_bars(tmp_path):
+    ours, theirs = pty.openpty()
+    arguments = [sys.executable, "-m", "textcomb", "run", TICKETS, "-o", tmp_path]
+    with subprocess.Popen(
+        arguments, stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"}
+    ) as run:
+        shown = b""
+        while b"write" not in shown:
+            shown += os.read(ours, 65536)
+    os.close(ours), os.close(theirs)
+    assert run.returncode == 0 and "━" in shown.decode(errors="replace")
+
+
+def test_help_lists_every_command_without_a_slow_import():
+    shown = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "textcomb", "--help"], capture_output=True, text=True
+    )
+    assert all(name in shown.stdout for name in COMMANDS)
+    imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
+    assert not imported & {"numpy", "pyarrow", "numba", "celery", "redis", "rich"}

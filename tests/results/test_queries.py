@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+import textcomb
+from textcomb_workers.stages import assign
+
+NEW = ["where is my parcel, it is late", "I forgot my pasword", "quantum chromodynamics lattice", "", "the"]
+
+
+def test_seen_texts_get_their_stored_answer_in_a_batch_singly_and_after_a_reload(tickets, tmp_path):
+    tickets.save(tmp_path)
+    texts, stored = tickets.texts.to_pylist(), tickets.documents.drop_columns("id")
+    for result in (tickets, textcomb.load(tmp_path)):
+        placed = result.assign(texts)
+        assert placed.drop_columns(["id", "novel"]) == stored
+        assert not any(placed["novel"].to_pylist())
+    for row in range(0, len(texts), 40):
+        assert tickets.assign([texts[row]])["cell"][0] == stored["cell"][row]
+
+
+def test_a_seen_text_in_other_spacing_goes_where_it_went(tickets):
+    placed = tickets.assign([f" {text}  " for text in tickets.texts.to_pylist()])
+    assert placed["cell"] == tickets.documents["cell"]
+
+
+def test_a_new_texts_answer_does_not_depend_on_its_batch(tickets, monkeypatch):
+    together = tickets.assign(NEW)
+    monkeypatch.setattr(assign, "UNIT_ROWS", 1)
+    assert tickets.assign(NEW) == together
+    assert together["novel"].to_pylist() == [False, False, True, False, False]
+    assert together["status"].to_pylist() == ["ok", "ok", "no_terms", "empty", "no_terms"]
+
+
+@pytest.mark.parametrize("options", [{}, {"measure": "jaccard"}, {"fuzzy": 0.75}, {"terms": "chars"}])
+def test_similar_scores_a_query_as_the_run_scored_its_twin(tickets, options):
+    result = textcomb.run(tickets.texts, correct=False, **options)
+    found = result.similar(result.texts[3].as_py() + " ", count=5)
+    assert found["score"][0].as_py() == pytest.approx(1)
+    stored = result.neighbours.filter(np.asarray(result.neighbours["row"]) == 3)
+    np.testing.assert_allclose(found["score"][1:], stored["score"][:4], rtol=1e-5)
+
+
+def test_similar_names_the_shared_words(tickets):
+    best = tickets.similar("forgot my password xylophone").to_pylist()[0]
+    assert "password" in best["shared"] and "xylophone" not in best["shared"]
+    assert best["text"] == tickets.texts[best["row"]].as_py()
+    assert len(tickets.similar("xylophone")) == len(tickets.similar("")) == 0

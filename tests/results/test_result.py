@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pytest
+from minisom import MiniSom
+
+import textcomb
+from tests.conftest import TICKETS
+from textcomb import InputError
+
+
+def test_the_tables_have_their_documented_columns(tickets):
+    assert tickets.documents.column_names == ["row", "id", "status", "cell", "cluster", "fit", "duplicate_of"]
+    assert tickets.neighbours.column_names == ["row", "neighbour", "rank", "score"]
+    assert tickets.clusters.column_names == ["cluster", "name", "size", "terms", "example"]
+    assert tickets.corrections.column_names == ["word", "correction", "count"]
+    assert tickets.tfidf.shape == (len(tickets.input), len(tickets.vocabulary))
+    assert sum(tickets.clusters["size"].to_pylist()) == tickets.info["counts"]["ok"]
+    assert isinstance(tickets.som, MiniSom)
+    assert json.loads(json.dumps(tickets.info))["counts"]["clusters"] == 6
+
+
+def test_labels_score_the_result_but_never_feed_it(tickets):
+    assert textcomb.run(TICKETS, clusters=6).documents == tickets.documents
+    assert tickets.info["quality"]["nmi"] > 0.5
+
+
+def test_every_row_gets_a_status():
+    texts = ["late refund", "", " \u200b\n", None, "the and of", "😀", "refund missing", "😀", "it is"]
+    rows = textcomb.run(texts).documents.to_pydict()
+    assert rows["status"] == [
+        "ok",
+        "empty",
+        "empty",
+        "empty",
+        "no_terms",
+        "no_terms",
+        "ok",
+        "no_terms",
+        "no_terms",
+    ]
+    for column in ("cell", "cluster", "fit"):
+        assert [value is not None for value in rows[column]] == [status == "ok" for status in rows["status"]]
+    assert rows["duplicate_of"] == [None] * 7 + [5, None]
+
+
+@pytest.mark.parametrize("texts", [["one refund"], ["late refund", "lost parcel"], ["same text"] * 5])
+def test_tiny_inputs_give_a_whole_folder(texts, tmp_path):
+    textcomb.run(texts).save(tmp_path / "out")
+    assert textcomb.load(tmp_path / "out").documents["status"].to_pylist() == ["ok"] * len(texts)
+
+
+def test_copies_share_a_cell_and_a_group(tickets):
+    copies = textcomb.run(tickets.texts.to_pylist() + ["my zebra ate the invoice"] * 500).documents[-500:]
+    assert len(copies["cell"].unique()) == 1
+    assert copies["duplicate_of"].to_pylist() == [None] + [len(tickets.texts)] * 499
+
+
+def test_ties_go_to_the_lower_row_and_never_to_the_row_itself():
+    neighbours = textcomb.run(["same text"] * 5, neighbours=2).neighbours
+    assert neighbours["neighbour"].to_pylist() == [1, 2, 0, 2, 0, 1, 0, 1, 0, 1]
+
+
+def test_recut_regroups_cells_and_leaves_the_original_alone(tickets):
+    fewer = tickets.recut(3)
+    assert fewer.documents["cell"] == tickets.documents["cell"]
+    assert (len(fewer.clusters), len(tickets.clusters)) == (3, 6)
+    assert fewer.info["quality"]["nmi"] != tickets.info["quality"]["nmi"]
+    assert fewer.recut(6).documents == tickets.documents
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cluster": 3}, "no option 'cluster'"),
+        ({"clusters": 0}, "--clusters"),
+        ({"map": "big"}, "ROWSxCOLS"),
+        ({"map": "2x2", "clusters": 5}, "cannot hold 5"),
+        ({"measure": "euclid"}, "cosine, dice, jaccard"),
+        ({"fuzzy": 75}, "try 0.75"),
+        ({"fuzzy": "high"}, "try 0.75"),
+        ({"jobs": 0}, "--jobs"),
+        ({"language": "klingon"}, "klingon"),
+        ({"embeddings": np.ones((3, 2))}, "3 rows and the input has 2"),
+        ({"embeddings": np.full((2, 2), np.nan)}, "NaN"),
+        ({"embeddings": "missing.npy"}, "missing.npy"),
+    ],
+)
+def test_bad_options_name_their_remedy(options, message):
+    with pytest.raises(InputError, match=message):
+        textcomb.run(["late refund", "lost parcel"], **options)
