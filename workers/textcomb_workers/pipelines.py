@@ -4,7 +4,18 @@ from dataclasses import dataclass
 
 from textcomb_workers.job import Kind
 from textcomb_workers.stage import Stage
-from textcomb_workers.stages import assign, correct, count, map, pairs, terms, vocabulary, weigh
+from textcomb_workers.stages import (
+    assign,
+    correct,
+    count,
+    duplicates,
+    join,
+    map,
+    pairs,
+    terms,
+    vocabulary,
+    weigh,
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +30,7 @@ class Pipeline:
 
 
 # From texts to the blob `weights`.
-WEIGHING = (*count.STAGES, *vocabulary.STAGES, *terms.STAGES, *correct.STAGES, *weigh.STAGES)
+WEIGHING = (*count.STAGES, *vocabulary.STAGES, *terms.STAGES, *correct.STAGES, *join.STAGES, *weigh.STAGES)
 
 # What a result keeps in model/, for `assign`, `similar` and `recut`.
 MODEL = ("spelling", "corrections", "weights", "terms", "distinct", "map", "placement", "regions")
@@ -28,10 +39,12 @@ PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
         (
             *WEIGHING,
+            *duplicates.STAGES,
             *pairs.STAGES,
             *map.STAGES,
         ),
         results=(*MODEL, "input", "graph", "listed", "duplicates", *map.RESULTS),
     ),
+    "duplicates": Pipeline((*count.STAGES, *duplicates.STAGES), results=("input", "duplicates")),
     "assign": Pipeline(assign.STAGES, results=("input", "assigned", "duplicates")),
 }

@@ -18,6 +18,7 @@ COMMANDS = {
     "recut": "recut",
     "similar": "similar",
     "assign": "assign",
+    "duplicates": "duplicates",
     "submit": "detached",
     "status": "status",
     "jobs": "status",

@@ -1,0 +1,102 @@
+"""Find duplicates: hash each shard's texts, then score the pairs that share a hash.
+
+Only the texts and the threshold decide. Stop words, corrections and recipes have no say.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb_workers.kernels.duplicate_groups import buckets_of, first_copies, group
+from textcomb_workers.kernels.duplicate_keys import Keys, keys_of, spelt
+from textcomb_workers.kernels.duplicate_score import FUNCTION, KNOWN, NEGATION, NUMBER, Corpus
+from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.kernels.tokens import tokenise
+from textcomb_workers.languages.detect import detect
+from textcomb_workers.languages.lexicon import is_word
+from textcomb_workers.languages.negations import is_negation
+from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.stage import Blob, Stage, Unit, per_shard, single
+from textcomb_workers.stages.inputs import shard_texts
+
+
+def _tokens(unit: Unit, shard: int) -> Blob:
+    """A shard's `words`, their `counts`, and its tokens' `ids` and `indptr`."""
+    if unit.settings.tokeniser == "words":
+        return unit.load(f"shard_words/{shard}") | unit.load(f"tokens/{shard}")
+    tokens = tokenise(shard_texts(unit, shard))  # the recipes' tokens have no numbers
+    counts = np.bincount(tokens.ids, minlength=len(tokens.words))
+    return {"words": tokens.words, "counts": counts, "ids": tokens.ids, "indptr": tokens.indptr}
+
+
+def hash_shard(unit: Unit) -> None:
+    tokens, texts = _tokens(unit, unit.index), shard_texts(unit, unit.index)
+    keys = keys_of(texts, tokens["words"], tokens["ids"], tokens["indptr"], unit.settings.threshold)
+    unit.save(f"duplicate_keys/{unit.index}", **keys._asdict())
+
+
+def find_duplicates(unit: Unit) -> None:
+    shards = [unit.load(f"duplicate_keys/{shard}") for shard in range(unit.job.shards)]
+    keys = Keys(*(np.concatenate([shard[name] for shard in shards]) for name in Keys._fields))
+    original = first_copies(keys.fingerprints)
+    distinct = original == np.arange(len(original))
+    buckets = buckets_of(keys.keys, keys.counts, distinct)
+    first, score = np.full(len(original), -1, np.int32), np.zeros(len(original), np.float32)
+    if len(buckets.of_row):
+        corpus = _corpus(unit, keys, np.diff(buckets.indptr) > 0, ~distinct)
+        first, score = group(corpus, buckets, unit.settings.threshold, unit.check)
+    # A copy goes where its original went, or else to its original.
+    first, score = first[original], score[original]
+    alone = ~distinct & (first < 0)
+    first[alone], score[alone] = original[alone], 1
+    unit.save("duplicates", duplicate_of=first, score=score)
+
+
+def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Corpus:
+    """The tokens of the rows that will be compared, and what the rule must know of their words."""
+    shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
+    merged = pa.concat_arrays([shard["words"] for shard in shards]).dictionary_encode()
+    words, merged_ids = merged.dictionary, merged.indices.to_numpy()
+    word_ids = np.split(merged_ids, np.cumsum([len(shard["words"]) for shard in shards]))
+
+    def words_in(rows: np.ndarray) -> np.ndarray:
+        parts = zip(shards, word_ids, np.split(rows, unit.job.shard_starts[1:]), strict=False)
+        return np.concatenate(
+            [ids[shard["ids"][np.repeat(kept, np.diff(shard["indptr"]))]] for shard, ids, kept in parts]
+        )
+
+    uses = np.bincount(merged_ids, np.concatenate([shard["counts"] for shard in shards])).astype(np.int64)
+    uses -= np.bincount(words_in(copies), minlength=len(words))
+    ids = words_in(compared)
+    is_used = np.zeros(len(words), bool)
+    is_used[ids] = True
+    used = words.filter(is_used)
+    lengths = np.concatenate([np.diff(shard["indptr"]) for shard in shards])
+    return Corpus(
+        (np.cumsum(is_used, dtype=np.int32) - 1)[ids],
+        np.append(0, np.cumsum(lengths * compared)),
+        keys.letters,
+        keys.signs,
+        keys.sketches,
+        *spelt(used),
+        _kinds(used, detect(words, uses)),
+        uses[is_used],
+    )
+
+
+def _kinds(words: pa.Array, language: str) -> np.ndarray:
+    kinds = is_word(words, language) * np.uint8(KNOWN)
+    for kind, holds in (
+        (KNOWN | NUMBER, pc.match_substring_regex(words, r"\pN|[+#]|^[ivx]{2,}$")),
+        (KNOWN | NEGATION, is_negation(words)),
+        (FUNCTION, pc.is_in(words, from_list(stop_words(language)))),
+    ):
+        kinds[holds.to_numpy(zero_copy_only=False)] |= kind
+    return kinds
+
+
+_TOKENS = ("input", "tokens", "shard_words")
+STAGES = (
+    Stage("hash texts", "duplicates", hash_shard, per_shard, reads=_TOKENS),
+    Stage("duplicates", "duplicates", find_duplicates, single, reads=(*_TOKENS, "duplicate_keys")),
+)
