@@ -33,7 +33,7 @@ EXAMPLE_CHARACTERS = 300
 
 @dataclass(repr=False, eq=False)
 class Result:
-    """Made by `textcomb.run` and `textcomb.load`. Tables are Arrow tables; docs/results.md has their columns."""
+    """Made by `textcomb.run` and `textcomb.load`. docs/results.md has the columns of its Arrow tables."""
 
     info: dict[str, Any]  # run.json
     model: dict[str, Blob]
@@ -172,7 +172,7 @@ class Result:
         return Result(info, model, documents, self.large_tables, self.given_names)._scored()
 
     def assign(self, inputs: Any, **options: Any) -> pa.Table:
-        """Place new texts on the map: the columns of `documents`, and `novel`. Takes what `textcomb.run` reads."""
+        """Place new texts on the map: the columns of `documents`, and `novel`."""
         from textcomb.queries import assign
 
         return assign(self, inputs, **options)

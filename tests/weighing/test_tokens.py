@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from textcomb_workers.kernels.tokens import tokenise
 def words_of(texts, **options):
     found = tokenise(from_list(texts), **options)
     words = found.words.take(found.ids).to_pylist()
-    return [words[start:stop] for start, stop in zip(found.indptr, found.indptr[1:], strict=False)]
+    return [words[start:stop] for start, stop in pairwise(found.indptr)]
 
 
 def reference(text):
@@ -42,7 +43,7 @@ def test_positions_point_at_the_words_of_any_text_even_in_a_slice(texts):
 @given(st.lists(st.text(), max_size=5))
 def test_code_points_are_those_of_each_string(texts):
     points, offsets = code_points(from_list(["cut", *texts])[1:])
-    assert ["".join(map(chr, points[a:b])) for a, b in zip(offsets, offsets[1:], strict=False)] == texts
+    assert ["".join(map(chr, points[a:b])) for a, b in pairwise(offsets)] == texts
 
 
 @pytest.mark.parametrize(

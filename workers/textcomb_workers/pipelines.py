@@ -48,5 +48,7 @@ PIPELINES: dict[Kind, Pipeline] = {
         results=(*MODEL, "input", "graph", "listed", "duplicates", *map.RESULTS),
     ),
     "duplicates": Pipeline((*count.STAGES, *duplicates.STAGES), results=("input", "duplicates")),
-    "assign": Pipeline(assign.STAGES, results=("input", "assigned", "duplicates")),
+    "assign": Pipeline(
+        (*count.STAGES, *duplicates.STAGES, *assign.STAGES), results=("input", "assigned", "duplicates")
+    ),
 }

@@ -68,7 +68,7 @@ def _explained(error: Exception) -> TextcombError:
     if isinstance(error, OSError) and error.errno in errno.errorcode:
         return JobFailed(f"{error.filename or 'The system refused'}: {error.strerror}.")
     return JobFailed(
-        f"{type(error).__name__}: {error}\nThis is a fault in textcomb. TEXTCOMB_DEBUG=1 shows where it arose."
+        f"{type(error).__name__}: {error}\nThis is a fault in textcomb. TEXTCOMB_DEBUG=1 shows where."
     )
 
 
@@ -82,7 +82,15 @@ def cli() -> None:
     """
 
 
+class _HidePandasOnce:
+    """Arrow looks for pandas once, and imports it if it is there: 0.2 s that no command needs."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        if name == "pandas":
+            sys.meta_path.remove(self)
+            raise ModuleNotFoundError("pandas is not needed", name=name)
+
+
 def main() -> None:
-    # Arrow imports pandas wherever it is installed, which takes a quarter of a second that no command needs.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _HidePandasOnce())
     cli(prog_name="textcomb")

@@ -72,11 +72,8 @@ def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
     if counts["clusters"] > CLUSTERS_SHOWN:
         show(f"... and {counts['clusters'] - CLUSTERS_SHOWN:,} smaller clusters")
     show()
-    show(
-        "Texts: {ok:,} in {clusters:,} clusters. Duplicates: {duplicates:,}. Words corrected: {corrections:,}.".format(
-            **counts
-        )
-    )
+    found = "Duplicates: {duplicates:,}. Words corrected: {corrections:,}.".format(**counts)
+    show(f"Texts on the map: {counts['ok']:,}. Clusters: {counts['clusters']:,}. {found}")
     if counts["ok"] < counts["rows"]:
         show("Left off the map: {empty:,} empty, {no_terms:,} with no word to compare.".format(**counts))
     if "nmi" in quality:

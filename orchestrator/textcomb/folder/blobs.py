@@ -1,4 +1,4 @@
-"""Blobs as plain files: `NAME.json`, with `NAME.KEY.npy` and `NAME.KEY.arrow` for the arrays. Never pickle."""
+"""Blobs as plain files: `NAME.json`, with `NAME.KEY.npy` and `NAME.KEY.arrow`. Never pickle."""
 
 import json
 from pathlib import Path

@@ -139,9 +139,7 @@ def _code_signs(
     www = byte == _DOT and at == chunk_start + 3 and data[at - 1] == data[at - 2] == data[at - 3] == _W
     if scheme or www:
         return CODE | LINK
-    dotted = (byte == _DOT or byte == _COLON) and (
-        at == chunk_start or data[at - 1] != _DOT
-    )  # not wait...what
+    dotted = byte in (_DOT, _COLON) and (at == chunk_start or data[at - 1] != _DOT)  # not wait...what
     return CODE if kind == SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
 
 

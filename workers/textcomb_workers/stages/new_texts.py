@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from textcomb_workers.kernels.join import matches
 from textcomb_workers.kernels.weights import count_terms, inverse_frequency, weigh
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob
@@ -45,6 +46,8 @@ def _columns(terms: pa.Array, stored: pa.Array, fuzzy: float | None) -> sparse.c
     columns = np.flatnonzero(found >= 0)
     shape = len(terms), len(stored)
     known = sparse.csr_array((np.ones(len(columns), np.float32), (found[columns], columns)), shape)
+    if fuzzy:
+        known = matches(terms, stored, fuzzy)
     unknown = np.ones(len(terms), np.float32)
     unknown[found[columns]] = 0
     return sparse.hstack([known, sparse.diags_array(unknown)], format="csr", dtype=np.float32)

@@ -7,6 +7,7 @@ from scipy import sparse
 from textcomb_workers.errors import InputError
 from textcomb_workers.kernels.weights import inverse_frequency, weigh
 from textcomb_workers.stage import Blob, Stage, Unit, single
+from textcomb_workers.stages import join
 from textcomb_workers.stages.terms import links_of
 
 
@@ -41,6 +42,9 @@ def weigh_counts(unit: Unit) -> None:
         sparse.csr_array((counts.data, renumbered, counts.indptr), (len(lengths), len(used))),
         df[used],
     )
+    if settings.fuzzy:
+        counts = (counts @ join.load_matches(unit)[used][:, used]).tocsc().tocsr()
+        df = np.bincount(counts.indices, minlength=len(used))
 
     documents = int(np.count_nonzero(lengths))
     idf = inverse_frequency(df, documents, settings.idf, settings.idf_floor)
@@ -78,5 +82,11 @@ def _no_terms_message(any_words: bool) -> str:
 
 
 STAGES = (
-    Stage("weigh", "weigh", weigh_counts, single, reads=("spelling", "counts", "all_terms", "word_terms")),
+    Stage(
+        "weigh",
+        "weigh",
+        weigh_counts,
+        single,
+        reads=("spelling", "counts", "all_terms", "word_terms", *join.READS),
+    ),
 )
