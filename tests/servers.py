@@ -5,6 +5,7 @@ Each listens on a free port of the loopback interface, and only the processes st
 
 import asyncio
 import os
+import re
 import shutil
 import signal
 import socket
@@ -19,10 +20,10 @@ import psutil
 import redis
 
 from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.cluster.status import live_workers
+from textcomb_workers.cluster.ledger import Ledger
 
 ROOT = Path(__file__).resolve().parents[1]
-TEXTCOMB = (sys.executable, "-c", "from textcomb.cli import main; main()")
+TEXTCOMB = (sys.executable, "-m", "textcomb")
 PASSWORD = "open-sesame"
 START_SECONDS = 900  # a worker's first start compiles every kernel
 
@@ -135,7 +136,7 @@ class Worker(Process):
     """`textcomb worker`, or another command that starts one, with a temporary folder of its own."""
 
     def __init__(self, url, folder, name, concurrency=1, *, command=None, env=None, launcher=()):
-        self.url, self.name, self.folder = url, name, Path(folder) / name
+        self.url, self.name, self.folder, self.concurrency = url, name, Path(folder) / name, concurrency
         self.folder.mkdir(exist_ok=True)
         command = command or [*TEXTCOMB, "worker", "--name", name, "--concurrency", concurrency]
         env = {"TEXTCOMB_BROKER": url, "TMPDIR": self.folder} | (env or {})
@@ -147,7 +148,10 @@ class Worker(Process):
 
             def enrolled():
                 self.check_alive()
-                return any(worker.name.startswith(f"{self.name}@") for worker in live_workers(broker)[0])
+                return any(
+                    re.match(rf"{self.name}(-{self.process.pid})?@", worker.name)
+                    for worker in Ledger(broker).workers()[0]
+                )
 
             wait_for(enrolled, START_SECONDS, 0.05)
         return self

@@ -1,5 +1,6 @@
 """Jobs that run on workers with no client attached: submit one now, fetch its result tomorrow."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +16,8 @@ from textcomb_workers.errors import InputError
 if TYPE_CHECKING:
     from textcomb.request import Finished
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class JobHandle:
@@ -25,7 +28,7 @@ class JobHandle:
 
     def status(self) -> Status:
         with _ledger(self.broker) as ledger:
-            return read_status(ledger.broker, self.id)
+            return read_status(ledger, self.id)
 
     def fetch(self, progress: Listener = ignore) -> Any:
         """Wait for the job, and return what `run` (or `correct`, or `duplicates`) would have."""
@@ -59,7 +62,7 @@ class JobHandle:
 
     def _control(self, action: Action) -> str:
         with _ledger(self.broker) as ledger:
-            read_status(ledger.broker, self.id)  # a job of a newer format is not ours to change
+            read_status(ledger, self.id)  # a job of a newer format is not ours to change
             if state := ledger.control(action, self.id):
                 return state
             raise NoSuchJob(self.id, ledger.broker)
@@ -80,6 +83,7 @@ def submit(
     """
     from textcomb.executors.choice import MAX_CORES
     from textcomb.executors.cluster.collect import connect
+    from textcomb.executors.cluster.room import is_durable
     from textcomb.executors.cluster.upload import upload
     from textcomb.options import prepare
 
@@ -88,7 +92,11 @@ def submit(
     url, keep_days = _url(broker), KEEP_DAYS if keep_days is None else keep_days
     request = prepare(inputs, "run", **options)
     with closing(connect(url)) as connection:
-        return JobHandle(upload(Ledger(connection), request, cores, keep_days, progress), url)
+        durable = is_durable(connection)
+        job_id = upload(Ledger(connection), request, cores, keep_days, progress)
+    if not durable:
+        log.warning("If this Redis restarts, it may lose the job. Start it with `--appendonly yes`.")
+    return JobHandle(job_id, url)
 
 
 def attach(job_id: str, broker: str | None = None) -> JobHandle:

@@ -43,7 +43,7 @@ class ToyCluster:
         (self.diaries[job] / "cured").touch()
 
     def status(self, job):
-        return read_status(self.broker, job)
+        return read_status(self.ledger, job)
 
     def total(self, job):
         return collect(self.ledger, job).blobs["total"]["total"]

@@ -1,6 +1,7 @@
 """The Celery application. Start it with `textcomb worker` or `celery -A textcomb_workers.app worker`."""
 
 import gc
+import logging
 import os
 from functools import cache, partial
 from typing import Any
@@ -66,10 +67,11 @@ def _prepare(instance: Any, **_: Any) -> None:
     """Before the pool forks, so that all of its processes share the kernels and lexicons."""
     os.environ[_CORES] = str(instance.concurrency)
     try:
-        scratch = Scratch.create()
         warm_up()
-    except Exception as error:  # Celery would log it and go on
-        raise SystemExit(f"The worker cannot start. {type(error).__name__}: {error}") from error
+        scratch = Scratch.create()
+    except Exception:  # Celery would log it and go on
+        logging.getLogger(__name__).exception("The worker cannot start.")
+        raise SystemExit(1) from None
     gc.freeze()
     processes = partial(_processes, instance)
     keeper = Keeper(app.conf.broker_url, instance.hostname, scratch, processes, partial(send, app))

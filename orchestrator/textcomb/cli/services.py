@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 
 import click
 
@@ -38,9 +39,15 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
 
     use_broker(broker)
     say("Loading the kernels. The first start on a machine compiles them, which takes a minute or two.")
-    options = [f"--concurrency={concurrency or available_cores()}", "--loglevel=INFO"]
-    options += [f"--hostname={name or f'worker-{os.getpid()}'}@%h", "--without-mingle", "--without-gossip"]
-    raise SystemExit(app.start(["worker", *options]))
+    instance = app.Worker(
+        hostname=f"{name or f'worker-{os.getpid()}'}@{socket.gethostname()}",
+        concurrency=concurrency or available_cores(),
+        loglevel="INFO",
+        without_mingle=True,
+        without_gossip=True,
+    )
+    instance.start()
+    raise SystemExit(instance.exitcode)
 
 
 @click.command()

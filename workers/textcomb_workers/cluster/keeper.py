@@ -39,13 +39,17 @@ class Keeper(threading.Thread):
         self.send = send
         self.leaving = False  # the worker finishes its units, and offers no slots
         self._ended = threading.Event()
+        self._ticking = threading.Lock()  # so that no tick enrols the worker again after it has left
         self._refused: dict[str, str] = {}
 
     def run(self) -> None:
         connected = True
         while not self._ended.is_set():
             try:
-                self._tick()
+                with self._ticking:
+                    if self._ended.is_set():
+                        return
+                    self._tick()
                 if not connected:
                     log.warning("Redis is back.")
                 connected = True
@@ -61,7 +65,7 @@ class Keeper(threading.Thread):
 
     def end(self) -> None:
         self._ended.set()
-        with suppress(BrokerError):
+        with self._ticking, suppress(BrokerError):
             self.ledger.leave(self.id)
 
     def _tick(self) -> None:

@@ -108,6 +108,17 @@ class Ledger:
     def job_ids(self) -> list[str]:
         return list(self._run("list"))
 
+    def workers(self) -> tuple[list[Worker], float]:
+        """The live workers, and the time on Redis's clock in seconds."""
+        reply = self._run("workers")
+        workers = [Worker(**json.loads(entry)) for entry in reply["entries"]]
+        return sorted(workers, key=lambda worker: worker.name), reply["now"] / 1000
+
+    def results(self, job_id: str) -> tuple[bool, dict[str, str]]:
+        """Whether a job is done, and the manifests of its results so far, at one and the same moment."""
+        reply = self._run("results", id=job_id)
+        return reply["done"], dict(reply["manifests"])
+
     def claim(self, attempt: Attempt) -> bool:
         return self._run("claim", **asdict(attempt))
 

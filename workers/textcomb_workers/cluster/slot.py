@@ -53,9 +53,9 @@ class Slot:
         job = self._job(unit_id.job)
         fetch = partial(self.scratch.cache.load, self.broker, unit_id.job)
         run = partial(run_unit, job, unit_id.position, unit_id.index, fetch, is_cancelled)
-        if self.cores == 1 or self._units(job, unit_id) > 1:
+        if self.cores == 1 or self._units(job, unit_id) >= self.cores:
             return run()
-        with ThreadPoolExecutor(self.cores) as spare:  # a stage's only unit may use the whole worker
+        with ThreadPoolExecutor(self.cores) as spare:  # the stage has too few units to fill this worker
             return run(spare.map)
 
     def _units(self, job: Job, unit_id: UnitId) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker, job_key
 from textcomb_workers.errors import InputError
 
@@ -21,8 +21,8 @@ PHASE_WEIGHTS = {"count": 1.0, "correct": 1.0, "weigh": 1.0, "pairs": 6.0, "dupl
 class NoSuchJob(InputError):
     def __init__(self, job_id: str, broker: Broker) -> None:
         super().__init__(
-            f"There is no job {job_id!r} at {broker.address}. It may have expired or been deleted: "
-            "`textcomb jobs` lists those that are there."
+            f"There is no job {job_id!r} at {broker.address}. It may have expired, been deleted, or been "
+            "lost by a Redis without an append-only file. `textcomb jobs` lists those that are there."
         )
 
 
@@ -83,20 +83,6 @@ class Status:
         return dict(seconds)
 
 
-def live_workers(broker: Broker) -> tuple[list[Worker], float]:
-    """The workers, and the time on Redis's clock in seconds."""
-
-    def read() -> list[Any]:
-        with broker.redis.pipeline() as commands:
-            commands.time().hgetall(f"{PREFIX}workers").zrange(f"{PREFIX}seen", 0, -1, withscores=True)
-            return commands.execute()
-
-    (seconds, microseconds), entries, seen = broker.call(read)
-    now = seconds + microseconds / 1e6
-    workers = [Worker(**json.loads(entries[worker])) for worker, until in seen if until / 1000 > now]
-    return sorted(workers, key=lambda worker: worker.name), now
-
-
 def read_record(broker: Broker, job_id: str) -> dict[str, str]:
     fields = broker.call(broker.redis.hgetall, job_key(job_id)) if job_id.isalnum() else {}
     if not fields:
@@ -110,13 +96,13 @@ def read_record(broker: Broker, job_id: str) -> dict[str, str]:
     return record
 
 
-def read_status(broker: Broker, job_id: str) -> Status:
-    return _status(job_id, read_record(broker, job_id), *live_workers(broker))
+def read_status(ledger: Ledger, job_id: str) -> Status:
+    return _status(job_id, read_record(ledger.broker, job_id), *ledger.workers())
 
 
 def read_all(ledger: Ledger) -> list[Status]:
     """Every job that this version can read, oldest first."""
-    statuses, cluster = [], live_workers(ledger.broker)
+    statuses, cluster = [], ledger.workers()
     for job_id in ledger.job_ids():
         try:
             statuses.append(_status(job_id, read_record(ledger.broker, job_id), *cluster))

@@ -10,6 +10,11 @@ PER_ROW = 100
 PER_NEIGHBOUR = 24
 
 
+def is_durable(broker: Broker) -> bool:
+    """Whether a job would outlast a restart of Redis. A hosted one that does not say is trusted."""
+    return bool(broker.call(broker.redis.info, "persistence").get("aof_enabled", True))
+
+
 class Room:
     """The memory that Redis had free when an upload began."""
 

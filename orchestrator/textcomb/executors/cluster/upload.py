@@ -11,7 +11,6 @@ from textcomb.progress import Listener, ignore
 from textcomb.request import Request
 from textcomb_workers import __version__
 from textcomb_workers.cluster.ledger import KEEP_DAYS, Ledger
-from textcomb_workers.cluster.status import live_workers
 from textcomb_workers.cluster.store import DRAFT_SECONDS, Draft
 from textcomb_workers.errors import BrokerError, InputError
 from textcomb_workers.job import Job
@@ -34,7 +33,7 @@ def upload(
     if not 0 < keep_days <= MAX_KEEP_DAYS:
         raise InputError(f"--keep-days must be above 0 and at most {MAX_KEEP_DAYS}.")
     if cores is None:
-        workers, _ = live_workers(ledger.broker)
+        workers, _ = ledger.workers()
         cores = sum(worker.slots for worker in workers if worker.version == __version__)
     draft, started = Draft(ledger.broker, secrets.token_hex(5)), time.perf_counter()
     try:

@@ -59,3 +59,19 @@ function operations.list()
   end
   return call('ZRANGE', JOBS, 0, -1)
 end
+
+function operations.results(job)
+  local wanted, manifests = as_set(cjson.decode(get(job.id, 'results') or '[]')), {}
+  for _, name in ipairs(call('HKEYS', key(job.id, 'blobs'))) do
+    if wanted[family_of(name)] then manifests[name] = call('HGET', key(job.id, 'blobs'), name) end
+  end
+  return {done = get(job.id, 'state') == 'done', manifests = manifests}
+end
+
+function operations.workers()
+  local entries = {}
+  for _, worker in ipairs(call('ZRANGEBYSCORE', SEEN, now, '+inf')) do
+    table.insert(entries, call('HGET', WORKERS, worker) or nil)
+  end
+  return {entries = entries, now = now}
+end

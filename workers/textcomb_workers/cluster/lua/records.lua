@@ -23,7 +23,7 @@ local clock = call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 -- A full Redis stops a script only at its first write, and never for a deletion. So the ledger keeps working
--- when there is no room for blobs, and can say so.
+-- when there is no room for blobs, and can say so. (It would refuse a transaction, even one that only reads.)
 call('DEL', PREFIX .. 'nothing')
 
 local function key(id, part)
@@ -57,7 +57,7 @@ local function label(id, stage, index)
 end
 
 local function keys_of(id)
-  local keys = call('HKEYS', key(id, 'packs'))
+  local keys = call('SMEMBERS', key(id, 'packs'))
   table.insert(keys, key(id))
   for _, part in ipairs(JOB_KEYS) do table.insert(keys, key(id, part)) end
   return keys
@@ -95,23 +95,32 @@ end
 local function promote(id, draft)
   for pack in pairs(draft.parts) do
     call('PERSIST', pack)
-    call('HSET', key(id, 'packs'), pack, pack:match('[^:]*$'))
+    call('SADD', key(id, 'packs'), pack)
   end
   for name, manifest in pairs(draft.manifests) do call('HSET', key(id, 'blobs'), name, manifest) end
 end
 
+local function as_set(items)
+  local members = {}
+  for _, item in ipairs(items) do members[item] = true end
+  return members
+end
+
+local function family_of(name)
+  return name:match('^[^/]*')
+end
+
 -- Delete every blob whose family is not among these.
 local function keep_only(id, families)
-  local kept = {}
-  for _, family in ipairs(families) do kept[family] = true end
-  for _, pack in ipairs(call('HKEYS', key(id, 'packs'))) do
-    if not kept[pack:match('[^:]*$')] then
+  local kept = as_set(families)
+  for _, pack in ipairs(call('SMEMBERS', key(id, 'packs'))) do
+    if not kept[pack:match('[^:]*$')] then  -- a pack's key ends with its family
       call('UNLINK', pack)
-      call('HDEL', key(id, 'packs'), pack)
+      call('SREM', key(id, 'packs'), pack)
     end
   end
   for _, name in ipairs(call('HKEYS', key(id, 'blobs'))) do
-    if not kept[name:match('^[^/]*')] then call('HDEL', key(id, 'blobs'), name) end
+    if not kept[family_of(name)] then call('HDEL', key(id, 'blobs'), name) end
   end
 end
 

@@ -45,7 +45,7 @@ function operations.commit(attempt)
   else
     for pack in pairs(attempt.draft.parts) do
       -- A pack that the job owns was committed by this very call, whose first reply was lost.
-      if call('HEXISTS', key(id, 'packs'), pack) == 0 then call('UNLINK', pack) end
+      if call('SISMEMBER', key(id, 'packs'), pack) == 0 then call('UNLINK', pack) end
     end
     if holds(attempt) then mishap(id, unit.index, 'lost', 'Redis dropped its output before the commit.') end
   end

@@ -1,0 +1,189 @@
+"""Real faults, dealt to a real job at seeded moments. The short form is a test, the long form a benchmark."""
+
+import codecs
+import json
+import os
+import random
+import signal
+import threading
+import time
+from contextlib import contextmanager, suppress
+from itertools import count
+
+import redis
+
+import textcomb
+from tests.servers import ROOT, TEXTCOMB, Process, RedisServer, Worker, wait_for
+from textcomb import detached
+from textcomb_workers.cluster.ledger import QUEUE, job_key
+
+QUEUE_KEY = f"textcomb:{QUEUE}"
+CORES = 6  # more ranges than slots, so that units wait their turn
+
+
+def write_corpus(path, rows):
+    """Pairs of the example tickets, some with a letter dropped."""
+    generator = random.Random(0)
+    tickets = (ROOT / "examples" / "tickets.csv").read_text("utf-8").replace('"', "").splitlines()[1:]
+    texts = [line.partition(",")[2].replace(",", " ") for line in tickets]
+    with path.open("w", encoding="utf-8") as file:
+        print("text", file=file)
+        for _ in range(rows):
+            text = " ".join(generator.sample(texts, 2))
+            cut = generator.randrange(3 * len(text))
+            print(text[:cut] + text[cut + 1 :], file=file)
+    return path
+
+
+def tables(result):
+    return {name: getattr(result, name) for name in ("documents", "neighbours", "clusters")}
+
+
+class Rig:
+    """A durable Redis and two workers, one of them with two slots. `stack` stops them."""
+
+    def __init__(self, stack, folder, corpus, seed):
+        self.stack, self.folder, self.corpus, self.random = stack, folder, corpus, random.Random(seed)
+        self.expected = tables(textcomb.run(corpus))
+        self.redis = stack.enter_context(RedisServer(folder, durable=True))
+        self._numbers = count()
+        self.workers = [self.start_worker(slots) for slots in (1, 2)]
+        for worker in self.workers:
+            worker.ready()
+
+    def run(self, fault):
+        """Run a job through a fault. Returns its tables, and its status at the end."""
+        with fault(self) as job:
+            result = tables(job.fetch())
+        status = job.status()
+        job.delete()
+        return result, status
+
+    def submit(self):
+        return detached.submit(self.corpus, broker=self.redis.url, cores=CORES)
+
+    def midway(self):
+        """A new job, once it has reached a random stage of its first two thirds."""
+        job = self.submit()
+        position = self.random.randrange(int(self.field(job, "stages")) * 2 // 3)
+        wait_for(lambda: int(self.field(job, "position")) >= position, interval=0.001)
+        return job
+
+    def field(self, job, name):
+        return self.redis.client.hget(job_key(job.id), name).decode()
+
+    def busy(self, job):
+        """A worker, and a process of it that is running a unit. If the job ends first, an idle one."""
+
+        def find():
+            for worker in self.workers:
+                for marker in worker.folder.glob("*/*.attempt"):
+                    with suppress(FileNotFoundError, ValueError):
+                        return worker, json.loads(marker.read_text())["pid"]
+            return self.field(job, "state") == "done" and (self.workers[0], self.workers[0].children()[0].pid)
+
+        return wait_for(find, interval=0.001)
+
+    def start_worker(self, slots):
+        worker = Worker(self.redis.url, self.folder, f"worker-{next(self._numbers)}", slots)
+        return self.stack.enter_context(worker)
+
+
+@contextmanager
+def no_fault(rig):
+    yield rig.submit()
+
+
+@contextmanager
+def killed_child(rig):
+    job = rig.midway()
+    os.kill(rig.busy(job)[1], signal.SIGKILL)
+    yield job
+
+
+@contextmanager
+def killed_worker(rig):
+    job = rig.midway()
+    worker, _ = rig.busy(job)
+    worker.kill()
+    rig.workers.remove(worker)
+    rig.workers.append(rig.start_worker(worker.concurrency))  # it joins in mid-job
+    yield job
+    rig.workers[-1].ready()
+
+
+@contextmanager
+def frozen_worker(rig):
+    """It thaws just as its unit is given to another, or after the job has ended."""
+    job = rig.midway()
+    worker, _ = rig.busy(job)
+    worker.signal(signal.SIGSTOP)
+    if rig.random.random() < 0.5:
+        position = rig.field(job, "position")
+        wait_for(lambda: rig.field(job, "position") != position or rig.field(job, "state") == "done")
+        worker.signal(signal.SIGCONT)
+    yield job
+    worker.signal(signal.SIGCONT)
+    worker.ready()
+
+
+@contextmanager
+def triple_delivery(rig):
+    """Watches Redis's commands, and adds two copies of every message that enters the queue."""
+    copies, ended = [], threading.Event()
+    push = f'"LPUSH" "{QUEUE_KEY}" "'.encode()
+
+    def copy(watched):
+        while not ended.is_set():
+            line = watched.read_response() if watched.can_read(0.05) else b""
+            if push in line:
+                copies.append(codecs.escape_decode(line.partition(push)[2][:-1])[0])
+                rig.redis.client.rpush(QUEUE_KEY, copies[-1], copies[-1])
+
+    with redis.Redis.from_url(rig.redis.url, protocol=2) as client, client.monitor() as monitor:
+        copier = threading.Thread(target=copy, args=[monitor.connection])
+        copier.start()
+        try:
+            yield rig.submit()
+        finally:
+            ended.set()
+            copier.join()
+    assert len(copies) > 10
+
+
+@contextmanager
+def deleted_queue(rig):
+    """The queue is seldom anything but empty, so a message is also taken from under the workers."""
+    job = rig.midway()
+    wait_for(lambda: rig.redis.client.brpop(QUEUE_KEY, 0.2) or rig.field(job, "state") == "done", interval=0)
+    rig.redis.client.delete(QUEUE_KEY, *rig.redis.keys(f"textcomb:_kombu.binding.{QUEUE}"))
+    yield job
+
+
+@contextmanager
+def restarted_redis(rig):
+    job = rig.midway()
+    wait_for(lambda: rig.redis.client.info("persistence")["aof_buffer_length"] == 0, interval=0.001)
+    rig.redis.kill()
+    time.sleep(rig.random.uniform(0, 4))
+    rig.redis.start()
+    yield job
+
+
+@contextmanager
+def killed_client(rig):
+    command = [*TEXTCOMB, "run", rig.corpus, "-o", rig.folder / "unwritten", "--overwrite", "--cores", CORES]
+    with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.redis.url}) as client:
+        (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange("textcomb:jobs", 0, -1))
+    yield detached.attach(job_id.decode(), rig.redis.url)
+
+
+FAULTS = (
+    killed_child,
+    killed_worker,
+    frozen_worker,
+    triple_delivery,
+    deleted_queue,
+    restarted_redis,
+    killed_client,
+)

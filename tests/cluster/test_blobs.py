@@ -1,0 +1,141 @@
+"""Blobs come back from Redis, and from a worker's cache, as they were saved."""
+
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis.extra import numpy as arrays
+
+from tests.servers import RedisServer
+from textcomb_workers.cluster import store
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.cache import Cache
+from textcomb_workers.cluster.ledger import job_key
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("redis")) as server, closing(Broker(server.url)) as broker:
+        yield broker
+
+
+def save(broker, blob):
+    draft = store.Draft(broker, "job")
+    draft.put("blob/0", blob)
+    broker.redis.hset(job_key("job", "blobs"), mapping=draft.manifests)
+    return draft
+
+
+def read(broker):
+    return store.read(broker, "blob/0", store.find(broker, "job", "blob/0"))
+
+
+@pytest.fixture(params=["direct", "cached"])
+def round_trip(request, broker, tmp_path):
+    def there_and_back(blob):
+        save(broker, blob)
+        return read(broker) if request.param == "direct" else Cache(tmp_path).load(broker, "job", "blob/0")
+
+    return there_and_back
+
+
+@given(arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)))
+def test_any_array_keeps_its_type_shape_and_bytes(broker, array):
+    save(broker, {"odd": np.ones(3, np.uint8), "array": array})
+    loaded = read(broker)["array"]
+    assert (loaded.dtype, loaded.shape, loaded.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+def test_arrays_have_the_flags_that_kernels_were_compiled_for(round_trip):
+    grid = np.arange(600_000, dtype=np.float64).reshape(-1, 6)
+    blob = {
+        "odd": np.ones(3, np.uint8),
+        "grid": grid,
+        "column": grid[:, 1],
+        "none": grid[:0],
+        "fortran": grid.T,
+    }
+    loaded = round_trip(blob)
+    for name, array in loaded.items():
+        np.testing.assert_array_equal(array, blob[name])
+        assert array.flags.writeable and array.flags.aligned
+        assert array.flags.f_contiguous if name == "fortran" else array.flags.c_contiguous
+
+
+def test_arrow_and_json_values_keep_their_types(round_trip):
+    table = pa.table({"text": ["a", None, "żółw"], "tags": [[1], [], None]})
+    blob = {
+        "table": pa.concat_tables([table, table]).slice(1, 4),
+        "no_rows": table.slice(0, 0),
+        "array": pa.array(["a", "bc", "d"], pa.large_string()).slice(1),
+        "empty": pa.array([], pa.large_string()),
+        "chunks": pa.chunked_array([[1], [2, 3]]),
+        "codes": pa.chunked_array([pa.array([word]).dictionary_encode() for word in "ab"]),
+        "json": {"words": ["ñ"], "none": None, "share": 0.1, "far": float("inf")},
+        "count": 3,
+    }
+    loaded = round_trip(blob | {"count": np.int64(3)})
+    assert loaded == blob
+    assert list(map(type, loaded.values())) == list(map(type, blob.values()))
+
+
+def test_a_blob_may_be_empty(round_trip):
+    assert round_trip({}) == {}
+
+
+def test_objects_are_refused_rather_than_pickled(broker):
+    for value in (np.array([object()]), object(), {"nested": np.arange(3)}):
+        with pytest.raises(TypeError):
+            save(broker, {"value": value})
+
+
+def test_a_slice_leaves_its_parent_behind(broker):
+    parent = pa.array([os.urandom(50).hex() for _ in range(20_000)])
+    for start in (0, 10_000):
+        piece = parent.slice(start, 10)
+        assert save(broker, {"array": piece, "table": pa.table({"text": piece})}).stored_bytes < 4000
+
+
+def test_large_values_are_split_and_compressed_where_it_pays(broker):
+    noise = np.random.default_rng(0).integers(0, 256, 5_000_000, np.uint8)
+    draft = save(broker, {"noise": noise, "zeros": np.zeros(40_000_000, np.uint8)})
+    assert len(noise) < draft.stored_bytes < 1.01 * len(noise)
+    assert max(size for _, size, _ in json.loads(draft.manifests["blob/0"])["parts"]) <= 1 << 20
+    assert all(0 < broker.redis.ttl(pack) <= store.DRAFT_SECONDS for pack in draft.parts)
+
+
+def test_a_machine_fetches_a_blob_once_and_no_reader_changes_the_copy(broker, tmp_path):
+    noise = np.random.default_rng(0).random(1_000_000)
+    draft = save(broker, {"noise": noise})
+    Cache(tmp_path).load(broker, "job", "blob/0")["noise"][:] = 0
+    draft.discard()
+    np.testing.assert_array_equal(Cache(tmp_path).load(broker, "job", "blob/0")["noise"], noise)
+    Cache(tmp_path).keep_only({"job": {"another"}})
+    with pytest.raises(store.BlobMissing):
+        Cache(tmp_path).load(broker, "job", "blob/0")
+
+
+def test_readers_at_once_and_after_a_dead_one_all_get_the_blob(broker, tmp_path):
+    noise = np.random.default_rng(0).random(1_000_000)
+    save(broker, {"noise": noise})
+    abandoned = tmp_path / "job" / "blob" / "blob%2F0.part"
+    abandoned.parent.mkdir(parents=True)
+    abandoned.touch()
+    os.utime(abandoned, (0, 0))
+    with ThreadPoolExecutor(4) as pool:
+        for blob in pool.map(Cache(tmp_path).load, [broker] * 4, ["job"] * 4, ["blob/0"] * 4):
+            np.testing.assert_array_equal(blob["noise"], noise)
+
+
+def test_a_full_disk_costs_only_the_copy(broker, tmp_path, monkeypatch):
+    save(broker, {"count": 3})
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
+    assert Cache(tmp_path).load(broker, "job", "blob/0") == {"count": 3}
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))

@@ -1,0 +1,100 @@
+"""Flower, in a real browser."""
+
+from base64 import b64encode
+from contextlib import suppress
+from urllib.error import HTTPError, URLError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+
+from tests.cluster import toy
+from tests.servers import PASSWORD, TEXTCOMB, Process, free_port, wait_for
+from textcomb.executors.cluster.upload import upload
+
+LOGIN = "admin:watch,word"
+
+
+def get(url, login=None):
+    headers = {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} if login else {}
+    with build_opener(ProxyHandler({})).open(Request(url, headers=headers), timeout=60) as response:
+        return response.read().decode()
+
+
+def answers(process, site):
+    process.check_alive()
+    with suppress(URLError):
+        return get(f"{site}/healthcheck") == "OK"
+
+
+@pytest.fixture(scope="module")
+def site(staffed):
+    port = free_port()
+    env = {"TEXTCOMB_BROKER": staffed.redis.url, "TEXTCOMB_FLOWER_LOGIN": LOGIN}
+    with Process([*TEXTCOMB, "flower", "--port", port], staffed.folder / "flower.log", env) as flower:
+        wait_for(lambda: answers(flower, f"http://127.0.0.1:{port}"))
+        wait_for(lambda: "staff@" in get(f"http://127.0.0.1:{port}/metrics"))  # it is receiving events
+        yield f"http://127.0.0.1:{port}"
+        assert PASSWORD not in flower.output() and "Traceback" not in flower.output()
+
+
+@pytest.fixture
+def page(browser):
+    username, _, password = LOGIN.partition(":")
+    with browser.new_context(http_credentials={"username": username, "password": password}) as context:
+        yield context.new_page()
+
+
+def shows(page, url, *words):
+    page.goto(url, wait_until="networkidle")
+    return any(all(word in row for word in words) for row in page.locator("tr").all_inner_texts())
+
+
+def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(staffed, site, page):
+    job = staffed.submit(["pass", "wait"])
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 36%"))
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", f"{job} row 2"))
+    metrics = get(f"{site}/metrics")
+    assert f'textcomb_job_progress{{id="{job}"}} 0.36' in metrics
+    assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics
+    staffed.ledger.control("cancel", job)
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "REVOKED"))
+    staffed.cure(job)
+    staffed.ledger.control("retry", job)
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "SUCCESS", "100%"))
+    assert shows(page, f"{site}/task/{job}", "2 rows")
+
+
+def test_a_file_name_stays_text(staffed, site, page):
+    folder = staffed.folder / "<img src=x onerror=document.title='ran'>"
+    folder.mkdir()
+    job = upload(staffed.ledger, toy.request(["raise <img src=x>"], folder))
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "FAILURE"))
+    assert not page.locator("img[src=x]").count()
+    assert shows(page, f"{site}/task/{job}", folder.name)
+    assert not page.locator("img[src=x]").count()
+
+
+def test_no_page_shows_the_password(staffed, site):
+    (worker,), _ = staffed.ledger.workers()
+
+    def worker_page():
+        with suppress(HTTPError):
+            return get(f"{site}/worker/{worker.name}", LOGIN)
+
+    assert "broker_url" in wait_for(worker_page)
+    for path in ("workers", f"worker/{worker.name}", "tasks", "broker", "metrics", "api/workers?refresh=1"):
+        assert PASSWORD not in get(f"{site}/{path}", LOGIN)
+
+
+def test_a_login_is_asked_for(site):
+    for login in (None, "admin:watch"):
+        with pytest.raises(HTTPError, match="401") as refused:
+            get(f"{site}/tasks", login)
+        refused.value.close()
+
+
+def test_it_will_not_leave_loopback_without_a_login(staffed, tmp_path):
+    words = [*TEXTCOMB, "flower", "--address", "0.0.0.0", "--port", free_port()]
+    with Process(words, tmp_path / "log", {"TEXTCOMB_BROKER": staffed.redis.url}) as flower:
+        assert flower.process.wait(120) == 2
+    assert "TEXTCOMB_FLOWER_LOGIN" in flower.output()

@@ -1,0 +1,83 @@
+"""The real pipelines give the embedded run's tables on workers, whatever happens to them."""
+
+import json
+import subprocess
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+import textcomb
+from tests.cluster.faults import FAULTS, Rig, no_fault, tables, write_corpus
+from tests.servers import PASSWORD, ROOT, TEXTCOMB
+from textcomb import detached
+
+TICKETS = ROOT / "examples" / "tickets.csv"
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rig")
+    with ExitStack() as stack:
+        yield Rig(stack, folder, write_corpus(folder / "corpus.csv", 4000), seed=0)
+
+
+def command(rig, *arguments):
+    words = [*TEXTCOMB, *map(str, arguments), "--broker", rig.redis.url]
+    return subprocess.run(words, capture_output=True, text=True)
+
+
+def test_submit_then_fetch_writes_the_folder_of_an_embedded_run(rig, tmp_path):
+    submitted = command(rig, "submit", rig.corpus)
+    job = submitted.stdout.strip()
+    assert submitted.returncode == 0 and job.isalnum()
+    fetched = command(rig, "fetch", job, "-o", tmp_path / "out")
+    assert fetched.returncode == 0, fetched.stderr
+    assert tables(textcomb.load(tmp_path / "out")) == rig.expected
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in tmp_path.rglob("*.*"))
+    status = json.loads(command(rig, "status", job, "--json").stdout)
+    assert (status["state"], status["progress"], len(status["workers"])) == ("done", 1, 2)
+    detached.attach(job, rig.redis.url).delete()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"partition": "paper", "measure": "jaccard", "all_pairs": 0.5},
+        {"fuzzy": 0.75},
+        {"terms": "chars"},
+        {"recipe": "v3"},
+        {"embeddings": np.random.default_rng(0).normal(size=(300, 8))},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_options_give_the_same_tables(rig, options):
+    on_workers = textcomb.run(TICKETS, broker=rig.redis.url, **options)
+    assert tables(on_workers) == tables(textcomb.run(TICKETS, **options))
+
+
+@pytest.mark.parametrize("work", ["correct", "duplicates"])
+def test_the_other_kinds_of_job_give_the_same_table(rig, work):
+    assert getattr(textcomb, work)(TICKETS, broker=rig.redis.url) == getattr(textcomb, work)(TICKETS)
+
+
+def test_assign_gives_the_same_table(rig):
+    result = textcomb.run(TICKETS)
+    assert result.assign(rig.corpus, broker=rig.redis.url) == result.assign(rig.corpus)
+
+
+def test_unusable_input_is_refused_in_the_same_words(rig):
+    with pytest.raises(textcomb.InputError) as here:
+        textcomb.run(["the", "!"])
+    with pytest.raises(textcomb.InputError) as there:
+        textcomb.run(["the", "!"], broker=rig.redis.url)
+    assert str(there.value) == str(here.value)
+
+
+@pytest.mark.parametrize("fault", [no_fault, *FAULTS], ids=lambda fault: fault.__name__)
+def test_a_fault_changes_no_table(rig, fault):
+    for job in detached.jobs(rig.redis.url):
+        detached.attach(job.id, rig.redis.url).delete()
+    result, _ = rig.run(fault)
+    assert result == rig.expected
+    assert not any(PASSWORD in log.read_text() for log in rig.folder.glob("*.log"))
