@@ -32,6 +32,10 @@ def save(broker, blob):
     return draft
 
 
+def stored_bytes(broker, draft):
+    return sum(len(part) for pack in draft.parts for part in broker.redis.hvals(pack))
+
+
 def read(broker):
     return store.read(broker, "blob/0", store.find(broker, "job", "blob/0"))
 
@@ -99,13 +103,13 @@ def test_a_slice_leaves_its_parent_behind(broker):
     parent = pa.array([os.urandom(50).hex() for _ in range(20_000)])
     for start in (0, 10_000):
         piece = parent.slice(start, 10)
-        assert save(broker, {"array": piece, "table": pa.table({"text": piece})}).stored_bytes < 4000
+        assert stored_bytes(broker, save(broker, {"array": piece, "table": pa.table({"text": piece})})) < 4000
 
 
 def test_large_values_are_split_and_compressed_where_it_pays(broker):
     noise = np.random.default_rng(0).integers(0, 256, 5_000_000, np.uint8)
     draft = save(broker, {"noise": noise, "zeros": np.zeros(40_000_000, np.uint8)})
-    assert len(noise) < draft.stored_bytes < 1.01 * len(noise)
+    assert len(noise) < stored_bytes(broker, draft) < 1.01 * len(noise)
     assert max(size for _, size, _ in json.loads(draft.manifests["blob/0"])["parts"]) <= 1 << 20
     assert all(0 < broker.redis.ttl(pack) <= store.DRAFT_SECONDS for pack in draft.parts)
 

@@ -19,8 +19,6 @@ from textcomb_workers.cluster.slot import Slot
 from textcomb_workers.errors import BrokerError
 from textcomb_workers.warmup import warm_up
 
-_CORES = "TEXTCOMB_WORKER_CORES"  # how the pool's processes learn the worker's concurrency
-
 
 class App(Celery):
     """Every connection, however its URL was given, verifies certificates."""
@@ -51,7 +49,7 @@ def _slot(pid: int) -> Slot:
     # BLAS rounds differently on more threads. The variables reach libraries that are not loaded yet.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
     threadpool_limits(1)
-    return Slot(app.conf.broker_url, Scratch.inherited(), int(os.environ[_CORES]), partial(send, app))
+    return Slot(app.conf.broker_url, Scratch.inherited(), partial(send, app))
 
 
 @signals.celeryd_init.connect
@@ -65,7 +63,6 @@ def _check_broker(**_: Any) -> None:
 @signals.celeryd_after_setup.connect
 def _prepare(instance: Any, **_: Any) -> None:
     """Before the pool forks, so that all of its processes share the kernels and lexicons."""
-    os.environ[_CORES] = str(instance.concurrency)
     try:
         warm_up()
         scratch = Scratch.create()

@@ -2,6 +2,7 @@
 
 import json
 import mmap
+import os
 import secrets
 import shutil
 import time
@@ -57,9 +58,9 @@ class Cache:
             partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
         try:
             with partial.open("wb") as file:
-                for offset, data in store.parts(broker, name, manifest):
-                    file.seek(offset)
-                    file.write(data)
+                store.copy(
+                    broker, name, manifest, lambda offset, data: _write_at(file.fileno(), offset, data)
+                )
                 file.seek(manifest["size"])
                 file.write(json.dumps(manifest["fields"]).encode())
                 file.write(manifest["size"].to_bytes(_TRAILER))
@@ -67,6 +68,11 @@ class Cache:
             partial.unlink(missing_ok=True)
             raise
         partial.replace(path)
+
+
+def _write_at(descriptor: int, offset: int, data: memoryview) -> None:
+    if os.pwrite(descriptor, data, offset) < len(data):
+        raise OSError("the disk is full")
 
 
 def _wait_while_growing(partial: Path) -> None:

@@ -49,9 +49,13 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Worker:
-    name: str
+    name: str  # Celery's: NAME@HOST
     slots: int
     version: str = __version__
+
+    @property
+    def host(self) -> str:
+        return self.name.rpartition("@")[2]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """What a process of the pool does with a message: claim the unit, run it, commit it, send what comes next."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from typing import Any
 
 from textcomb_workers.cluster.broker import Broker, RedisFull
-from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, job_key
+from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, Worker, job_key
 from textcomb_workers.cluster.scratch import Scratch
 from textcomb_workers.cluster.store import BlobMissing, Draft
 from textcomb_workers.errors import BrokerError, Cancelled, InputError
@@ -19,11 +20,10 @@ PATIENCE_SECONDS = 120  # with an absent Redis. After that the attempt is droppe
 
 
 class Slot:
-    def __init__(self, url: str, scratch: Scratch, cores: int, send: Callable[[list[Message]], None]) -> None:
+    def __init__(self, url: str, scratch: Scratch, send: Callable[[list[Message]], None]) -> None:
         self.broker = Broker(url, PATIENCE_SECONDS)
         self.ledger = Ledger(self.broker)
         self.scratch = scratch
-        self.cores = cores
         self.send = send
         self._job = lru_cache(16)(self._read_job)
 
@@ -36,7 +36,7 @@ class Slot:
         started = time.perf_counter()
         try:
             with self.scratch.marked(attempt) as marker:
-                unit = self._compute(unit_id, lambda: not marker.exists())
+                unit = self._compute(attempt, lambda: not marker.exists())
                 while unit.saved:
                     draft.put(*unit.saved.popitem())
         except Exception as error:
@@ -49,18 +49,25 @@ class Slot:
         self.send(messages)
         return "done" if first else "not needed"
 
-    def _compute(self, unit_id: UnitId, is_cancelled: Callable[[], bool]) -> Unit:
-        job = self._job(unit_id.job)
+    def _compute(self, attempt: Attempt, is_cancelled: Callable[[], bool]) -> Unit:
+        unit_id, job = attempt.unit, self._job(attempt.unit.job)
         fetch = partial(self.scratch.cache.load, self.broker, unit_id.job)
-        run = partial(run_unit, job, unit_id.position, unit_id.index, fetch, is_cancelled)
-        if self.cores == 1 or self._units(job, unit_id) >= self.cores:
-            return run()
-        with ThreadPoolExecutor(self.cores) as spare:  # the stage has too few units to fill this worker
-            return run(spare.map)
 
-    def _units(self, job: Job, unit_id: UnitId) -> int:
-        stage = PIPELINES[job.kind].stages[unit_id.position]
-        return int(self.broker.call(self.broker.redis.hget, job_key(unit_id.job), f"units:{stage.name}") or 0)
+        def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+            if (count := threads()) == 1:
+                return list(map(function, items))
+            with ThreadPoolExecutor(count) as spare:
+                return list(spare.map(function, items))
+
+        threads = cache(partial(self._threads, job, attempt))
+        return run_unit(job, unit_id.position, unit_id.index, fetch, is_cancelled, spread)
+
+    def _threads(self, job: Job, attempt: Attempt) -> int:
+        """A unit may use all the slots of its machine, if its stage has too few units to fill them."""
+        stage, here = PIPELINES[job.kind].stages[attempt.unit.position], Worker(attempt.worker, 0)
+        units = self.broker.call(self.broker.redis.hget, job_key(attempt.unit.job), f"units:{stage.name}")
+        slots = sum(worker.slots for worker in self.ledger.workers()[0] if worker.host == here.host)
+        return slots if 0 < int(units or 0) < slots else 1
 
     def _read_job(self, job_id: str) -> Job:
         spec = self.broker.call(self.broker.redis.hget, job_key(job_id), "spec")

@@ -8,7 +8,8 @@ A blob's manifest names its pack, and says how its parts join into an image (see
 import json
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pyarrow as pa
@@ -21,14 +22,14 @@ from textcomb_workers.stage import Blob, family
 
 # Redis moves small values fastest, and rounds an allocation of just over 1 MiB up by a quarter.
 PART_BYTES = (1 << 20) - 64
-PARTS_PER_TRIP = 4
+LANES = 3
 DRAFT_SECONDS = 600  # how long a pack that is not committed outlives its last write
 
 SAMPLE_BYTES = 1 << 14
 WORTHWHILE = 0.75  # a part is compressed if a sample of it shrinks to this share
-_ZSTD = pa.Codec("zstd", 1)
 
-Manifest = dict[str, Any]  # pack, fields, size, and parts: the offset, size and compression of each
+Part = tuple[int, int, bool]  # its offset and size in the image, and whether it is stored compressed
+Manifest = dict[str, Any]  # pack, fields, size and parts
 
 
 class BlobMissing(JobFailed):
@@ -47,43 +48,37 @@ class Draft:
         self.token = secrets.token_hex(8)
         self.manifests: dict[str, str] = {}
         self.parts: Counter[str] = Counter()  # by pack: a commit checks that they are all still there
-        self.stored_bytes = 0
 
     def put(self, name: str, blob: Blob) -> None:
         pack = job_key(self.job_id, f"pack:{self.token}:{family(name)}")
-        manifest: Manifest = {"pack": pack, "fields": [], "parts": [], "size": 0}
-        pending: dict[str, Any] = {}
+        fields, pieces, size = [], [], 0
         for field, data in codec.encode(blob):
-            manifest["fields"].append(field)
-            manifest["size"] = field["offset"] + field["size"]
+            fields.append(field)
+            size = field["offset"] + field["size"]
             for start in range(0, len(data), PART_BYTES):
-                part = data[start : start + PART_BYTES]
-                compressed = _shrinks(part)
-                pending[f"{name}#{len(manifest['parts'])}"] = _compress(part) if compressed else part
-                manifest["parts"].append((field["offset"] + start, len(part), compressed))
-                if len(pending) == PARTS_PER_TRIP:
-                    self._send(pack, pending)
-        self._send(pack, pending)
-        self.manifests[name] = json.dumps(manifest)
+                pieces.append((field["offset"] + start, data[start : start + PART_BYTES]))
+        if pieces:
+            self.parts[pack] += len(pieces)
+
+        def send(piece: tuple[int, memoryview]) -> Part:
+            offset, data = piece
+            compressed = _shrinks(data)
+            self.broker.call(self._write, pack, f"{name}#{offset}", _compress(data) if compressed else data)
+            return offset, len(data), compressed
+
+        parts = _in_lanes(self.broker, send, pieces, size)
+        self.manifests[name] = json.dumps({"pack": pack, "fields": fields, "size": size, "parts": parts})
 
     def discard(self) -> None:
         if self.parts:
             self.broker.call(self.broker.redis.unlink, *self.parts)
 
-    def _send(self, pack: str, pending: dict[str, Any]) -> None:
-        def write() -> None:
-            # A transaction, so that no pack is ever without its expiry.
-            with self.broker.redis.pipeline() as commands:
-                commands.hset(pack, mapping=pending)
-                for key in self.parts:
-                    commands.expire(key, DRAFT_SECONDS)
-                commands.execute()
-
-        if pending:
-            self.parts[pack] += len(pending)
-            self.stored_bytes += sum(map(len, pending.values()))
-            self.broker.call(write)
-            pending.clear()
+    def _write(self, pack: str, part: str, data: memoryview) -> None:
+        with self.broker.redis.pipeline() as transaction:  # no pack is ever without its expiry
+            transaction.hset(pack, part, data)
+            for key in self.parts:
+                transaction.expire(key, DRAFT_SECONDS)
+            transaction.execute()
 
 
 def _shrinks(part: memoryview) -> bool:
@@ -92,7 +87,7 @@ def _shrinks(part: memoryview) -> bool:
 
 
 def _compress(part: memoryview) -> memoryview:
-    return memoryview(_ZSTD.compress(part)).cast("B")
+    return memoryview(pa.Codec("zstd", 1).compress(part)).cast("B")
 
 
 def find(broker: Broker, job_id: str, name: str) -> Manifest:
@@ -102,20 +97,36 @@ def find(broker: Broker, job_id: str, name: str) -> Manifest:
     return json.loads(manifest)
 
 
-def parts(broker: Broker, name: str, manifest: Manifest) -> Iterator[tuple[int, memoryview]]:
-    """The pieces of a blob's image, each with its offset."""
-    for first in range(0, len(manifest["parts"]), PARTS_PER_TRIP):
-        wanted = manifest["parts"][first : first + PARTS_PER_TRIP]
-        fields = [f"{name}#{first + number}" for number in range(len(wanted))]
-        stored = broker.call(broker.redis.hmget, manifest["pack"], fields)
-        for (offset, size, compressed), data in zip(wanted, stored, strict=True):
-            if data is None:
-                raise BlobMissing(name)
-            yield offset, memoryview(_ZSTD.decompress(data, size) if compressed else data).cast("B")
+def copy(broker: Broker, name: str, manifest: Manifest, write: Callable[[int, memoryview], object]) -> None:
+    """Hand each piece of a blob's image to `write`, with its offset: in any order, and on any thread."""
+
+    def fetch(part: Part) -> None:
+        offset, size, compressed = part
+        data = broker.call(broker.redis.hget, manifest["pack"], f"{name}#{offset}")
+        if data is None:
+            raise BlobMissing(name)
+        write(offset, memoryview(pa.decompress(data, size, "zstd") if compressed else data).cast("B"))
+
+    _in_lanes(broker, fetch, manifest["parts"], manifest["size"])
 
 
 def read(broker: Broker, name: str, manifest: Manifest) -> Blob:
     image = memoryview(pa.allocate_buffer(manifest["size"])).cast("B")
-    for offset, data in parts(broker, name, manifest):
+
+    def write(offset: int, data: memoryview) -> None:
         image[offset : offset + len(data)] = data
+
+    copy(broker, name, manifest, write)
     return codec.decode(manifest["fields"], image)
+
+
+def _in_lanes(broker: Broker, move: Callable[[Any], Any], parts: list[Any], size: int) -> list[Any]:
+    """While one part of a large blob is on the wire, others are compressed or unpacked."""
+    if size <= PART_BYTES:
+        return list(map(move, parts))
+    with ThreadPoolExecutor(LANES) as lanes:
+        try:
+            return list(lanes.map(move, parts))
+        except KeyboardInterrupt:
+            broker.patience = 0  # or the lanes would sit out an outage
+            raise
