@@ -1,0 +1,1 @@
+"""What people see of a result: the page, the picture and the notebook view."""
