@@ -9,6 +9,7 @@ from textcomb_workers.stages import (
     correct,
     count,
     duplicates,
+    embed,
     join,
     map,
     online_map,
@@ -39,6 +40,7 @@ MODEL = ("spelling", "corrections", "weights", "terms", "distinct", "map", "plac
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
         (
+            *embed.STAGES,  # first, so that a model that cannot be loaded costs no other work
             *WEIGHING,
             *duplicates.STAGES,
             *pairs.STAGES,

@@ -1,53 +1,137 @@
-"""From weights and the neighbour graph to a trained map, each row's cell, and the clusters."""
+"""From `weights` and the neighbour graph to a trained map, each row's cell, and the clusters.
+
+One unit learns the map. Of a large corpus it sees a sample, with a neighbour graph of its own. The other
+rows are then placed in two passes: first by their terms, then with their neighbours' first places as well.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from textcomb_workers.job import Job
-from textcomb_workers.kernels import hexgrid, som
-from textcomb_workers.stage import Stage, Unit, single
+from textcomb_workers.kernels.map.model import Texts, locate, train
+from textcomb_workers.kernels.pairs.nearest import nearest
+from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
+from textcomb_workers.stages import embed
 from textcomb_workers.stages.map_cut import cut
-from textcomb_workers.stages.pairs import load_graph
-from textcomb_workers.stages.weigh import matrix
+from textcomb_workers.stages.pairs import MAP_NEIGHBOURS, load_graph
+from textcomb_workers.stages.weigh import as_blob, matrix
+
+WHOLE_ROWS = 100_000  # the most distinct rows that are all learned from
+SAMPLE_ROWS = 40_000
+LINK_ROWS = 5_000
 
 
-def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+def draw_sample(unit: Unit) -> None:
+    first = unit.load("distinct")["first"]
+    if len(first) <= WHOLE_ROWS:
+        return
+    drawn = np.sort(np.random.default_rng(unit.settings.seed).choice(len(first), SAMPLE_ROWS, replace=False))
+    starts = [0]
+    while starts[-1] < len(first):
+        starts.append(starts[-1] + len(unit.load(f"graph/{len(starts) - 1}")["scores"]))
+    unit.save("sample", drawn=drawn, block_starts=starts)
+    unit.save("sample_weights", **as_blob(matrix(unit.load("weights"))[first[drawn]]))
+    unit.plan("link sample", _labels(first[drawn[::LINK_ROWS]], unit.job))
+    for stage in ("place", "place again"):
+        unit.plan(stage, _labels(first[starts[:-1]], unit.job))
 
 
-def train(unit: Unit) -> None:
-    distinct, settings = unit.load("distinct"), unit.settings
-    weights, graph = matrix(unit.load("weights"))[distinct["first"]], load_graph(unit)
-    neighbours = (graph["neighbours"] if isinstance(graph, dict) else graph[0])[:, :15]
-    count = len(neighbours)
-    vectors = np.random.default_rng(settings.seed).standard_normal((count, min(128, count)), np.float32)
-    for _ in range(2):
-        vectors = np.linalg.qr(weights @ (weights.T @ vectors))[0]
-    vectors = _unit_rows(weights @ (weights.T @ vectors))
-    row, rank = np.nonzero(neighbours >= 0)
-    links = csr_array((np.ones(len(row), np.float32), (row, neighbours[row, rank])), (count, count))
-    for _ in range(4):
-        vectors = _unit_rows(vectors + links @ vectors + links.T @ vectors)
-    vectors = _unit_rows(vectors - vectors.mean(axis=0))
-    side = int(np.clip(max(2 * count**0.25, (4 * (settings.clusters or 1)) ** 0.5), 1, 40))
-    shape = settings.map or (side, side)
-    codebook = som.train(vectors[:30_000], shape, settings.seed)
-    cell = np.concatenate([som.best_cells(vectors[at : at + 9999], codebook) for at in range(0, count, 9999)])
-    error = np.linalg.norm(vectors - codebook[cell], axis=1)
-    second = np.argsort(((vectors[:200, None] - codebook) ** 2).sum(axis=2), axis=1)[:, :2][:, -1]
-    torn = (hexgrid.neighbours(*shape)[cell[:200]] != second[:, None]).all(axis=1)
-    row_cell = np.append(cell, np.int32(-1))[distinct["of_row"]]
-    hits = np.bincount(row_cell[row_cell >= 0], minlength=len(codebook))
-    unit.save("map", codebook=codebook.reshape(*shape, -1), hits=hits)
-    fit = np.append(np.clip(1 - error / 2, 0, 1), np.float32(0))[distinct["of_row"]]
-    unit.save("placement", cell=row_cell, fit=fit)
-    unit.save("regions", **cut(unit.saved["map"], settings.clusters, settings.seed))
-    unit.save("map_scores", quantisation_error=float(error.mean()), topographic_error=float(torn.mean()))
+def link_sample(unit: Unit) -> None:
+    sample, start = unit.load("sample_weights"), unit.index * LINK_ROWS
+    queries = as_blob(matrix(sample)[start : start + LINK_ROWS])
+    found, scores = nearest(queries, sample, MAP_NEIGHBOURS + 1, unit.settings.measure, check=unit.check)
+    others = np.argsort(found == start + np.arange(len(found))[:, None], axis=1, kind="stable")[:, :-1]
+    found, scores = (np.take_along_axis(table, others, axis=1) for table in (found, scores))
+    unit.save(f"sample_graph/{unit.index}", neighbours=found, scores=scores)
 
 
-def _batch_only(job: Job) -> list[str]:
+def learn(unit: Unit) -> None:
+    rows, settings = unit.load("distinct")["first"], unit.settings
+    if len(rows) <= WHOLE_ROWS:
+        weights = matrix(unit.load("weights"))[rows]
+        neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in load_graph(unit))
+    else:
+        rows, weights = rows[unit.load("sample")["drawn"]], matrix(unit.load("sample_weights"))
+        blocks = [unit.load(f"sample_graph/{index}") for index in range(-(-len(rows) // LINK_ROWS))]
+        neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
+    texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
+    trained = train(texts, settings.clusters, settings.map, settings.seed, unit.check)
+    unit.save("learned", **trained.model)
+    unit.save("learned_places", cell=trained.cell, fit=trained.fit)
+    unit.save("map_scores", **trained.errors)
+
+
+def place(unit: Unit) -> None:
+    rows = _block_rows(unit)
+    _place(unit, "guessed", rows, np.full((len(rows), 1), -1, np.int32), np.zeros((len(rows), 1), np.float32))
+
+
+def place_again(unit: Unit) -> None:
+    graph = unit.load(f"graph/{unit.index}")
+    neighbours, scores = (graph[name][:, :MAP_NEIGHBOURS] for name in ("neighbours", "scores"))
+    cells = np.append(_joined(unit, "guessed", "cell"), np.int32(-1))[neighbours]
+    _place(unit, "placed", _block_rows(unit), cells, scores)
+
+
+def finish(unit: Unit) -> None:
+    distinct, learned, settings = unit.load("distinct"), unit.load("learned"), unit.settings
+    placement = {}
+    for name, missing in (("cell", np.int32(-1)), ("fit", np.float32(0))):
+        whole = len(distinct["first"]) <= WHOLE_ROWS
+        values = unit.load("learned_places")[name] if whole else _joined(unit, "placed", name)
+        placement[name] = np.append(values, missing)[distinct["of_row"]]
+    hits = np.bincount(placement["cell"] + 1, minlength=len(learned["home"]) + 1)[1:]
+    unit.save("map", **learned, hits=hits)
+    unit.save("placement", **placement)
+    unit.save("regions", **cut(unit.saved["map"], len(learned["centres"]), settings.seed))
+
+
+def _block_rows(unit: Unit) -> np.ndarray:
+    """The input rows that this unit's block of the graph stands for."""
+    start, stop = unit.load("sample")["block_starts"][unit.index : unit.index + 2]
+    return unit.load("distinct")["first"][start:stop]
+
+
+def _place(unit: Unit, family: str, rows: np.ndarray, cells: np.ndarray, scores: np.ndarray) -> None:
+    texts = Texts(matrix(unit.load("weights"))[rows], cells, scores, embed.embeddings_of(unit, rows))
+    cell, fit = locate(unit.load("learned"), texts)
+    unit.save(f"{family}/{unit.index}", cell=cell, fit=fit)
+
+
+def _joined(unit: Unit, family: str, name: str) -> np.ndarray:
+    """A value for every distinct row. The sample's rows keep what training gave them."""
+    sample = unit.load("sample")
+    blocks = range(len(sample["block_starts"]) - 1)
+    values = np.concatenate([unit.load(f"{family}/{block}")[name] for block in blocks])
+    values[sample["drawn"]] = unit.load("learned_places")[name]
+    return values
+
+
+def _labels(first_rows: np.ndarray, job: Job) -> list[str]:
+    edges = [0, *first_rows[1:].tolist(), job.rows]
+    return list(map(rows_label, edges, edges[1:]))
+
+
+def _if_batch(job: Job) -> list[str]:
     return single(job) if job.settings.trainer == "batch" else []
 
 
-STAGES = (Stage("map", "map", train, _batch_only, ("weights", "distinct", "graph")),)
+def _if_large(job: Job) -> list[str]:
+    return _if_batch(job) if job.rows > WHOLE_ROWS else []
+
+
+def _stage(name: str, run: Callable[[Unit], None], units: Callable[[Job], list[str]], *reads: str) -> Stage:
+    return Stage(name, "map", run, units, ("distinct", "sample", *reads))
+
+
+_TEXTS = ("weights", *embed.FAMILIES)
+STAGES = (
+    _stage("sample", draw_sample, _if_large, "weights", "graph"),
+    _stage("link sample", link_sample, planned, "sample_weights"),
+    _stage("learn map", learn, _if_batch, *_TEXTS, "graph", "sample_weights", "sample_graph"),
+    _stage("place", place, planned, *_TEXTS, "learned"),
+    _stage("place again", place_again, planned, *_TEXTS, "learned", "learned_places", "graph", "guessed"),
+    _stage("cut map", finish, _if_batch, "learned", "learned_places", "placed"),
+)
 RESULTS = ("map", "placement", "regions", "map_scores")

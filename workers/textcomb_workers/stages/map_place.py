@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcomb_workers.errors import InputError
+from textcomb_workers.kernels.map.model import Texts, locate
 from textcomb_workers.stage import Blob
+from textcomb_workers.stages import online_map
+from textcomb_workers.stages.pairs import MAP_NEIGHBOURS
 
 if TYPE_CHECKING:
     from minisom import MiniSom
 
 MODEL_BLOBS = ("map", "placement")  # what `place` needs of a finished job
-NEIGHBOURS = 15  # how many of the nearest stored rows `place` wants
+NEIGHBOURS = MAP_NEIGHBOURS  # how many of the nearest stored rows `place` wants
 
 
 class Placed(NamedTuple):
@@ -26,16 +30,25 @@ def place(
     weights: csr_array,
     neighbours: np.ndarray,
     scores: np.ndarray,
-    embeddings: np.ndarray | None = None,
-    known: np.ndarray | None = None,
+    embeddings: np.ndarray | None,
+    known: np.ndarray,
 ) -> Placed:
     """Place rows, given their weights[n, terms] and their nearest stored rows[n, k] (best first, -1 pads).
 
     `known[n]` is the share of each row's words, stop words aside, that are terms of the map.
     """
-    cell = np.where(neighbours[:, 0] >= 0, model["placement"]["cell"][neighbours[:, 0]], -1)
-    fit = scores[:, 0].astype(np.float32)
-    return Placed(cell.astype(np.int32), fit, fit < 0.2)
+    trained = model["map"]
+    if trained.get("online"):
+        return Placed(*online_map.place(trained, weights))
+    if embeddings is not None and embeddings.shape[1] != len(trained["meaning_mean"]):
+        raise InputError(
+            f"The map was made with embeddings of {len(trained['meaning_mean'])} numbers, and these have "
+            f"{embeddings.shape[1]}. Make them with the same model."
+        )
+    cells = np.where(neighbours >= 0, model["placement"]["cell"][neighbours], -1)
+    cell, fit = locate(trained, Texts(weights, cells, scores, embeddings))
+    has_terms = np.diff(weights.indptr) > 0
+    return Placed(np.where(has_terms, cell, np.int32(-1)), fit * has_terms, known < 0.7)
 
 
 def as_minisom(trained: Blob) -> "MiniSom":
