@@ -1,17 +1,22 @@
-"""From `weights` to the exact nearest neighbours of every distinct row."""
+"""From `weights` to the exact nearest neighbours of every distinct row.
+
+`distinct` plans either `search`, for short rows, or `floors`, `sweep` and `merge`. Both end in `graph/b`.
+"""
 
 import numpy as np
 
 from textcomb_workers import partition
-from textcomb_workers.kernels.pairs import triangle
+from textcomb_workers.kernels.pairs import methods, triangle
 from textcomb_workers.kernels.pairs.best import ranked
+from textcomb_workers.kernels.pairs.block import BLOCK_ROWS
 from textcomb_workers.kernels.pairs.copies import collapse
-from textcomb_workers.kernels.pairs.sweep import block_rows
+from textcomb_workers.kernels.pairs.index import Index
 from textcomb_workers.kernels.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
 
 MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
-BLOCK_ROWS = 50_000
+UNIT_COST = 1e9  # about a second
+UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 
 
 def load_graph(unit: Unit) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +39,7 @@ def _save_graph(unit: Unit, best: np.ndarray) -> None:
 
 
 def prepare(unit: Unit) -> None:
-    weights, cores, cut = unit.load("weights"), unit.job.cores, unit.settings.partition
+    weights = unit.load("weights")
     distinct = collapse(weights)
     vectors = arrange(weights, distinct["first"], order_terms(weights), unit.settings.measure)
     unit.save("distinct", **distinct)
@@ -42,13 +47,25 @@ def prepare(unit: Unit) -> None:
     if not vectors.rows:
         _save_graph(unit, np.zeros((0, _neighbours(unit)), np.uint64))
         return
-    blocks = partition.pieces(partition.linear_ranges(vectors.rows, cores, "balanced"), BLOCK_ROWS)
-    sweeps = partition.pieces(partition.ranges(vectors.rows, cores, cut), block_rows(vectors))
-    plan = {"floors": blocks, "pairs": sweeps, "merge": blocks}
+    index, row_cost = methods.choose(vectors, vectors, _neighbours(unit))
+    if index is None:
+        blocks = _blocks(unit, vectors, row_cost * triangle.SAMPLE_SHARE)
+        ranges = partition.ranges(vectors.rows, unit.job.cores, unit.settings.partition)
+        plan = {"floors": blocks, "sweep": partition.pieces(ranges, BLOCK_ROWS), "merge": blocks}
+    else:
+        unit.save("pair_index", **index._asdict())
+        plan = {"search": _blocks(unit, vectors, row_cost)}
     unit.save("pair_plan", **plan)
     edges = np.concatenate([[0], distinct["first"][1:], [unit.job.rows]])
     for stage, pieces in plan.items():
         unit.plan(stage, [rows_label(edges[start], edges[stop]) for start, stop in pieces])
+
+
+def _blocks(unit: Unit, vectors: Vectors, row_cost: float) -> list[partition.Range]:
+    """Units for work that is done once per row."""
+    ranges = partition.linear_ranges(vectors.rows, unit.job.cores, unit.settings.partition, vectors.starts)
+    most = min(int(UNIT_COST / (row_cost + 1)), UNIT_KEYS // _neighbours(unit))
+    return partition.pieces(ranges, max(most, BLOCK_ROWS))
 
 
 def _piece(unit: Unit) -> tuple[Vectors, int, int]:
@@ -61,13 +78,18 @@ def _load_floors(unit: Unit) -> np.ndarray:
     return np.concatenate([unit.load(f"floors/{block}")["keys"] for block in range(blocks)])
 
 
-def floors(unit: Unit) -> None:
-    unit.save(
-        f"floors/{unit.index}", keys=triangle.guess_floors(*_piece(unit), _neighbours(unit), unit.check)
-    )
+def search(unit: Unit) -> None:
+    (vectors, start, stop), index = _piece(unit), Index.of(unit.load("pair_index"))
+    rows = np.arange(start, stop)
+    _save_graph(unit, methods.best_of_all(vectors, rows, vectors, index, _neighbours(unit), unit.check))
 
 
-def compare(unit: Unit) -> None:
+def guess_floors(unit: Unit) -> None:
+    keys = triangle.guess_floors(*_piece(unit), _neighbours(unit), unit.check)
+    unit.save(f"floors/{unit.index}", keys=keys)
+
+
+def sweep(unit: Unit) -> None:
     best, (rows, keys) = triangle.meet_later(*_piece(unit), _load_floors(unit), _neighbours(unit), unit.check)
     unit.save(f"swept/{unit.index}", best=best, rows=rows, keys=keys)
 
@@ -75,7 +97,7 @@ def compare(unit: Unit) -> None:
 def merge(unit: Unit) -> None:
     vectors, start, stop = _piece(unit)
     heaps, offers = [], []
-    for index, (first, _) in enumerate(unit.load("pair_plan")["pairs"]):
+    for index, (first, _) in enumerate(unit.load("pair_plan")["sweep"]):
         if first < stop:
             swept = unit.load(f"swept/{index}")
             heaps.append(swept["best"][max(start - first, 0) : stop - first])
@@ -87,7 +109,8 @@ def merge(unit: Unit) -> None:
 
 STAGES = (
     Stage("distinct", "pairs", prepare, single, reads=("weights",)),
-    Stage("floors", "pairs", floors, planned, reads=("pair_plan", "vectors")),
-    Stage("pairs", "pairs", compare, planned, reads=("pair_plan", "vectors", "floors")),
+    Stage("search", "pairs", search, planned, reads=("pair_plan", "vectors", "pair_index")),
+    Stage("floors", "pairs", guess_floors, planned, reads=("pair_plan", "vectors")),
+    Stage("sweep", "pairs", sweep, planned, reads=("pair_plan", "vectors", "floors")),
     Stage("merge", "pairs", merge, planned, reads=("pair_plan", "vectors", "floors", "swept")),
 )

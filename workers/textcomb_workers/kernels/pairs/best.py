@@ -7,7 +7,7 @@ key first, and the keys that it keeps do not depend on the order in which they c
 
 import numpy as np
 
-from textcomb_workers.kernels.jit import kernel, step
+from textcomb_workers.kernels.jit import inline, kernel
 
 ROW_BITS = np.uint64(32)
 ROW_MASK = np.uint64(0xFFFFFFFF)
@@ -15,25 +15,35 @@ NEARLY_ONE = np.float32(1 - 1e-6)
 TINY = np.float32(1e-30)
 
 
-@step
+@inline
 def key_of(score: float, row: int) -> np.uint64:
     return np.uint64(np.float32(score).view(np.uint32)) << ROW_BITS | ROW_MASK - np.uint64(row)
 
 
-@step
+@inline
+def row_of(key: np.uint64) -> np.int32:
+    return np.int32(~key)
+
+
+@inline
+def score_of(key: np.uint64) -> np.float32:
+    return np.uint32(key >> ROW_BITS).view(np.float32)
+
+
+@inline
 def pair_score(product: np.float32, sizes: np.float32) -> np.float32:
     """The score of two vectors, from their product and the sum of their sizes. Rounding never hides a 1."""
     score = product / sizes
     return np.float32(1) if score >= NEARLY_ONE else score
 
 
-@step
+@inline
 def bar_of(key: np.uint64) -> np.float32:
     """A positive number safely under the key's score: a pair whose ratio is lower cannot beat the key."""
-    return max(np.uint32(key >> ROW_BITS).view(np.float32) * np.float32(1 - 2e-6), TINY)
+    return max(score_of(key) * np.float32(1 - 2e-6), TINY)
 
 
-@step
+@inline
 def replace_least(best: np.ndarray, row: int, key: np.uint64) -> None:
     """Put `key`, which beats `best[row, 0]`, in its place."""
     at, child, one, k = np.uint64(0), np.uint64(1), np.uint64(1), np.uint64(best.shape[1])

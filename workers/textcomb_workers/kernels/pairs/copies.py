@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from textcomb_workers.kernels.jit import kernel, step
-from textcomb_workers.kernels.pairs.best import key_of, ranked, replace_least
+from textcomb_workers.kernels.jit import inline, kernel
+from textcomb_workers.kernels.pairs.best import key_of, row_of, score_of
 from textcomb_workers.kernels.pairs.vectors import Weights, csr_arrays, frozen
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -28,26 +28,29 @@ def expand(
 
     A row's copies score 1. Ties go to the lower row.
     """
-    of_row = distinct["of_row"]
-    rows, row_scores = np.full((len(of_row), k), -1, np.int32), np.zeros((len(of_row), k), np.float32)
-    # One list, a place longer, serves all copies of a vector: each drops itself from it, or else the last.
-    lists, list_scores = with_copies(of_row, neighbours, scores, k + 1, own=True)
-    _drop_self(frozen(of_row, np.int32), lists, list_scores, rows, row_scores)
-    return rows, row_scores
+    return _with_copies(distinct["of_row"], neighbours, scores, k, own=True)
 
 
-def with_copies(
+def expand_queries(
+    distinct: Mapping[str, np.ndarray], neighbours: np.ndarray, scores: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Like `expand`, for lists that belong to queries and not to the vectors themselves."""
+    return _with_copies(distinct["of_row"], neighbours, scores, k, own=False)
+
+
+def _with_copies(
     of_row: np.ndarray, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Ranked lists of vectors as lists of their best k rows. With `own`, list i also has vector i, at 1."""
     members = np.sort(of_row.astype(np.int64) << 32 | np.arange(len(of_row))).astype(np.int32)
-    starts = np.cumsum(np.bincount(of_row + 1, minlength=1))
-    best = np.zeros((len(neighbours), k), np.uint64)
-    _offer_members(starts, members, frozen(neighbours, np.int32), frozen(scores, np.float32), own, best)
-    return ranked(best, "cosine")  # the scores are in their measure already
+    starts = np.cumsum(np.bincount(of_row + 1, minlength=1), dtype=np.int32)
+    shape = (len(of_row if own else neighbours), k)
+    found = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
+    graph = frozen(neighbours, np.int32), frozen(scores, np.float32)
+    _expand(starts, members, *graph, own, np.empty(k + 1, np.uint64), *found)
+    return found
 
 
-@step
+@inline
 def mix(state: np.uint64, term: int, bits: int) -> np.uint64:
     """A hash, extended by a term and its weight's bits."""
     state = (state ^ (np.uint64(term) << np.uint64(32) | np.uint64(bits))) * MIXER
@@ -91,34 +94,41 @@ def _collapse(
 
 
 @kernel
-def _offer_members(
+def _expand(
     starts: np.ndarray,
     members: np.ndarray,
     neighbours: np.ndarray,
     scores: np.ndarray,
     own: bool,
-    best: np.ndarray,
+    keys: np.ndarray,
+    found: np.ndarray,
+    found_scores: np.ndarray,
 ) -> None:
-    """Vector v's rows are `members[starts[v]:starts[v + 1]]`, ascending: the first to fail ends its turn."""
-    for row in range(len(best)):
+    """Vector v's rows are `members[starts[v]:starts[v + 1]]`, ascending.
+
+    `keys` is sorted by insertion, which moves nothing unless vectors tie. It is one longer than the answer,
+    so that it serves all copies of a vector: each leaves out itself, or else the last.
+    """
+    for source in range(len(neighbours)):
+        count = 0
         for place in range(-1 if own else 0, neighbours.shape[1]):
-            vector = row if place < 0 else neighbours[row, place]
+            vector = source if place < 0 else neighbours[source, place]
+            score = np.float32(1) if place < 0 else scores[source, place]
             if vector < 0:
                 break
-            for at in range(starts[vector], starts[vector + 1]):
-                key = key_of(np.float32(1) if place < 0 else scores[row, place], members[at])
-                if key <= best[row, 0]:
+            for member in range(starts[vector], starts[vector + 1]):
+                key = key_of(score, members[member])
+                if count == len(keys) and key < keys[-1]:
                     break
-                replace_least(best, row, key)
-
-
-@kernel
-def _drop_self(
-    of_row: np.ndarray, lists: np.ndarray, list_scores: np.ndarray, rows: np.ndarray, scores: np.ndarray
-) -> None:
-    for row, vector in enumerate(of_row):
-        at = 0
-        for place in range(rows.shape[1] if vector >= 0 else 0):
-            at += lists[vector, at] == row
-            rows[row, place], scores[row, place] = lists[vector, at], list_scores[vector, at]
-            at += 1
+                count = min(count + 1, len(keys))
+                at = count - 1
+                while at and keys[at - 1] < key:
+                    keys[at] = keys[at - 1]
+                    at -= 1
+                keys[at] = key
+        for copy in range(starts[source + 1] - starts[source] if own else 1):
+            row, place = members[starts[source] + copy] if own else source, 0
+            for at in range(count):
+                if place < found.shape[1] and not (own and row_of(keys[at]) == row):
+                    found[row, place], found_scores[row, place] = row_of(keys[at]), score_of(keys[at])
+                    place += 1

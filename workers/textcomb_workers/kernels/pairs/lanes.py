@@ -15,27 +15,28 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 CACHE_LINE = 64
-_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+CODES = 64  # bytes that `add_codes` takes
+_FLOAT, _INT, _SHORT = ir.FloatType(), ir.IntType(32), ir.IntType(16)
 
 
 class Lanes(types.Type):
-    def __init__(self, count: int) -> None:
-        self.count = count
-        super().__init__(f"Lanes({count})")
+    def __init__(self, count: int, whole: bool = False) -> None:
+        self.count, self.whole = count, whole
+        super().__init__(f"Lanes({count}, {'uint16' if whole else 'float32'})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.count))
+        super().__init__(manager, lanes, ir.VectorType(_SHORT if lanes.whole else _FLOAT, lanes.count))
 
 
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """float32 zeros that start on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape))
-    spare = np.zeros(size + CACHE_LINE // 4, np.float32)
-    skip = -spare.ctypes.data % CACHE_LINE // 4
-    return spare[skip : skip + size].reshape(shape)
+def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + CACHE_LINE, np.uint8)
+    skip = -spare.ctypes.data % CACHE_LINE
+    return spare[skip : skip + size].view(dtype).reshape(shape)
 
 
 def _splat(builder: Any, value: Any, count: int) -> Any:
@@ -113,7 +114,7 @@ def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
 
 @intrinsic
 def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: Any) -> Any:
-    """`lanes`, with `amount` added in each lane i where the uint32 `masks[at + i]` has `bit` set."""
+    """`lanes`, with `amount` added in each lane i where the 32 bits `masks[at + i]` have `bit` set."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         words = ir.VectorType(_INT, lanes.count)
@@ -126,13 +127,42 @@ def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: An
 
 
 @intrinsic
-def root(typing: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [values[0].type])
-        name = f"llvm.sqrt.v{lanes.count}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+def empty_tally(typing: Any) -> Any:
+    """CODES lanes of uint16, for `add_codes`."""
 
-    return lanes(lanes), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return ir.VectorType(_SHORT, CODES)(None)
+
+    return Lanes(CODES, whole=True)(), emit
+
+
+@intrinsic
+def add_codes(typing: Any, codes: Any, at: Any, tally: Any, factor: Any) -> Any:
+    """`tally`, with `floor(code * factor / 256)` or a little more added in each lane.
+
+    The bytes from `at` are the codes of lanes 0, 32, 1, 33 and so on. They are multiplied as 16-bit words,
+    so nothing is unpacked; a low byte can add up to one code's worth to the lane of the high byte beside it.
+    `factor` holds its 16 bits twice, since a plain load can then spread it over the lanes.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words, wide = ir.VectorType(_SHORT, CODES // 2), ir.VectorType(_INT, CODES)
+        high = builder.load(_address(context, builder, signature, values, words), align=1)
+        low = builder.shl(high, words(8))
+        both = builder.shuffle_vector(low, high, wide(list(range(CODES))))
+        factors = builder.bitcast(_splat(builder, values[3], CODES // 2), both.type)
+        products = builder.mul(builder.zext(both, wide), builder.zext(factors, wide))
+        return builder.add(values[2], builder.trunc(builder.lshr(products, wide(16)), values[2].type))
+
+    return tally(codes, at, tally, types.uint32), emit
+
+
+@intrinsic
+def as_floats(typing: Any, tally: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.uitofp(values[0], ir.VectorType(_FLOAT, CODES))
+
+    return Lanes(CODES)(tally), emit
 
 
 @intrinsic

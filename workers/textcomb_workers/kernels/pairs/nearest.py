@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from textcomb_workers.kernels.pairs import methods
 from textcomb_workers.kernels.pairs.best import ranked
-from textcomb_workers.kernels.pairs.copies import collapse, with_copies
-from textcomb_workers.kernels.pairs.triangle import Check, best_among
+from textcomb_workers.kernels.pairs.copies import collapse, expand_queries
 from textcomb_workers.kernels.pairs.vectors import Weights, arrange, order_terms
 
 
@@ -17,7 +17,7 @@ def nearest(
     measure: str,
     distinct: Mapping[str, np.ndarray] | None = None,
     copies: bool = True,
-    check: Check = lambda: None,
+    check: methods.Check = lambda: None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each query's best k corpus rows (int32[n, k], -1 pads) and their scores, whatever the other queries.
 
@@ -28,10 +28,10 @@ def nearest(
     asked, order = collapse(queries), order_terms(corpus, queries)
     stored = arrange(corpus, distinct["first"], order, measure)
     new = arrange(queries, asked["first"], order, measure)
-    stream = np.flatnonzero(np.diff(stored.starts))
-    found, scores = ranked(best_among(new, np.arange(new.rows), stored, stream, k, check), measure)
+    index = methods.choose(new, stored, k).index
+    found, scores = ranked(methods.best_of_all(new, np.arange(new.rows), stored, index, k, check), measure)
     if copies:
-        found, scores = with_copies(distinct["of_row"], found, scores, k, own=False)
+        found, scores = expand_queries(distinct, found, scores, k)
     else:
         found = np.append(distinct["first"], np.int32(-1))[found]
     # Queries without terms are numbered -1, so they take the row of pads added here.

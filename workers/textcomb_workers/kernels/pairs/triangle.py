@@ -6,30 +6,17 @@ floor guessed too high, and is swept again without one: so the guess changes the
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from textcomb_workers.kernels.pairs.best import accept
-from textcomb_workers.kernels.pairs.sweep import Offers, block_rows, make_block, sweep
+from textcomb_workers.kernels.pairs.block import make_block
+from textcomb_workers.kernels.pairs.methods import Check, best_among, best_of_all
+from textcomb_workers.kernels.pairs.sweep import Offers, sweep
 from textcomb_workers.kernels.pairs.vectors import Vectors, frozen
 
 SAMPLE_SHARE = 1 / 24
-
-Check = Callable[[], None]  # called about once a second; it may raise to stop the work
-
-
-def best_among(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, stream: np.ndarray, k: int, check: Check
-) -> np.ndarray:
-    """Heaps of the best k of the corpus rows `stream`, for these rows of the queries."""
-    best = np.zeros((len(rows), k), np.uint64)
-    width = block_rows(corpus)
-    for at in range(0, len(rows), width):
-        block = make_block(queries, rows[at : at + width])
-        for _ in sweep(block, best[at : at + width], corpus, stream, None, own=queries is corpus):
-            check()
-    return best
 
 
 def guess_floors(vectors: Vectors, start: int, stop: int, k: int, check: Check) -> np.ndarray:
@@ -64,4 +51,4 @@ def settle(
         accept(best, rows[low:high] - np.int32(start), frozen(keys[low:high]))
     floors = floors[start : start + len(best)]
     short = np.flatnonzero((best[:, 0] == floors) & (floors > 0))
-    best[short] = best_among(vectors, short + start, vectors, np.arange(vectors.rows), best.shape[1], check)
+    best[short] = best_of_all(vectors, short + start, vectors, None, best.shape[1], check)

@@ -80,7 +80,7 @@ def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) 
     groups = np.zeros(len(marks) // 64 + 1, np.uint64)
     rows = frozen(rows, np.int32)
     _renumber(indptr, indices, data, rows, rank, marks, groups, spread, starts, terms, values, squares)
-    sizes = np.full_like(squares, 0.5) if measure == "cosine" else squares / 2
+    sizes = np.where((squares > 0) & (measure != "cosine"), squares / 2, np.float32(0.5))
     return Vectors(*map(frozen, (starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares)))
 
 

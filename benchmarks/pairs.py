@@ -1,0 +1,112 @@
+"""The pairs phase beside sp_matmul_rs: 15 exact neighbours from the same matrix, both on all cores."""
+
+import os
+import time
+from collections.abc import Iterator
+from unittest.mock import patch
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from benchmarks.corpora import weights
+from benchmarks.timing import Comparison, race
+from textcomb_workers.job import Columns, Job
+from textcomb_workers.kernels.pairs.block import BLOCK_ROWS, rare_terms
+from textcomb_workers.kernels.pairs.copies import expand
+from textcomb_workers.kernels.pairs.index import CHUNK, FIELDS, Index
+from textcomb_workers.kernels.pairs.search import CHUNK_COST, search
+from textcomb_workers.kernels.pairs.sweep import BATCH
+from textcomb_workers.kernels.pairs.vectors import Vectors
+from textcomb_workers.pipelines import PIPELINES, Pipeline
+from textcomb_workers.settings import Settings
+from textcomb_workers.stages import pairs, pairs_listed
+from textcomb_workers.stages.weigh import as_blob
+from textcomb_workers.threads import run_stages
+
+TARGETS = {"20news": 3, "arxiv": 4, "messages": 10}
+K = 15
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+def run_pairs(matrix, threads=1, cores=1, keep=(), **options) -> dict:
+    """The blobs that the pairs phase makes from a matrix of weights."""
+    job = Job("run", Settings.choose(**options), Columns(("text",)), (0, matrix.shape[0]), cores)
+    pipeline = Pipeline((*pairs.STAGES, *pairs_listed.STAGES), ("distinct", "graph", "listed", *keep))
+    blobs = {"weights": as_blob(matrix)}
+    with patch.dict(PIPELINES, run=pipeline):
+        run_stages(job, blobs, threads, lambda phase, share: None)
+    return blobs
+
+
+def neighbours_of(blobs: dict, k: int) -> tuple[np.ndarray, np.ndarray]:
+    graph = [blobs[f"graph/{block}"] for block in range(sum(name.startswith("graph/") for name in blobs))]
+    joined = (np.concatenate([block[name] for block in graph]) for name in ("neighbours", "scores"))
+    return expand(blobs["distinct"], *joined, k)
+
+
+def _agree(ours: tuple[np.ndarray, np.ndarray], theirs: sparse.csr_matrix) -> None:
+    """Ties may name other rows, so compare the scores. Their first is the row itself, or as good."""
+    places = np.arange(theirs.nnz) - np.repeat(theirs.indptr[:-1], np.diff(theirs.indptr))
+    scores = sparse.csr_array((theirs.data, places, theirs.indptr), (theirs.shape[0], K + 1)).toarray()
+    np.testing.assert_allclose(ours[1], scores[:, 1:], atol=5e-5)
+
+
+def _fastest(work) -> float:
+    times = []
+    for _ in range(5):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def machine_limits() -> tuple[float, float]:
+    """Multiply-adds a second in a float32 matrix product, and bytes a second read from memory, on all cores."""
+    square, large = np.ones((2048, 2048), np.float32), np.ones((1 << 16, 2048), np.float32)
+    with threadpool_limits(CORES):
+        return 2048**3 / _fastest(lambda: square @ square), large.nbytes / _fastest(lambda: large @ square[0])
+
+
+def work_done(matrix: sparse.csr_array) -> tuple[str, float, float]:
+    """The method, its multiply-adds, and the bytes that it reads from beyond the second cache."""
+    blobs = run_pairs(matrix, CORES, CORES, keep=["vectors", "pair_index"])
+    vectors = Vectors.of(blobs["vectors"])
+    if "pair_index" in blobs:
+        # A search's cost is mostly its chunks, so this is an upper estimate.
+        sample = np.arange(0, vectors.rows, 50)
+        costs = search(vectors, sample, vectors, Index.of(blobs["pair_index"]), K, 1e15)[1]
+        postings = costs.mean() / CHUNK_COST * CHUNK * vectors.rows
+        return "search, at most", 2 * postings, 4 * FIELDS * postings
+    rare, common = np.split(np.bincount(vectors.terms).astype(np.float64), [rare_terms(vectors)])
+    streamed = 8 * len(vectors.terms) * vectors.rows / BLOCK_ROWS / 2
+    return (
+        "sweep,",
+        (rare @ rare + common.sum() * vectors.rows) / 2,
+        streamed + len(common) * vectors.rows**2 / BATCH / 2,
+    )
+
+
+def compare(name: str, rounds: int, limits: tuple[float, float]) -> Comparison:
+    from sp_matmul_rs import sp_matmul_topn
+
+    matrix = weights(name)
+    left, right = sparse.csr_matrix(matrix), sparse.csr_matrix(matrix.T)
+    ours, theirs = race(
+        lambda: neighbours_of(run_pairs(matrix, CORES, CORES), K),
+        lambda: sp_matmul_topn(left, right, K + 1, sort=True, n_threads=CORES),
+        _agree,
+        1 if name == "messages" else rounds,  # the peer takes minutes there
+    )
+    method, products, traffic = work_done(matrix)
+    note = (
+        f"{method} {products / ours / 1e9:.1f} G multiply-adds/s ({products / ours / limits[0]:.0%} of peak) "
+        f"and {traffic / ours / 1e9:.1f} GB/s ({traffic / ours / limits[1]:.0%} of memory bandwidth)"
+    )
+    return Comparison(f"Exact top-k pairs: {name}", "sp_matmul_rs", ours, theirs, TARGETS[name], note=note)
+
+
+def comparisons(rounds: int) -> Iterator[Comparison]:
+    limits = machine_limits()
+    for name in TARGETS:
+        yield compare(name, rounds, limits)

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from benchmarks.corpora import weights
+from benchmarks.pairs import neighbours_of, run_pairs
+from tests.pairs import reference
+from tests.pairs.reference import MEASURES, METHODS, assert_best, by_bits, by_formula, run_with, without_self
+from textcomb_workers.kernels.pairs import block, methods, triangle
+from textcomb_workers.kernels.pairs.copies import collapse
+from textcomb_workers.kernels.pairs.index import make_index
+from textcomb_workers.kernels.pairs.search import search
+from textcomb_workers.kernels.pairs.vectors import arrange, order_terms
+from textcomb_workers.stages.weigh import as_blob
+
+
+def vectors_of(matrix, measure="cosine"):
+    blob = as_blob(matrix)
+    return arrange(blob, collapse(blob)["first"], order_terms(blob), measure)
+
+
+@pytest.mark.parametrize("method", [*METHODS, "mixed"])
+@given(
+    seed=st.integers(0, 1000),
+    rows=st.integers(1, 400),
+    terms=st.sampled_from([1, 3, 40, 400]),
+    longest=st.sampled_from([1, 4, 30]),
+    levels=st.sampled_from([1, 3, 1000]),
+    k=st.sampled_from([1, 15, 40]),
+    cores=st.integers(1, 5),
+    measure=st.sampled_from(["cosine", "dice"]),
+)
+def test_every_bit_equals_the_plain_reference(method, seed, rows, terms, longest, levels, k, cores, measure):
+    matrix = reference.zipf(seed, rows, terms, longest, measure, levels)
+    found, scores = neighbours_of(run_with(method, matrix, cores=cores, neighbours=k, measure=measure), k)
+    expected, expected_scores = reference.top(without_self(by_bits(matrix, matrix, measure)), k)
+    assert np.array_equal(scores, expected_scores)
+    assert np.array_equal(found, expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("name", ["stackoverflow", "bbc"])
+def test_real_texts_equal_the_formula(data, name, measure, method):
+    matrix = weights(name, 2500 if name == "stackoverflow" else 500, measure=measure, corrector="none")
+    found = neighbours_of(run_with(method, matrix, cores=2, measure=measure), 15)
+    assert_best(*found, without_self(by_formula(matrix, matrix, measure)))
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_no_cut_thread_count_or_method_changes_a_bit(measure):
+    matrix = reference.zipf(1, 7000, 3000, 12, measure, levels=3)
+    first = neighbours_of(run_pairs(matrix, measure=measure), 15)
+    for method, threads, cores, partition in [
+        ("sweep", 2, 7, "paper"),
+        ("sweep", 2, 3, "balanced"),
+        ("search", 2, 5, "paper"),
+        ("mixed", 1, 2, "balanced"),
+    ]:
+        blobs = run_with(method, matrix, threads=threads, cores=cores, partition=partition, measure=measure)
+        assert all(map(np.array_equal, first, neighbours_of(blobs, 15)))
+
+
+HARD = {
+    "templates": lambda measure: reference.templates(1500, 12, measure),
+    "templates that all tie": lambda measure: reference.templates(1500, 3, measure, values=1),
+    "long rows": lambda measure: reference.zipf(2, 80, 30_000, 20_000, measure),
+    "one row": lambda measure: reference.scaled(np.ones((1, 2)), measure),
+    "equal rows": lambda measure: reference.scaled(np.ones((40, 3)), measure),
+    "nothing shared": lambda measure: reference.scaled(sparse.eye_array(50), measure),
+    "no terms": lambda measure: reference.scaled(np.zeros((3, 2)), measure),
+    "weights of all sizes": lambda measure: reference.scaled(
+        reference.zipf(3, 600, 200, 8, "dice").multiply(np.logspace(-7, 3, 200)), measure
+    ),
+}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("case", HARD)
+def test_hard_matrices(case, measure, method):
+    matrix = HARD[case](measure)
+    found = neighbours_of(run_with(method, matrix, cores=3, measure=measure), 15)
+    assert_best(*found, without_self(by_formula(matrix, matrix, measure)), tolerance=1e-5)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_thousand_neighbours(method):
+    matrix = reference.zipf(4, 2500, 300, 10, "cosine", levels=2)
+    found = neighbours_of(run_with(method, matrix, cores=2, neighbours=1000), 1000)
+    assert_best(*found, without_self(by_formula(matrix, matrix, "cosine")))
+
+
+def test_the_tally_holds_the_most_common_terms():
+    values = np.ones((200, block.MOST_COMMON + 100)) + np.random.default_rng(0).random((200, 1)) * 1e-3
+    values[:, :200] += 30 * np.random.default_rng(1).random((200, 200)) ** 8
+    matrix = reference.scaled(values, "cosine")
+    expected = reference.top(without_self(by_bits(matrix, matrix, "cosine")), 15)
+    assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix), 15), expected))
+
+
+def test_floors_guessed_too_high_change_nothing(monkeypatch):
+    matrix = reference.zipf(5, 900, 300, 20, "cosine")
+    expected = neighbours_of(run_with("sweep", matrix), 15)
+    too_high = np.uint64(int(np.float32(0.6).view(np.uint32)) << 32)
+    monkeypatch.setattr(
+        triangle, "guess_floors", lambda _, start, stop, *rest: np.full(stop - start, too_high)
+    )
+    assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix, cores=2), 15), expected))
+
+
+@pytest.mark.parametrize("rows", [3000, 12_000])
+@pytest.mark.parametrize(
+    "make", [reference.templates, lambda rows, *rest: reference.zipf(6, rows, 999, *rest)]
+)
+def test_offers_are_linear_in_the_rows(rows, make):
+    blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=["swept"])
+    assert (
+        0 < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("swept/")) < 200 * rows
+    )
+
+
+def test_ties_do_not_make_a_search_longer():
+    costs = []
+    for rows in (2000, 20_000):
+        vectors = vectors_of(reference.templates(rows, 8, "cosine", values=1))
+        costs.append(search(vectors, np.arange(100), vectors, make_index(vectors, 15), 15, 1e15)[1].mean())
+    assert costs[0] == costs[1]
+
+
+def test_short_rows_are_searched_and_long_rows_swept():
+    short, long = (vectors_of(reference.zipf(7, 40_000, 20_000, longest, "cosine")) for longest in (8, 150))
+    assert methods.choose(short, short, 15).index is not None
+    assert methods.choose(long, long, 15).index is None
+
+
+def test_copies_collapse_to_their_first_row():
+    matrix = sparse.csr_array(np.float32([[1, 2], [0, 0], [1, 3], [1, 2], [0, 2], [1, 3]]))
+    distinct = collapse(as_blob(matrix))
+    assert distinct["of_row"].tolist() == [0, -1, 1, 0, 2, 1]
+    assert distinct["first"].tolist() == [0, 2, 4]
