@@ -43,11 +43,11 @@ def buckets_of(keys: np.ndarray, counts: np.ndarray, wanted: np.ndarray) -> Buck
     keys |= np.repeat(np.arange(rows, dtype=np.uint32), counts)
     keys = keys[np.repeat(wanted, counts)]
     keys.sort()
-    opens = np.append((keys[1:] ^ keys[:-1]) >> row_bits != 0, True)
-    opens = np.append(True, opens)[: len(keys) + 1]
+    opens = np.ones(len(keys) + 1, bool)  # where a new key starts
+    opens[1:-1] = (keys[1:] ^ keys[:-1]) >> row_bits != 0
     shared = np.flatnonzero(~(opens[:-1] & opens[1:]))
-    start = np.arange(len(shared)) + np.cumsum(opens[shared]) - 1
-    start = np.maximum.accumulate(np.where(opens[shared], start, 0))
+    bucket = np.cumsum(opens[shared]) - 1
+    start = np.flatnonzero(opens[shared])[bucket] + bucket  # each earlier bucket also has its count
     row = (keys[shared] & ~(~np.uint64(0) << row_bits)).astype(np.int64)
     indptr = np.append(0, np.cumsum(np.bincount(row, minlength=rows)))
     by_row = np.sort(row << 32 | start) & 0xFFFFFFFF
@@ -66,6 +66,8 @@ def group(
         check()
         stop = min(start + _ROWS_A_CALL, rows)
         _group(corpus, buckets, scratch, float(threshold), start, stop, votes, voted, first, scores)
+    rounded_below = (first >= 0) & (scores < np.float64(threshold))  # as 0.9 is in float32
+    scores[rounded_below] = np.nextafter(scores[rounded_below], 1)
     return first, scores
 
 

@@ -39,9 +39,13 @@ def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarra
     least_letters = 0.0 if slack >= FLOOR_SHARE else WORD_FLOOR / slack * threshold  # for a word to differ
     rows = len(texts)
     keys = np.empty(rows * (_TYPO_KEYS + _MINIMA // band), np.uint64)
-    found = Keys(*np.zeros((3, rows), np.uint64), np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8))
+    fingerprints, signs, sketches = np.zeros((3, rows), np.uint64)
+    found = Keys(fingerprints, signs, sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8))
     hashes, minima = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
     written = _keys(*utf8(texts), *spelt(words), ids, indptr, band, least_letters, hashes, minima, found)
+    wordless = np.flatnonzero(found.letters == 0)
+    visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
+    found.fingerprints[wordless[~visible]] = 0
     return found._replace(keys=keys[:written].copy())
 
 
@@ -53,14 +57,14 @@ def _mix(state: np.uint64, value: int) -> np.uint64:
 
 @inline
 def _byte(data: np.ndarray, at: int, start: int, stop: int) -> int:
-    return np.int64(data[at]) if start <= at < stop else 32
+    return data[at] & 0xFF if start <= at < stop else 32  # the mask widens it
 
 
 @inline
 def _sign_at(data: np.ndarray, at: int, start: int, stop: int) -> int:
     """The symbol that starts at a byte, or 0. Words leave these out, but they change what a text says."""
     byte, before, after = (
-        np.int64(data[at]),
+        _byte(data, at, start, stop),
         _byte(data, at - 1, start, stop),
         _byte(data, at + 1, start, stop),
     )

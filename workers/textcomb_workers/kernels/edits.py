@@ -18,10 +18,12 @@ LONGEST_PATTERN = 64  # characters: one machine word
 _ONE = np.uint64(1)
 
 
-@intrinsic
-def popcount(context: Any, bits: Any) -> Any:
-    """The number of set bits in a 64-bit integer. One instruction, and loops over it vectorise."""
+def _popcount(context: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+# The number of set bits in a 64-bit integer. One instruction, and loops over it vectorise.
+popcount: Any = intrinsic(_popcount)
 
 
 def empty_pattern() -> np.ndarray:
