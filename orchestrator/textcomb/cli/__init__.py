@@ -15,6 +15,7 @@ from textcomb_workers.errors import JobFailed, TextcombError
 # Each command's name, and the module under cli/ that holds a function of that name.
 COMMANDS = {
     "run": "run",
+    "plan": "plan",
     "recut": "recut",
     "similar": "similar",
     "assign": "assign",

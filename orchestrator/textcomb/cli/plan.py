@@ -1,0 +1,107 @@
+"""`textcomb plan`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from textcomb.cli.options import PATH, job_options
+from textcomb.cli.terminal import say, show, show_table
+from textcomb_workers.errors import InputError
+from textcomb_workers.settings import Settings
+
+if TYPE_CHECKING:
+    from textcomb.prediction import Prediction
+
+FIGURE_FORMATS = (".png", ".svg", ".pdf")
+
+
+@click.command()
+@click.argument("inputs", metavar="[INPUT...]", nargs=-1, type=PATH)
+@click.option("--documents", metavar="N", type=click.IntRange(1, 2**31 - 1), help="In place of INPUT.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--figures", metavar="FILE", type=PATH, help="Draw both partitions, as .png, .svg or .pdf.")
+@job_options
+def plan(
+    inputs: tuple[Path, ...],
+    documents: int | None,
+    as_json: bool,
+    figures: Path | None,
+    cores: int | None,
+    **options: Any,
+) -> None:
+    """Show each core's range of pairs; predict time and memory.
+
+    With INPUT, the job is run on samples, with the options of `run`, to predict the whole.
+    """
+    from textcomb import planning
+    from textcomb.executors.choice import MAX_CORES, available_cores
+
+    if bool(inputs) == (documents is not None):
+        raise InputError(
+            "Give either INPUT or --documents N, such as: textcomb plan --documents 150 --cores 4"
+        )
+    if figures and figures.suffix.lower() not in FIGURE_FORMATS:
+        raise InputError(f"--figures must end in {', '.join(FIGURE_FORMATS)}.")
+    if figures and not figures.parent.is_dir():
+        raise InputError(f"There is no folder {figures.parent} for --figures. Make it first.")
+    if cores is not None and not 1 <= cores <= MAX_CORES:
+        raise InputError(f"--cores must be from 1 to {MAX_CORES}, or left out for this machine's.")
+    cores = cores or available_cores()
+    settings = Settings.choose(**{name: options[name] for name in ("recipe", "partition", "seed")})
+    prediction = None
+    if documents is None:
+        prediction = _predict(inputs, min(cores, available_cores()), cores, options)
+        documents = prediction.documents
+
+    cut = planning.pair_ranges(documents, cores, settings.partition)
+    speedup = planning.speedup(cut)
+    if as_json:
+        predicted = asdict(prediction) if prediction else {}
+        show(json.dumps({"ranges": list(map(asdict, cut)), "speedup": speedup} | predicted))
+    else:
+        rows = [
+            [core, f"{r.first}-{r.last}" if r.last >= r.first else "none", r.pairs]
+            for core, r in enumerate(cut, 1)
+        ]
+        show_table(["core", "rows", "pairs"], rows)
+        show(
+            f"\nPairs: {sum(r.pairs for r in cut):,}. Speed-up of the {settings.partition} partition: {speedup:.2f}."
+        )
+        if prediction:
+            _show_prediction(prediction, cores)
+    if figures:
+        from textcomb.plan_figures import draw
+
+        draw(documents, cores, settings.seed).savefig(figures, dpi=120)
+        say(f"The figures are in {figures}.")
+
+
+def _predict(inputs: tuple[Path, ...], threads: int, cores: int, options: dict[str, Any]) -> "Prediction":
+    from textcomb.options import prepare
+    from textcomb.prediction import predict
+
+    request = prepare(list(inputs), **options)
+    say("Reading the input and timing samples of it...")
+    prediction = predict(request, threads, cores)
+    for note in request.source.notes:
+        say(note)
+    return prediction
+
+
+def _show_prediction(prediction: "Prediction", cores: int) -> None:
+    show()
+    show_table(["phase", "time"], [[phase, _duration(spent)] for phase, spent in prediction.seconds.items()])
+    show(
+        f"\nAbout {_duration(sum(prediction.seconds.values()))} and {prediction.memory / 1e9:.1f} GB for "
+        f"{prediction.documents:,} rows with --cores {cores}, from a run on {prediction.sample:,} of them here."
+    )
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.1f} s"
