@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from textcomb_workers.job import Job
+from textcomb_workers.kernels.map.fit import Places, judge, norms
 from textcomb_workers.kernels.map.model import Texts, locate, train
 from textcomb_workers.kernels.pairs.nearest import nearest
 from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
@@ -58,33 +59,36 @@ def learn(unit: Unit) -> None:
     texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
     trained = train(texts, settings.clusters, settings.map, settings.seed, unit.check)
     unit.save("learned", **trained.model)
-    unit.save("learned_places", cell=trained.cell, fit=trained.fit)
+    unit.save("learned_places", **trained.places._asdict())
     unit.save("map_scores", **trained.errors)
 
 
 def place(unit: Unit) -> None:
     rows = _block_rows(unit)
-    _place(unit, "guessed", rows, np.full((len(rows), 1), -1, np.int32), np.zeros((len(rows), 1), np.float32))
+    places = _locate(unit, rows, np.full((len(rows), 1), -1, np.int32), np.zeros((len(rows), 1), np.float32))
+    unit.save(f"guessed/{unit.index}", cell=places.cell)
 
 
 def place_again(unit: Unit) -> None:
     graph = unit.load(f"graph/{unit.index}")
     neighbours, scores = (graph[name][:, :MAP_NEIGHBOURS] for name in ("neighbours", "scores"))
     cells = np.append(_joined(unit, "guessed", "cell"), np.int32(-1))[neighbours]
-    _place(unit, "placed", _block_rows(unit), cells, scores)
+    unit.save(f"placed/{unit.index}", **_locate(unit, _block_rows(unit), cells, scores)._asdict())
 
 
 def finish(unit: Unit) -> None:
-    distinct, learned, settings = unit.load("distinct"), unit.load("learned"), unit.settings
-    placement = {}
-    for name, missing in (("cell", np.int32(-1)), ("fit", np.float32(0))):
-        whole = len(distinct["first"]) <= WHOLE_ROWS
-        values = unit.load("learned_places")[name] if whole else _joined(unit, "placed", name)
-        placement[name] = np.append(values, missing)[distinct["of_row"]]
-    hits = np.bincount(placement["cell"] + 1, minlength=len(learned["home"]) + 1)[1:]
-    unit.save("map", **learned, hits=hits)
-    unit.save("placement", **placement)
-    unit.save("regions", **cut(unit.saved["map"], len(learned["centres"]), settings.seed))
+    distinct, learned = unit.load("distinct"), unit.load("learned")
+    if len(distinct["first"]) <= WHOLE_ROWS:
+        places = Places(**unit.load("learned_places"))
+    else:
+        places = Places(*(_joined(unit, "placed", name) for name in Places._fields))
+    usual = norms(places.familiarity)
+    fit, _ = judge(places, usual, by_meaning="meaning_axes" in learned)
+    cell = np.append(places.cell, np.int32(-1))[distinct["of_row"]]
+    hits = np.bincount(cell + 1, minlength=len(learned["home"]) + 1)[1:]
+    unit.save("map", **learned, hits=hits, norms=usual)
+    unit.save("placement", cell=cell, fit=np.append(fit, np.float32(0))[distinct["of_row"]])
+    unit.save("regions", **cut(unit.saved["map"], len(learned["centres"])))
 
 
 def _block_rows(unit: Unit) -> np.ndarray:
@@ -93,18 +97,18 @@ def _block_rows(unit: Unit) -> np.ndarray:
     return unit.load("distinct")["first"][start:stop]
 
 
-def _place(unit: Unit, family: str, rows: np.ndarray, cells: np.ndarray, scores: np.ndarray) -> None:
+def _locate(unit: Unit, rows: np.ndarray, cells: np.ndarray, scores: np.ndarray) -> Places:
     texts = Texts(matrix(unit.load("weights"))[rows], cells, scores, embed.embeddings_of(unit, rows))
-    cell, fit = locate(unit.load("learned"), texts)
-    unit.save(f"{family}/{unit.index}", cell=cell, fit=fit)
+    return locate(unit.load("learned"), texts)
 
 
 def _joined(unit: Unit, family: str, name: str) -> np.ndarray:
-    """A value for every distinct row. The sample's rows keep what training gave them."""
+    """A value for every distinct row. The sample's rows keep their cells, so no cluster is left empty."""
     sample = unit.load("sample")
     blocks = range(len(sample["block_starts"]) - 1)
     values = np.concatenate([unit.load(f"{family}/{block}")[name] for block in blocks])
-    values[sample["drawn"]] = unit.load("learned_places")[name]
+    if name != "familiarity":  # which must come from the whole graph, as a new text's does
+        values[sample["drawn"]] = unit.load("learned_places")[name]
     return values
 
 

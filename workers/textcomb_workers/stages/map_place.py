@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.errors import InputError
+from textcomb_workers.kernels.map.fit import judge
 from textcomb_workers.kernels.map.model import Texts, locate
 from textcomb_workers.stage import Blob
 from textcomb_workers.stages import online_map
@@ -20,7 +21,7 @@ NEIGHBOURS = MAP_NEIGHBOURS  # how many of the nearest stored rows `place` wants
 
 
 class Placed(NamedTuple):
-    cell: np.ndarray  # int32[n]; -1 for a row without known terms
+    cell: np.ndarray  # int32[n]; -1 for a row with nothing to go by
     fit: np.ndarray  # float32[n]
     novel: np.ndarray  # bool[n]
 
@@ -31,24 +32,26 @@ def place(
     neighbours: np.ndarray,
     scores: np.ndarray,
     embeddings: np.ndarray | None,
-    known: np.ndarray,
+    known: np.ndarray | None = None,
 ) -> Placed:
     """Place rows, given their weights[n, terms] and their nearest stored rows[n, k] (best first, -1 pads).
 
-    `known[n]` is the share of each row's words, stop words aside, that are terms of the map.
+    Columns past the map's terms are words that it has never seen. With embeddings, those are enough.
     """
     trained = model["map"]
     if trained.get("online"):
-        return Placed(*online_map.place(trained, weights))
+        return Placed(*online_map.place(trained, weights[:, : trained["codebook"].shape[2]]))
     if embeddings is not None and embeddings.shape[1] != len(trained["meaning_mean"]):
         raise InputError(
             f"The map was made with embeddings of {len(trained['meaning_mean'])} numbers, and these have "
             f"{embeddings.shape[1]}. Make them with the same model."
         )
     cells = np.where(neighbours >= 0, model["placement"]["cell"][neighbours], -1)
-    cell, fit = locate(trained, Texts(weights, cells, scores, embeddings))
+    places = locate(trained, Texts(weights, cells, scores, embeddings))
+    fit, novel = judge(places, trained["norms"], by_meaning=embeddings is not None)
     has_terms = np.diff(weights.indptr) > 0
-    return Placed(np.where(has_terms, cell, np.int32(-1)), fit * has_terms, known < 0.7)
+    placed = has_terms if embeddings is not None else neighbours[:, 0] >= 0
+    return Placed(np.where(placed, places.cell, np.int32(-1)), fit * placed, novel)
 
 
 def as_minisom(trained: Blob) -> "MiniSom":

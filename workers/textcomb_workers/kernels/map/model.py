@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.kernels.map import clusters, layout, som, vectors, votes
-from textcomb_workers.kernels.map.products import row_dots, times, unit_rows
+from textcomb_workers.kernels.map import clusters, fit, layout, som, vectors, votes
+from textcomb_workers.kernels.map.products import times, unit_rows
 
 CLUSTER_PULL = 0.5  # how far a text's vector moves towards its cluster's, so that the map shows the votes
 SCORED_ROWS = 5_000
@@ -25,8 +25,7 @@ class Texts(NamedTuple):
 
 class Trained(NamedTuple):
     model: Model
-    cell: np.ndarray
-    fit: np.ndarray
+    places: fit.Places
     errors: dict[str, float]
 
 
@@ -44,7 +43,7 @@ def train(
 
     terms = votes.Terms.of(weights, learned.emphasis)
     vector_vote = votes.VECTOR if meaning is None else votes.VECTOR_WITH_MEANING
-    corpus = clusters.Corpus(learned.vectors, learned.own, terms, walk, vector_vote, check)
+    corpus = clusters.Corpus(learned.vectors, learned.own.vectors, terms, walk, vector_vote, check)
     rows = weights.shape[0]
     chosen = clusters.choose_count(corpus, choosing)
     count = min(count or chosen, rows)
@@ -63,7 +62,7 @@ def train(
         "home": home,
         "chosen": chosen,
         "centres": centres,
-        "anchors": vector_vote * clusters.directions(learned.own, cluster),
+        "anchors": vector_vote * clusters.directions(learned.own.vectors, cluster),
         "term_vectors": learned.term_vectors.astype(np.float16),
         "centre": learned.centre,
     }
@@ -73,21 +72,22 @@ def train(
         model["odds"], model["keywords"] = (table.astype(np.float16) for table in profiles)
     scored = training.permutation(rows)[:SCORED_ROWS]
     errors = som.map_errors(points[scored], cell[scored], codebook, shape)
-    return Trained(model, cell, _fit(learned.own, codebook, cell), errors)
+    places = fit.describe(learned.own, texts.scores, cell, codebook)
+    if rows == 1:
+        places.agreement[:] = 1  # it has nothing to be compared with but itself
+    return Trained(model, places, errors)
 
 
-def locate(model: Model, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's cell and fit, by the votes that made the clusters. Neighbours are given as cells."""
+def locate(model: Model, texts: Texts) -> fit.Places:
+    """Each text's place, by the votes that made the clusters. Neighbours are given as cells."""
     home, centres, term_vectors = model["home"], model["centres"], model["term_vectors"].astype(np.float32)
     codebook = model["codebook"].reshape(len(home), -1)
     voted = "odds" in model
     if voted:
         profiles = votes.Profiles(model["odds"].astype(np.float32), model["keywords"].astype(np.float32))
     all_weights, meaning = vectors.narrowed(texts.weights, model["terms"]), _meaning(model, texts.embeddings)
-    count = len(texts.scores)
-    cell, fit = np.empty(count, np.int32), np.empty(count, np.float32)
-    step = BLOCK_VOTES // max(len(centres), codebook.shape[1])
-    for start in range(0, count, step):
+    step, blocks = BLOCK_VOTES // max(len(centres), codebook.shape[1]), []
+    for start in range(0, len(texts.scores), step):
         rows = slice(start, start + step)
         weights, walk = (
             all_weights[rows],
@@ -95,14 +95,18 @@ def locate(model: Model, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
         )
         words = times(weights, term_vectors)
         own = vectors.own_vectors(words, model["centre"], None if meaning is None else meaning[rows])
-        tally = own.astype(np.float64) @ model["anchors"].T + votes.neighbour_votes(walk, home, len(centres))
+        tally = own.vectors.astype(np.float64) @ model["anchors"].T + votes.neighbour_votes(
+            walk, home, len(centres)
+        )
         if voted:
             tally += votes.term_votes(votes.Terms.of(weights, model["emphasis"]), profiles)
         cluster = tally.argmax(axis=1)
-        points = unit_rows(unit_rows(own + 2 * times(walk, codebook)) + CLUSTER_PULL * centres[cluster])
-        cell[rows] = som.cells_at_home(points, cluster, codebook, home)
-        fit[rows] = _fit(own, codebook, cell[rows])
-    return cell, fit
+        points = unit_rows(
+            unit_rows(own.vectors + 2 * times(walk, codebook)) + CLUSTER_PULL * centres[cluster]
+        )
+        cell = som.cells_at_home(points, cluster, codebook, home)
+        blocks.append(fit.describe(own, texts.scores[rows], cell, codebook))
+    return fit.Places(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
 def _meaning(model: Model, embeddings: np.ndarray | None) -> np.ndarray | None:
@@ -117,8 +121,3 @@ def _walk_to_cells(cells: np.ndarray, scores: np.ndarray, count: int) -> csr_arr
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
     starts = np.arange(0, cells.size + 1, cells.shape[1], dtype=np.int32)
     return csr_array((shares.ravel(), np.maximum(cells, 0).ravel(), starts), (len(cells), count))
-
-
-def _fit(own: np.ndarray, codebook: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """The cosine between a text's own vector and its cell's, or 0 if that is negative."""
-    return np.clip(row_dots(own, unit_rows(codebook.copy())[cell]), 0, 1)

@@ -24,9 +24,17 @@ FEW_TEXTS = 10  # a term in this many texts is half believed
 CONTEXT_SHARE = 0.5
 
 
+class Own(NamedTuple):
+    """Texts by themselves, without their neighbours."""
+
+    vectors: np.ndarray  # [n, d]
+    strength: np.ndarray  # [n]: the length of the weighted sum of a text's terms' vectors
+    meaning: np.ndarray | None  # [n, MEANING_DIMENSIONS]
+
+
 class Learned(NamedTuple):
     vectors: np.ndarray  # [n, d]: each text among its neighbours
-    own: np.ndarray  # [n, d]: each text by itself, as `own_vectors` would see it if it were new
+    own: Own  # each text as if it were new
     term_vectors: np.ndarray  # [terms, d]
     centre: np.ndarray  # [d]
     emphasis: np.ndarray  # [terms]: turns a TF-IDF weight into one that favours the terms of a subject
@@ -105,19 +113,21 @@ def learn_vectors(
     # Each text is taken out of its own terms' vectors, or it would only confirm itself.
     words = times(weights, term_vectors)
     words -= (weights @ scale)[:, None] * context
-    centre = unit_rows(words).mean(axis=0)
+    centre = unit_rows(words.copy()).mean(axis=0)
     own = own_vectors(words, centre, meaning)
-    vectors = smoothed(unit_rows(own + CONTEXT_SHARE * context), walk, rounds=2, stay=0.5)
+    vectors = smoothed(unit_rows(own.vectors + CONTEXT_SHARE * context), walk, rounds=2, stay=0.5)
     idf = np.log((1 + weights.shape[0]) / (1 + df)) + 1
     return Learned(vectors, own, term_vectors, centre, topical / idf)
 
 
-def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None) -> np.ndarray:
-    """Texts' vectors without their neighbours, from the weighted sums of their terms' vectors."""
-    own = unit_rows(unit_rows(words) - centre * words.any(axis=1)[:, None])
+def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None) -> Own:
+    """From the weighted sums of the texts' terms' vectors."""
+    strength = np.sqrt(row_dots(words, words))
+    own = unit_rows(words - strength[:, None] * centre)
     if meaning is not None:
         own[:, WORD_DIMENSIONS:] += meaning
-    return unit_rows(own)
+        unit_rows(own)
+    return Own(own, strength, meaning)
 
 
 def latent_vectors(weights: csr_array, generator: np.random.Generator) -> np.ndarray:
