@@ -75,7 +75,7 @@ def similar(result: "Result", text: str, count: int) -> pa.Table:
         raise InputError("Ask for at least one similar document.")
     query = from_list([text.encode(errors="replace").decode()])
     [row] = stored_rows(result, query)
-    weights = result.tfidf[[row]] if row >= 0 else weigh_new(query, result.model, result.settings)[0]
+    weights = result.tfidf[[row]] if row >= 0 else weigh_new(query, result.model, result.settings)
     count = min(count, len(result.documents))
     stored, distinct = result.model["weights"], result.model["distinct"]
     [rows], [scores] = nearest(as_blob(weights), stored, count, result.settings.measure, distinct)

@@ -163,8 +163,8 @@ class Result:
 
     def recut(self, clusters: int | None = None) -> "Result":
         """The same map, with its cells grouped into another number of clusters."""
-        settings = replace(self.settings, clusters=clusters)
-        regions = cut(self.model["map"], clusters, settings.seed)
+        clusters = Settings.choose(clusters=clusters).clusters
+        regions = cut(self.model["map"], clusters)
         column = tables.cluster_column(self.model["placement"]["cell"], regions)
         documents = self.documents.set_column(self.documents.column_names.index("cluster"), "cluster", column)
         info = self.info | {"settings": self.info["settings"] | {"clusters": clusters}}

@@ -34,7 +34,7 @@ def test_run_then_similar_and_assign(command, tickets, tmp_path):
         ('{"text": "late refund"}\n', ["--text-column", "body"], "body"),
         ('{"text": "late refund"}\n{"text": \n{"text": "lost"}\n', [], "line 2"),
         ('{"text": "the and of"}\n{"text": ""}\n', [], "No row has a word"),
-        ('{"text": "late refund"}\n', ["--clusters", "5"], "--clusters"),
+        ('{"text": "late refund"}\n', ["--clusters", "0"], "--clusters"),
         ('{"text": "late refund"}\n', ["--broker", "redis://:secret@127.0.0.1:1/0"], "127.0.0.1:1"),
     ],
 )
@@ -45,6 +45,12 @@ def test_bad_input_gets_one_message_and_leaves_nothing(command, tmp_path, conten
     assert (failed.code, failed.out) == (2, "")
     assert message.lower() in failed.err.lower() and "secret" not in failed.err
     assert [path.name for path in tmp_path.iterdir()] in ([], ["in.jsonl"])
+
+
+def test_more_clusters_than_texts_gives_what_there_is_and_says_so(command, tmp_path):
+    (tmp_path / "in.csv").write_text("text\nlate refund\nlost parcel\n")
+    done = command("run", tmp_path / "in.csv", "-o", tmp_path / "out", "--clusters", 5)
+    assert done.code == 0 and "too few different texts for --clusters 5" in done.err
 
 
 def test_control_codes_in_texts_never_reach_the_terminal(command, tmp_path):

@@ -53,6 +53,7 @@ PIPELINES: dict[Kind, Pipeline] = {
     ),
     "duplicates": Pipeline((*count.STAGES, *duplicates.STAGES), results=("input", "duplicates")),
     "assign": Pipeline(
-        (*count.STAGES, *duplicates.STAGES, *assign.STAGES), results=("input", "assigned", "duplicates")
+        (*embed.STAGES, *count.STAGES, *duplicates.STAGES, *assign.STAGES),
+        results=("input", "assigned", "duplicates"),
     ),
 }

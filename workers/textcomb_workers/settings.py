@@ -85,6 +85,8 @@ class Settings:
             raise InputError(f"There is no option {unknown[0]!r}. The options are: {', '.join(known)}.")
         if isinstance(given.get("map"), str):
             given["map"] = _map_shape(given["map"])
+        if given.get("row_scale") == "none":
+            given.setdefault("measure", "dice")  # the cosine's weights are always scaled
         recipe = given.get("recipe")
         _require(recipe is None or recipe in RECIPES, f"--recipe must be one of {', '.join(RECIPES)}.")
         return cls.from_json((RECIPES[recipe] if recipe else {}) | given)
@@ -120,6 +122,10 @@ class Settings:
         _require(
             self.fuzzy is None or self.terms == "words",
             "--fuzzy matches words, so it cannot be used with --terms chars. Choose one of them.",
+        )
+        _require(
+            self.row_scale == "unit" or self.measure != "cosine",
+            "--row-scale none needs unscaled weights. Use --measure dice or jaccard, or leave --measure out.",
         )
         if self.map is not None:
             cells = self.map[0] * self.map[1]

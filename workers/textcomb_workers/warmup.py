@@ -5,6 +5,7 @@ import random
 import pyarrow as pa
 
 from textcomb_workers.job import Columns, Job, Kind
+from textcomb_workers.kernels.pairs import methods
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob
 from textcomb_workers.stages import assign
@@ -18,6 +19,7 @@ _TOPICS = (
 
 
 def warm_up() -> None:
+    methods.warm_up()
     generator = random.Random(0)
     texts = [" ".join(generator.sample(topic.split(), 6)) for topic in _TOPICS * 20]
     texts += [f"{_TOPICS[0]} {ending}" for ending in ("tomorrow", "tomorow", "tomorrow!")]

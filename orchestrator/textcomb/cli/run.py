@@ -76,6 +76,8 @@ def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
     show(f"Texts on the map: {counts['ok']:,}. Clusters: {counts['clusters']:,}. {found}")
     if counts["ok"] < counts["rows"]:
         show("Left off the map: {empty:,} empty, {no_terms:,} with no word to compare.".format(**counts))
+    if (result.settings.clusters or 0) > counts["clusters"]:
+        say(f"There are too few different texts for --clusters {result.settings.clusters}.")
     if "nmi" in quality:
         show("Against the labels: NMI {nmi:.3f}, accuracy {accuracy:.1%}.".format(**quality))
     if "unscored" in quality:

@@ -7,7 +7,7 @@ import numpy as np
 from textcomb_workers.job import Job
 from textcomb_workers.kernels.pairs.nearest import nearest
 from textcomb_workers.stage import Stage, Unit, rows_label
-from textcomb_workers.stages import map_place, new_texts
+from textcomb_workers.stages import embed, map_place, new_texts
 from textcomb_workers.stages.inputs import shard_texts
 from textcomb_workers.stages.weigh import as_blob
 
@@ -34,12 +34,12 @@ def assign(unit: Unit) -> None:
     shard, start, stop = _pieces(unit.job)[unit.index]
     settings, model = unit.settings, {name: unit.load(f"model/{name}") for name in MODEL_BLOBS}
     texts, stored = shard_texts(unit, shard)[start:stop], model["weights"]
-    weights, known = new_texts.weigh_new(texts, model, settings)
+    weights = new_texts.weigh_new(texts, model, settings)
     rows, scores = nearest(
         as_blob(weights), stored, map_place.NEIGHBOURS, settings.measure, model["distinct"], False, unit.check
     )
-    vectors = unit.load(f"embeddings/{shard}")["vectors"][start:stop] if unit.job.embeddings else None
-    cell, fit, novel = map_place.place(model, weights[:, : stored["terms"]], rows, scores, vectors, known)
+    vectors = embed.embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop))
+    cell, fit, novel = map_place.place(model, weights, rows, scores, vectors)
 
     # A stored text in other capitals or spacing has its weights, and goes where it went.
     same, placement = scores[:, 0] >= SAME, model["placement"]
@@ -50,4 +50,4 @@ def assign(unit: Unit) -> None:
     unit.save(f"assigned/{unit.index}", cell=cell, fit=fit, novel=novel & ~same & has_terms)
 
 
-STAGES = (Stage("assign", "assign", assign, _labels, reads=("input", "embeddings", "model")),)
+STAGES = (Stage("assign", "assign", assign, _labels, reads=("input", "model", *embed.FAMILIES)),)

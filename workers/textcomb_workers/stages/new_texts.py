@@ -18,10 +18,8 @@ from textcomb_workers.stages.terms import terms_of
 MODEL_BLOBS = ("spelling", "terms")
 
 
-def weigh_new(
-    texts: pa.Array, model: Mapping[str, Blob], settings: Settings
-) -> tuple[sparse.csr_array, np.ndarray]:
-    """Their weights, and for each text the share of its terms that the job knows.
+def weigh_new(texts: pa.Array, model: Mapping[str, Blob], settings: Settings) -> sparse.csr_array:
+    """Texts x terms.
 
     The job's terms keep their columns. Others follow, weighed as its rarest are: they match nothing, but
     they make a text longer, so that a text on another subject scores low.
@@ -34,10 +32,9 @@ def weigh_new(
 
     counts = counts @ _columns(terms, stored["terms"], settings.fuzzy)
     counts.sort_indices()
-    known = counts[:, : len(stored["terms"])].sum(axis=1) / np.maximum(counts.sum(axis=1), 1)
     rarest = inverse_frequency(np.ones(len(terms)), stored["documents"], settings.idf, settings.idf_floor)
     idf = np.concatenate([stored["idf"], rarest])
-    return weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine"), known
+    return weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
 
 
 def _columns(terms: pa.Array, stored: pa.Array, fuzzy: float | None) -> sparse.csr_array:
