@@ -62,7 +62,7 @@ def _fastest(work) -> float:
 
 
 def machine_limits() -> tuple[float, float]:
-    """Multiply-adds a second in a float32 matrix product, and bytes a second read from memory, on all cores."""
+    """On all cores, each second: a float32 matrix product's multiply-adds, and bytes read from memory."""
     square, large = np.ones((2048, 2048), np.float32), np.ones((1 << 16, 2048), np.float32)
     with threadpool_limits(CORES):
         return 2048**3 / _fastest(lambda: square @ square), large.nbytes / _fastest(lambda: large @ square[0])

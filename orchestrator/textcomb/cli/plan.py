@@ -13,6 +13,7 @@ from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
 
 if TYPE_CHECKING:
+    from textcomb.planning import PairRange
     from textcomb.prediction import Prediction
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
@@ -62,14 +63,7 @@ def plan(
         predicted = asdict(prediction) if prediction else {}
         show(json.dumps({"ranges": list(map(asdict, cut)), "speedup": speedup} | predicted))
     else:
-        rows = [
-            [core, f"{r.first}-{r.last}" if r.last >= r.first else "none", r.pairs]
-            for core, r in enumerate(cut, 1)
-        ]
-        show_table(["core", "rows", "pairs"], rows)
-        show(
-            f"\nPairs: {sum(r.pairs for r in cut):,}. Speed-up of the {settings.partition} partition: {speedup:.2f}."
-        )
+        _show_ranges(cut, speedup, settings.partition)
         if prediction:
             _show_prediction(prediction, cores)
     if figures:
@@ -91,12 +85,19 @@ def _predict(inputs: tuple[Path, ...], threads: int, cores: int, options: dict[s
     return prediction
 
 
+def _show_ranges(cut: "list[PairRange]", speedup: float, partition: str) -> None:
+    spans = [f"{one.first}-{one.last}" if one.last >= one.first else "none" for one in cut]
+    pairs = [one.pairs for one in cut]
+    show_table(["core", "rows", "pairs"], list(zip(range(1, len(cut) + 1), spans, pairs, strict=True)))
+    show(f"\nPairs: {sum(pairs):,}. Speed-up of the {partition} partition: {speedup:.2f}.")
+
+
 def _show_prediction(prediction: "Prediction", cores: int) -> None:
     show()
     show_table(["phase", "time"], [[phase, _duration(spent)] for phase, spent in prediction.seconds.items()])
     show(
         f"\nAbout {_duration(sum(prediction.seconds.values()))} and {prediction.memory / 1e9:.1f} GB for "
-        f"{prediction.documents:,} rows with --cores {cores}, from a run on {prediction.sample:,} of them here."
+        f"{prediction.documents:,} rows with --cores {cores}, from a run on {prediction.sample:,} of them."
     )
 
 

@@ -18,8 +18,8 @@ PROBES = 512
 def _refuse_over_limit(pairs: int, job: Job, amount: str = "{:,}") -> None:
     if pairs > MOST_PAIRS:
         raise InputError(
-            f"--all-pairs {job.settings.all_pairs:g} would list {amount.format(pairs)} pairs, and the limit is "
-            f"{MOST_PAIRS:,}. Raise the threshold, drop repeated rows first with `textcomb duplicates`, "
+            f"--all-pairs {job.settings.all_pairs:g} would list {amount.format(pairs)} pairs, and the limit "
+            f"is {MOST_PAIRS:,}. Raise the threshold, drop repeated rows first with `textcomb duplicates`, "
             "or use --neighbours for the closest few of each row."
         )
 

@@ -15,7 +15,7 @@ Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # row and other (int32), scor
 def pairs_above(
     vectors: Vectors, of_row: np.ndarray, lanes: np.ndarray, stream: np.ndarray, least: float, measure: str
 ) -> Iterator[Pairs]:
-    """Pairs of a row in `lanes` (one block) and a later row in `stream` that score above 0 and `least` or more.
+    """Pairs of a row in `lanes` (one block) and a later row in `stream`, scoring `least` or more but not 0.
 
     Both hold input rows, ascending, and `vectors` has one for every input row. Copies score 1.
     """
