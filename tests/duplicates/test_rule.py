@@ -57,6 +57,7 @@ def test_case_spacing_and_punctuation_cost_nothing(first, second):
         ("Nie mogę się zalogować do mojego konta", "Nie mogę się zalogowac do mojego konta"),
         (LONG, LONG.replace("engineers", "developers")),
         (LONG, LONG + " Sent from my phone"),
+        (LONG, LONG + " Do not reply. Call +1 555 0100"),
         (LONG, LONG.replace("Our team", "We").replace("rather ", "").replace("invoices", "invoces")),
     ],
 )
@@ -96,6 +97,8 @@ def test_typos_and_a_small_share_of_a_long_text(first, second):
         (None, None),
         (LONG, LONG.replace("We can", "We cannot")),
         (LONG, LONG.replace("20", "200")),
+        (LONG, LONG.replace("20", "20,000")),
+        (LONG + " 👍", LONG + " 👎"),
         (LONG, LONG[: len(LONG) * 3 // 4]),
         (LONG, " ".join(random.Random(0).sample(LONG.split(), len(LONG.split())))),
     ],

@@ -18,8 +18,8 @@ CHATS = [
     "We bake bread",
     "hello 42",
 ]
-LINUX = "kernel driver package terminal mount partition install desktop".split()
-BAKING = "bread flour oven butter sugar dough recipe yeast".split()
+LINUX = ["kernel", "driver", "package", "terminal", "mount", "partition", "install", "desktop"]
+BAKING = ["bread", "flour", "oven", "butter", "sugar", "dough", "recipe", "yeast"]
 
 
 def vocabulary(result):

@@ -10,7 +10,7 @@ from textcomb_workers.kernels.edits import popcount
 from textcomb_workers.kernels.jit import inline, kernel
 
 # These two bound the work for each row, so that a million fillings of one template take linear time.
-_LATEST = 16  # first members looked at for each key
+_CROWDED = 16  # a key that more first members have says too little, and is passed over
 _SCORED = 8  # first members scored: those that share the most, and the rarest, keys
 
 _ROWS_A_CALL = 100_000
@@ -60,7 +60,7 @@ def group(
     """Each row's first member (int32; -1 if it is one), and its score against it (float32)."""
     rows = len(corpus.letters)
     first, scores = np.full(rows, -1, np.int32), np.zeros(rows, np.float32)
-    votes, voted = np.zeros(rows, np.float32), np.empty(np.diff(buckets.indptr).max() * _LATEST, np.int32)
+    votes, voted = np.zeros(rows, np.float32), np.empty(np.diff(buckets.indptr).max() * _CROWDED, np.int32)
     scratch = Scratch.for_corpus(corpus)
     for start in range(0, rows, _ROWS_A_CALL):
         check()
@@ -89,7 +89,9 @@ def _vote(
     count = 0
     for bucket in buckets.of_row[buckets.indptr[row] : buckets.indptr[row + 1]]:
         size = buckets.firsts[bucket]
-        for other in buckets.firsts[bucket + 1 + max(size - _LATEST, 0) : bucket + 1 + size]:
+        if size > _CROWDED:
+            continue
+        for other in buckets.firsts[bucket + 1 : bucket + 1 + size]:
             if _may_match(corpus, row, other, threshold):
                 if not votes[other]:
                     voted[count], count = other, count + 1

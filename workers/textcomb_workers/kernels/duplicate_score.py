@@ -21,7 +21,8 @@ FLOOR_SHARE = 0.15  # ...up to this share of the text. Lower thresholds see the 
 
 _OWN_WORD_USES = 5  # a word that is used this often is the corpus's own, and no typo...
 _TYPO_RARITY = 100  # ...unless the other spelling is this many times commoner
-_ANCHOR = 3
+_PASSAGE = 4  # words
+_ANCHOR = 3  # words that must agree to close a gap
 _ANCHOR_BITS = 14
 
 
@@ -130,24 +131,31 @@ def _gap_ends(
 
 
 @inline
-def _gap_cost(corpus: Corpus, scratch: Scratch, in_a: int, in_b: int) -> tuple[int, int]:
-    """The letters that the gaps lose, with one for each word that only moved; and their words' kinds."""
-    starts, gaps, tally = corpus.starts, scratch.gaps, scratch.tally
-    lost_a = lost_b = moved = kinds = 0
-    for word in gaps[0, :in_a]:
+def _keep_gap(corpus: Corpus, start: int, stop: int, gap_words: np.ndarray, kept: int) -> int:
+    """Add some tokens to the `kept` words that a text has in gaps. Returns their kinds."""
+    kinds = 0
+    for token in range(start, stop):
+        gap_words[kept + token - start] = corpus.ids[token]
+        kinds |= corpus.kinds[corpus.ids[token]]
+    return kinds
+
+
+@inline
+def _gap_cost(starts: np.ndarray, words_a: np.ndarray, words_b: np.ndarray, tally: np.ndarray) -> int:
+    """The letters of the words that only one text's gaps have, and one for each word that only moved."""
+    lost_a = lost_b = moved = 0
+    for word in words_a:
         tally[word] += 1
         lost_a += starts[word + 1] - starts[word]
-        kinds |= corpus.kinds[word]
-    for word in gaps[1, :in_b]:
-        kinds |= corpus.kinds[word]
+    for word in words_b:
         if tally[word]:
             tally[word] -= 1
             lost_a, moved = lost_a - (starts[word + 1] - starts[word]), moved + 1
         else:
             lost_b += starts[word + 1] - starts[word]
-    for word in gaps[0, :in_a]:
+    for word in words_a:
         tally[word] = 0
-    return max(lost_a, lost_b) + moved, kinds
+    return max(lost_a, lost_b) + moved
 
 
 @inline
@@ -172,8 +180,8 @@ def score(corpus: Corpus, scratch: Scratch, row: int, other: int, threshold: flo
     )
     longer = max(corpus.letters[row], corpus.letters[other])
     allowed, cap = (1 - threshold) * longer + 1e-9, FLOOR_SHARE * longer
-    floor = MEANING_FLOOR if corpus.signs[row] != corpus.signs[other] else 0
-    typos = in_a = in_b = 0
+    other_signs = corpus.signs[row] != corpus.signs[other]
+    floor = typos = in_a = in_b = 0
     while a < a_stop or b < b_stop:
         if a < a_stop and b < b_stop:
             if ids[a] == ids[b]:
@@ -188,18 +196,19 @@ def score(corpus: Corpus, scratch: Scratch, row: int, other: int, threshold: flo
         if max(min(floor, cap), in_a, in_b) > allowed:
             return 0.0
         a_end, b_end = _gap_ends(ids, scratch.anchors, a, a_stop, b, b_stop)
-        for token in range(a, a_end):
-            gaps[0, in_a], in_a = ids[token], in_a + 1
-        for token in range(b, b_end):
-            gaps[1, in_b], in_b = ids[token], in_b + 1
-        a, b = a_end, b_end
+        kinds = _keep_gap(corpus, a, a_end, gaps[0], in_a) | _keep_gap(corpus, b, b_end, gaps[1], in_b)
+        if (a_end == a or b_end == b) and a_end - a + b_end - b >= _PASSAGE:
+            other_signs = False  # a passage that one text lacks contradicts nothing, whatever it holds
+        elif kinds & (NUMBER | NEGATION):
+            floor = MEANING_FLOOR
+        a, b, in_a, in_b = a_end, b_end, in_a + a_end - a, in_b + b_end - b
 
-    lost, kinds = _gap_cost(corpus, scratch, in_a, in_b)
     (row_known, row_plain), (other_known, other_plain) = _row_kinds(corpus, row), _row_kinds(corpus, other)
-    if kinds & (NUMBER | NEGATION):
+    if other_signs:
         floor = MEANING_FLOOR
     if typos and not (row_known or other_known):  # another language, where one letter may be the difference
         floor = max(floor, WORD_FLOOR)
+    lost = _gap_cost(corpus.starts, gaps[0, :in_a], gaps[1, :in_b], scratch.tally)
     cost = max(typos + lost, min(floor, cap))
     if cost > allowed or (cost and (row_plain or other_plain)):
         return 0.0

@@ -55,10 +55,6 @@ def train(
     return codebook, start + ROUND
 
 
-def lengths(rows: csr_array) -> np.ndarray:
-    return np.sqrt(rows.astype(np.float64).power(2).sum(axis=1))
-
-
 def nearest(rows: csr_array, codebook: np.ndarray) -> Nearest:
     """The cells nearest to some rows, by Euclidean distance."""
     columns = np.ascontiguousarray(codebook.T, np.float64)
@@ -66,7 +62,7 @@ def nearest(rows: csr_array, codebook: np.ndarray) -> Nearest:
     parts = []
     for start in range(0, max(rows.shape[0], 1), size):
         block = rows[start : start + size]
-        products, length = block @ columns, lengths(block)
+        products, length = block @ columns, np.sqrt(block.astype(np.float64).power(2).sum(axis=1))
         apart = squares - 2 * products
         cell, each = apart.argmin(axis=1), np.arange(len(length))
         distance = np.sqrt(np.maximum(apart[each, cell] + length**2, 0))

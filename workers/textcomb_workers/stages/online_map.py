@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from textcomb_workers.errors import InputError
 from textcomb_workers.job import Job
 from textcomb_workers.kernels import hexgrid, online_som
+from textcomb_workers.kernels.map.products import with_unit_rows
 from textcomb_workers.stage import Blob, Stage, Unit, single
 from textcomb_workers.stages.map_cut import cut
 from textcomb_workers.stages.weigh import matrix
@@ -39,7 +40,8 @@ def train(unit: Unit) -> None:
         novel_below=float(np.quantile(fit[has_terms], NOVEL_SHARE)),
     )
     unit.save("placement", cell=cell, fit=fit)
-    unit.save("regions", **_regions(unit.saved["map"], settings.clusters, settings.seed))
+    used = int(np.count_nonzero(hits))
+    unit.save("regions", **cut(unit.saved["map"], min(settings.clusters or used, used)))
     beside = (hexgrid.neighbours(*shape)[found.cell] == found.second[:, None]).any(axis=1)
     torn = float(1 - beside.mean()) if cells > 1 else 0.0
     unit.save("map_scores", quantisation_error=float(found.distance.mean()), topographic_error=torn)
@@ -55,21 +57,13 @@ def place(trained: Blob, weights: csr_array) -> tuple[np.ndarray, np.ndarray, np
 
 
 def _scaled(rows: csr_array, unit_rows: bool) -> csr_array:
-    if not unit_rows:
-        return rows
-    scales = np.repeat(online_som.lengths(rows), np.diff(rows.indptr))
-    return csr_array((rows.data / scales, rows.indices, rows.indptr), rows.shape)
+    return with_unit_rows(rows, rows.data) if unit_rows else rows
 
 
 def _placement(found: online_som.Nearest, has_terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     cell, fit = np.full(len(has_terms), -1, np.int32), np.zeros(len(has_terms), np.float32)
     cell[has_terms], fit[has_terms] = found.cell, np.clip(found.cosine, 0, 1)
     return cell, fit
-
-
-def _regions(trained: Blob, clusters: int | None, seed: int) -> Blob:
-    """Without a number of clusters, each cell that has a text is one."""
-    return cut(trained, clusters or int(np.count_nonzero(trained["hits"])), seed)
 
 
 def _if_online(job: Job) -> list[str]:
