@@ -12,6 +12,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
@@ -41,7 +42,8 @@ def redis_server():
             records = await solve(["conda-forge"], ["redis-server"], virtual_packages=VirtualPackage.detect())
             await install(records, prefix, cache_dir=ROOT / ".tools" / "cache", show_progress=False)
 
-        asyncio.run(fetch())
+        with ThreadPoolExecutor() as thread:  # Playwright may have a loop running on this one
+            thread.submit(asyncio.run, fetch()).result()
     return str(prefix / "bin" / "redis-server")
 
 

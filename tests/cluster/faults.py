@@ -53,11 +53,19 @@ class Rig:
 
     def run(self, fault):
         """Run a job through a fault. Returns its tables, and its status at the end."""
-        with fault(self) as job:
-            result = tables(job.fetch())
-        status = job.status()
-        job.delete()
-        return result, status
+        for _ in range(20):
+            self.missed = False
+            with fault(self) as job:
+                result = tables(job.fetch())
+            status = job.status()
+            job.delete()
+            if not self.missed or result != self.expected:
+                return result, status
+        raise AssertionError(f"every job ended before {fault.__name__} struck it")
+
+    def struck(self, job):
+        """Call this just after a fault. One that came too late is dealt again, to another job."""
+        self.missed = self.field(job, "state") == "done"
 
     def submit(self):
         return detached.submit(self.corpus, broker=self.redis.url, cores=CORES)
@@ -98,6 +106,7 @@ def no_fault(rig):
 def killed_child(rig):
     job = rig.midway()
     os.kill(rig.busy(job)[1], signal.SIGKILL)
+    rig.struck(job)
     yield job
 
 
@@ -106,6 +115,7 @@ def killed_worker(rig):
     job = rig.midway()
     worker, _ = rig.busy(job)
     worker.kill()
+    rig.struck(job)
     rig.workers.remove(worker)
     rig.workers.append(rig.start_worker(worker.concurrency))  # it joins in mid-job
     yield job
@@ -118,6 +128,7 @@ def frozen_worker(rig):
     job = rig.midway()
     worker, _ = rig.busy(job)
     worker.signal(signal.SIGSTOP)
+    rig.struck(job)
     if rig.random.random() < 0.5:
         position = rig.field(job, "position")
         wait_for(lambda: rig.field(job, "position") != position or rig.field(job, "state") == "done")
@@ -155,8 +166,14 @@ def triple_delivery(rig):
 def deleted_queue(rig):
     """The queue is seldom anything but empty, so a message is also taken from under the workers."""
     job = rig.midway()
-    wait_for(lambda: rig.redis.client.brpop(QUEUE_KEY, 0.2) or rig.field(job, "state") == "done", interval=0)
+
+    def take():
+        _, message = rig.redis.client.brpop(QUEUE_KEY, 1) or (None, b"")
+        return job.id.encode() in message or rig.field(job, "state") == "done"
+
+    wait_for(take, interval=0)
     rig.redis.client.delete(QUEUE_KEY, *rig.redis.keys(f"textcomb:_kombu.binding.{QUEUE}"))
+    rig.struck(job)
     yield job
 
 
@@ -167,6 +184,7 @@ def restarted_redis(rig):
     rig.redis.kill()
     time.sleep(rig.random.uniform(0, 4))
     rig.redis.start()
+    rig.struck(job)
     yield job
 
 
@@ -175,7 +193,9 @@ def killed_client(rig):
     command = [*TEXTCOMB, "run", rig.corpus, "-o", rig.folder / "unwritten", "--overwrite", "--cores", CORES]
     with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.redis.url}) as client:
         (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange("textcomb:jobs", 0, -1))
-    yield detached.attach(job_id.decode(), rig.redis.url)
+    job = detached.attach(job_id.decode(), rig.redis.url)
+    rig.struck(job)
+    yield job
 
 
 FAULTS = (

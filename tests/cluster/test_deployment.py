@@ -18,9 +18,6 @@ from tests.cluster.test_flower import answers, get
 from tests.servers import PASSWORD, ROOT, Process, Worker, free_port, redis_server, wait_for
 
 SECRETS = {"REDIS_PASSWORD": PASSWORD, "FLOWER_PASSWORD": "watchword"}
-PATH = os.pathsep.join(
-    [str(Path(sys.executable).parent), str(Path(redis_server()).parent), os.environ["PATH"]]
-)
 
 
 def compose():
@@ -62,6 +59,7 @@ def kubernetes_services():
 @pytest.mark.parametrize("read", [compose_services, kubernetes_services])
 def test_the_services_run_a_job_and_pass_their_health_checks(read, tmp_path):
     services, redis_port, flower_port = dict(read()), free_port(), free_port()
+    programs = [Path(sys.executable).parent, Path(redis_server()).parent, os.environ["PATH"]]
     url = f"redis://:{PASSWORD}@127.0.0.1:{redis_port}/0"
 
     def local(text):
@@ -72,7 +70,11 @@ def test_the_services_run_a_job_and_pass_their_health_checks(read, tmp_path):
 
     def env(name):
         own = {key: local(value) for key, value in services[name][1].items()}
-        return own | {"PATH": PATH, "TMPDIR": str(tmp_path / "worker"), "no_proxy": "*"}
+        return own | {
+            "PATH": os.pathsep.join(map(str, programs)),
+            "TMPDIR": str(tmp_path / "worker"),
+            "no_proxy": "*",
+        }
 
     def start(name, *options):
         words = [*map(local, services[name][0]), *options]

@@ -46,15 +46,15 @@ def page(browser):
 
 def shows(page, url, *words):
     page.goto(url, wait_until="networkidle")
-    return any(all(word in row for word in words) for row in page.locator("tr").all_inner_texts())
+    return any(all(word in row for word in words) for row in page.locator("tr, dd").all_inner_texts())
 
 
 def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(staffed, site, page):
     job = staffed.submit(["pass", "wait"])
-    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 36%"))
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 40%"))
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", f"{job} row 2"))
     metrics = get(f"{site}/metrics")
-    assert f'textcomb_job_progress{{id="{job}"}} 0.36' in metrics
+    assert f'textcomb_job_progress{{id="{job}"}} 0.4' in metrics
     assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics
     staffed.ledger.control("cancel", job)
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "REVOKED"))

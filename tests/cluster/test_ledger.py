@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from tests.cluster import toy
+from textcomb import detached
 from textcomb.executors.cluster.upload import upload
 from textcomb_workers.cluster import store
 from textcomb_workers.cluster.ledger import FORMAT, QUEUE, Attempt, Worker, job_key
@@ -209,4 +210,10 @@ def test_an_upload_that_redis_forgot_is_not_submitted(cluster, tmp_path):
 
     with pytest.raises(BrokerError, match="Submit the job again"):
         upload(cluster.ledger, streamed(tmp_path, batches()))
+    assert cluster.redis.keys("*") == []
+
+
+def test_a_job_that_a_stage_refuses_leaves_nothing(cluster):
+    with pytest.raises(InputError, match="all-pairs"):
+        detached.submit(["text"] * 200_000, broker=cluster.redis.url, all_pairs=0)
     assert cluster.redis.keys("*") == []

@@ -50,7 +50,7 @@ async def serve(app: Celery, broker: Broker, address: str, port: int, login: str
             f"Flower cannot listen on {address} port {port}: {error.strerror}. Try another --port."
         ) from None
     log.info(
-        "Flower is at %s://%s:%d/tasks?search=textcomb.job",
+        "Flower is at %s://%s:%d/tasks",
         "https" if flower.ssl_options else "http",
         address,
         port,
@@ -72,7 +72,8 @@ async def serve(app: Celery, broker: Broker, address: str, port: int, login: str
 
 
 def _configure(address: str, port: int, login: str | None) -> None:
-    options.tasks_columns = "name,uuid,state,args,result,started,runtime,worker"
+    # Flower sorts by the first column, the last change, which keeps running jobs near the top.
+    options.tasks_columns = "timestamp,name,uuid,state,args,result,runtime,worker"
     options.purge_offline_workers = 3600
     apply_env_options()
     options.address, options.port = address, port

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from textcomb_workers import __version__
 from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.errors import InputError
 from textcomb_workers.job import Job
 
 if TYPE_CHECKING:
@@ -98,7 +99,11 @@ class Ledger:
             record[f"stage:{position}"] = json.dumps(
                 {"name": stage.name, "phase": stage.phase, "needs": sorted(needs)}
             )
-        plans = {stage.name: stage.units(job) for stage in pipeline.stages}
+        try:
+            plans = {stage.name: stage.units(job) for stage in pipeline.stages}
+        except InputError:
+            draft.discard()
+            raise
         return self._run("submit", id=draft.job_id, record=record, plans=plans, draft=_contents(draft))
 
     def control(self, action: Action, job_id: str) -> str | None:

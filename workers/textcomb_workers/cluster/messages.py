@@ -25,6 +25,8 @@ def send(app: Celery, messages: Iterable[Message]) -> None:
                 # Flower shows these two. Each task name costs lines of metrics, so none holds a job's id.
                 shadow=f"textcomb.{message.stage}",
                 argsrepr=f"{message.unit.job} {message.label}",
+                parent_id=message.unit.job,
+                root_id=message.unit.job,
                 ignore_result=True,
                 retry=False,
             )

@@ -15,7 +15,7 @@ State = Literal["queued", "running", "done", "failed", "cancelled"]
 NO_WORKER = "No worker is running. Start one with `textcomb worker --broker URL`."
 
 # Roughly how a job's time is shared among its phases. Only the overall percentage and the time left use it.
-PHASE_WEIGHTS = {"count": 1.0, "correct": 1.0, "weigh": 1.0, "pairs": 6.0, "duplicates": 1.0, "map": 3.0}
+PHASE_WEIGHTS = {"pairs": 6, "map": 3, "embed": 100}  # any other weighs 1
 
 
 class NoSuchJob(InputError):
@@ -34,7 +34,6 @@ class StageStatus:
     done: int
     seconds: float  # on the clock
     work_seconds: float  # summed over its finished units
-    fraction: float
 
 
 @dataclass(frozen=True)
@@ -148,27 +147,25 @@ def _stage(record: dict[str, str], position: int, now: float) -> StageStatus:
     stage, opened = json.loads(record[f"stage:{position}"]), int(record["position"])
     units = int(record[f"units:{stage['name']}"])
     seconds = int(record.get(f"wall:{position}", 0)) / 1000
-    if position == opened:
-        done = int(record["done"])
-        fraction = done / units
-        if record["state"] == "running":
-            seconds += max(0, now - int(record["opened"]) / 1000)
-    else:
-        done, fraction = (units, 1.0) if position < opened else (0, 0.0)
+    done = int(record["done"]) if position == opened else units if position < opened else 0
+    if position == opened and record["state"] == "running":
+        seconds += max(0, now - int(record["opened"]) / 1000)
     work = int(record.get(f"work:{position}", 0)) / 1000
-    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work, fraction)
+    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work)
 
 
 def phase_fractions(stages: list[StageStatus]) -> dict[str, float]:
-    counts = Counter(stage.phase for stage in stages)
-    return {
-        phase: sum(stage.fraction for stage in stages if stage.phase == phase) / count
-        for phase, count in counts.items()
-    }
+    """The finished share of each phase's units. Phases without any are left out."""
+    done: Counter[str] = Counter()
+    units: Counter[str] = Counter()
+    for stage in stages:
+        done[stage.phase] += stage.done
+        units[stage.phase] += stage.units
+    return {phase: done[phase] / count for phase, count in units.items() if count}
 
 
 def _progress(stages: list[StageStatus]) -> float:
-    shares = [(PHASE_WEIGHTS.get(phase, 1.0), done) for phase, done in phase_fractions(stages).items()]
+    shares = [(PHASE_WEIGHTS.get(phase, 1), done) for phase, done in phase_fractions(stages).items()]
     return round(sum(weight * done for weight, done in shares) / sum(weight for weight, _ in shares), 4)
 
 

@@ -65,7 +65,7 @@ def _follow(ledger: Ledger, job_id: str, blobs: dict[str, Blob], listener: Liste
             log.warning("Job %s is waiting. %s", job_id, NO_WORKER)
         served = bool(status.workers)
         for phase, fraction in phase_fractions(status.stages).items():
-            if status.started and phase in status.phase_seconds() and fraction > shown.get(phase, 0):
+            if fraction > shown.get(phase, 0):
                 listener(Progress(phase, fraction))
                 shown[phase] = fraction
         if status.stage != stage and _fetch_new(ledger, job_id, blobs) and not status.active:
