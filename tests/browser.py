@@ -19,7 +19,7 @@ def browser():
         except Error as error:
             stop = pytest.fail if os.environ.get("TEXTCOMB_REQUIRE_DATA") else pytest.skip
             stop(
-                f"no browser: run `playwright install chromium`, or set TEXTCOMB_BROWSER ({error.message[:200]})"
+                f"no browser: run `playwright install chromium` ({error.message[:200]})"
             )
         yield launched
         launched.close()

@@ -48,31 +48,50 @@ def describe(
     means = profiles(weights, owners, count)
     ranked = _ranked(weights, owners, means, fit[rows])
 
-    read, cut = _to_read(texts, rows, owners, count)
-    as_words = replace(settings, terms="words", stop_list="function", tokeniser="words")
-    vocabulary = terms if settings.terms == "words" else None
-    wording = Wording(cut, groups[read], as_words, language, vocabulary)
-    if vocabulary is None:  # trigrams are no words to show, so weigh the sample's own words
-        means = profiles(wording.weights(), groups[read], count)
-    scores = distinguishing(means)
-    best = best_of_rows(scores, _NAMING_TERMS, wording.is_showable)
-
-    listed = best_of_rows(best, TERMS)
-    shown, starts = wording.spell(listed.indices), listed.indptr
-    names = _names(wording.phrases(best), [shown[starts[g] : starts[g + 1]] for g in range(count)], ranked)
+    wording, best = _best_terms(texts, terms, rows, owners, means, settings, language)
+    shown = wording.spell(best_of_rows(best, TERMS))
+    names = _names(wording.phrases(best), shown, ranked)
     return [
-        Description(name, shown[starts[g] : starts[g + 1]], rows[_unlike(weights, ranked[g])].tolist())
-        for g, name in enumerate(names)
+        Description(name, words, rows[_unlike(weights, members)].tolist())
+        for name, words, members in zip(names, shown, ranked, strict=True)
     ]
 
 
-def _to_read(
-    texts: pa.Array, rows: np.ndarray, owners: np.ndarray, count: int
-) -> tuple[np.ndarray, pa.Array]:
-    """As many of the rows as the budget allows, and their openings."""
+def key_terms(
+    texts: pa.Array,
+    tfidf: sparse.csr_array,
+    terms: Blob,
+    groups: np.ndarray,
+    count: int,
+    settings: Settings,
+    language: str,
+) -> list[list[str]]:
+    """Only the terms of each group: cheap enough for every cell of a map."""
+    rows = sample_rows(tfidf, groups, count)
+    means = profiles(tfidf[rows], groups[rows], count)
+    wording, best = _best_terms(texts, terms, rows, groups[rows], means, settings, language)
+    return wording.spell(best_of_rows(best, TERMS))
+
+
+def _best_terms(
+    texts: pa.Array,
+    terms: Blob,
+    rows: np.ndarray,
+    owners: np.ndarray,
+    means: sparse.csr_array,
+    settings: Settings,
+    language: str,
+) -> tuple[Wording, sparse.csr_array]:
+    """The wording of as many of the rows as the budget allows, and the scores of each group's best terms."""
+    count = means.shape[0]
     length = pc.mean(pc.binary_length(openings(texts.take(rows[:: len(rows) // 200 + 1])))).as_py()
-    read = rows[spread(owners, count, max(12, int(_READ_BYTES / count / max(length, 1))))]
-    return read, openings(texts.take(read))
+    read = spread(owners, count, max(2, int(_READ_BYTES / count / max(length, 1))))
+    as_words = replace(settings, terms="words", stop_list="function", tokeniser="words")
+    vocabulary = terms if settings.terms == "words" else None
+    wording = Wording(openings(texts.take(rows[read])), owners[read], as_words, language, vocabulary)
+    if vocabulary is None:  # trigrams are no words to show, so weigh the sample's own words
+        means = profiles(wording.weights(), owners[read], count)
+    return wording, best_of_rows(distinguishing(means), _NAMING_TERMS, wording.is_showable)
 
 
 def _ranked(

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -71,8 +72,9 @@ class Wording:
         shape = len(self.tokens.indptr) - 1, len(self.labels)
         return sparse.csr_array((np.ones(len(row), np.float32), (row, term)), shape)
 
-    def spell(self, terms: np.ndarray) -> list[str]:
-        """A word for each term, with capitals where most people gave it some in mid-sentence."""
+    def spell(self, scores: sparse.csr_array) -> list[list[str]]:
+        """A word for each entry of each row, with capitals where most people gave it some in mid-sentence."""
+        terms, of_entry = np.unique(scores.indices, return_inverse=True)
         tokens, labels = self.tokens, self.labels.take(terms)
         inner = (tokens.flags & (scan.SENTENCE_START | scan.INNER_CAPITAL)) != scan.SENTENCE_START
         capitals = np.flatnonzero(inner & (tokens.flags & (scan.CAPITAL | scan.INNER_CAPITAL) > 0))
@@ -80,10 +82,11 @@ class Wording:
         usual = 2 * np.bincount(tokens.ids[capitals], minlength=size) > np.bincount(tokens.ids, inner, size)
         capitals = capitals[np.argsort(tokens.ids[capitals], kind="stable")]
         starts = np.searchsorted(tokens.ids[capitals], np.arange(size))
-        return [
+        spelt = [
             self._commonest(capitals[starts[word] : starts[word + 1]], 1) if usual[word] else label
             for word, label in zip(_find(labels, tokens.words).tolist(), labels.to_pylist(), strict=True)
         ]
+        return [[spelt[at] for at in row.tolist()] for row in np.split(of_entry, scores.indptr[1:-1])]
 
     def phrases(self, scores: sparse.csr_array) -> list[list[Phrase]]:
         """For each group, the words and phrases that best cover its scored terms, no term twice.
@@ -99,7 +102,7 @@ class Wording:
         single = best_of_rows(scores, 2 * _OFFERED)
         owners = np.repeat(np.arange(count), np.diff(single.indptr)).tolist()
         words = zip(
-            owners, single.data.tolist(), single.indices.tolist(), self.spell(single.indices), strict=True
+            owners, single.data.tolist(), single.indices.tolist(), chain(*self.spell(single)), strict=True
         )
         for group, score, term, word in words:
             offers[group].append((score, (term,), word))

@@ -1,6 +1,7 @@
 """Where a map's cells and names go, and which colour each region has. The page and the picture share it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Grid:
         return chosen
 
     def anchors(self, regions: np.ndarray, hits: np.ndarray) -> np.ndarray:
-        """float[regions, 3]: the x and y for each name, deep inside its region, and the width there in cells."""
+        """float[regions, 3]: each name's x and y, deep inside its region, and the region's width there."""
         count, inner = regions.max() + 1, self.inner_sides(regions)
         depth = np.where(hits > 0, 1, 0.2)
         for _ in range(8):
@@ -61,6 +62,11 @@ class Grid:
         x, y = (np.bincount(regions, pull * axis) / total for axis in self.centres.T)
         width = np.bincount(regions, (down < 0.1) & (across < 6))
         return np.column_stack([x, y, width])
+
+    def regions(self, regions: np.ndarray, hits: np.ndarray) -> dict[str, Any]:
+        """What the page needs to draw regions."""
+        anchors = self.anchors(regions, hits).round(2)
+        return {"ofCell": regions, "colours": self.colours(regions), "anchors": anchors}
 
     @staticmethod
     def strengths(hits: np.ndarray) -> np.ndarray:
