@@ -13,7 +13,12 @@ from textcomb_workers.kernels.strings import code_points, utf8
 _TYPO_KEYS = 7
 _MINIMA = 64
 _MULTIPLIERS = np.random.default_rng(0).integers(2**32, size=_MINIMA, dtype=np.uint32) | np.uint32(1)
-_MAY_START_SIGN = np.isin(np.arange(256), [*b"$%+<=>-.,:;", 0xC2, 0xC3, 0xE2, 0xF0])
+_MAY_START_SIGN = np.isin(np.arange(256), [*b"$%+<=>-.,*/^:;", 0xC2, 0xC3, 0xE2, 0xF0])
+# The first and last of each run of currencies, raised digits, fractions, arrows, mathematics and emoji
+_SIGN_RANGES = tuple(
+    (ord(run[0]), ord(run[-1]))
+    for run in ("¢¥", "±³", "¹", "¼¾", "×", "÷", "⁰\u20cf", "⅐\u2bff", "\U0001f000\U0001faff")
+)
 _WHOLE, _LETTERS, _HEAD, _TAIL = range(4)  # the hashes of a word
 
 
@@ -73,13 +78,17 @@ def _sign_at(data: np.ndarray, at: int, start: int, stop: int) -> int:
         point = byte & 0x7F >> length
         for following in range(at + 1, at + length):
             point = point << 6 | data[following] & 0x3F
-        money = 0xA2 <= point <= 0xA5 or 0x20A0 <= point <= 0x20CF
-        drawn = 0x2190 <= point <= 0x2BFF or 0x1F000 <= point <= 0x1FAFF  # arrows, mathematics, emoji
-        return point if money or drawn or point == 0xB1 or point == 0xD7 or point == 0xF7 else 0
+        for low, high in _SIGN_RANGES:
+            if low <= point <= high:
+                return point
+        return 0
+    after_digit, before_digit = 48 <= before <= 57, 48 <= after <= 57
     if byte == 44 or byte == 46:  # a decimal mark
-        return 46 if 48 <= after <= 57 and (48 <= before <= 57 or (byte == 46 and before <= 32)) else 0
+        return 46 if before_digit and (after_digit or (byte == 46 and before <= 32)) else 0
+    if byte == 42 or byte == 47 or byte == 94:  # 2*3, 1/2, 2^8
+        return byte if after_digit and before_digit else 0
     if byte == 45:  # a minus
-        return 45 if 48 <= after <= 57 and (before <= 32 or before == 40 or before == 58) else 0
+        return 45 if (before_digit or after == 36) and (before <= 32 or before == 40 or before == 58) else 0
     if byte == 58 or byte == 59:  # :) and :-(
         mouth = _byte(data, at + 2, start, stop) if after == 45 else after
         return mouth if mouth == 40 or mouth == 41 else 0

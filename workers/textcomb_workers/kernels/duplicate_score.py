@@ -95,7 +95,9 @@ def _typo_edits(corpus: Corpus, pattern: np.ndarray, word: int, other: int) -> i
         return 0
     length, other_length = starts[word + 1] - starts[word], starts[other + 1] - starts[other]
     longer, known = max(length, other_length), kinds[other] & KNOWN
-    if abs(length - other_length) > 1 or not (3 if known else 5) <= longer <= edits.LONGEST_PATTERN:
+    if abs(length - other_length) > 1 or not (3 if known else 6) <= longer <= edits.LONGEST_PATTERN:
+        return 0
+    if not known and points[starts[word + 1] - 1] != points[starts[other + 1] - 1]:  # Kowalski, Kowalska
         return 0
     edits.load_pattern(pattern, points, starts[word], starts[word + 1])
     apart = edits.distance(pattern, length, points, starts[other], starts[other + 1], True)
