@@ -1,0 +1,134 @@
+"""What is a word of a language, and how common it is.
+
+simplemma's dictionary says what is a word, though it has gaps. wordfreq counts all that people write, typos
+too (`teh` outranks `kubernetes`), so it only ranks, and vouches for no word but a very common one.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb_workers.kernels.candidates import Index, build_index
+from textcomb_workers.kernels.letters import LONGEST, find, spell, word_keys
+from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.languages.cache import Arrays, cached
+from textcomb_workers.languages.frequencies import frequencies
+from textcomb_workers.languages.names import CORRECTED
+from textcomb_workers.languages.spelling.mistakes import alphabet, channel
+from textcomb_workers.languages.spelling.shapes import learn_shapes
+
+SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
+TARGET_ZIPF = 1.5  # a rarer word is never offered as a correction
+BARE_GAP = {"en": np.inf, "es": 0.85, "pl": 1.1}  # Zipf from a word down to its spelling without accents
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What the lexicon says of each of some words. A Zipf value of 0 means not listed."""
+
+    known: np.ndarray
+    zipf: np.ndarray
+    foreign_zipf: np.ndarray  # the highest in any other language
+    accented: np.ndarray  # the target that this is a spelling of with accents left out, or -1
+    target: np.ndarray  # its own place among the targets, or -1
+
+
+class Lexicon:
+    def __init__(self, language: str, arrays: Arrays) -> None:
+        self.language, self._arrays = language, arrays
+        self.targets: pa.Array = arrays["targets"]  # the possible corrections, commonest first
+        self.target_zipf: np.ndarray = arrays["target_zipf"]
+        self.shapes: np.ndarray = arrays["shapes"]
+        self.index = Index(*(arrays[name] for name in Index._fields))
+
+    def look_up(self, words: pa.Array) -> Entries:
+        return self.look_up_keys(word_keys(words))
+
+    def look_up_keys(self, keys: np.ndarray) -> Entries:
+        """Unlisted words have the place -1, where each column ends with its blank."""
+        arrays = self._arrays
+        place = find(arrays["keys"], keys)
+        known = arrays["known"][place].astype(bool)
+        known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
+        zipf, foreign_zipf = (arrays[name][place] / np.float32(30) for name in ("zipf", "foreign_zipf"))
+        return Entries(known, zipf, foreign_zipf, arrays["accented"][place], arrays["target"][place])
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    return Lexicon(language, cached(language, lambda: _build(language)))
+
+
+def is_word(words: pa.Array, language: str) -> np.ndarray:
+    """Which of these lower-cased words the language has. Without a lexicon, all might be words."""
+    return lexicon(language).look_up(words).known if language in CORRECTED else np.ones(len(words), bool)
+
+
+def matches(words: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(words, pattern).to_numpy(zero_copy_only=False)
+
+
+def _build(language: str) -> Arrays:
+    words, zipf = frequencies(language, "large")
+    letter = alphabet(language)
+    contraction = matches(words, f"^{letter}{{1,9}}'(t|ve|re|ll|d|m|s|clock)$") & (zipf >= 4)
+    kept = matches(words, f"^{letter}{{1,{LONGEST}}}$") | contraction
+    words, zipf = words.filter(kept), zipf[kept]
+    keys, spelt, dictionary = word_keys(words), spell(words), _dictionary_keys(language)
+
+    # Frequent as they are, `tambien` and `sie` are only `también` and `się` typed in haste.
+    in_dictionary = find(dictionary, keys) >= 0
+    _, commonest, twin = np.unique(spelt.keys(accents=False), return_index=True, return_inverse=True)
+    twin = commonest[twin]
+    accents = np.add.reduceat(spelt.letters > 31, spelt.offsets[:-1], dtype=np.int32)
+    bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, BARE_GAP[language], 0.2))
+    sure = (zipf >= SURE_ZIPF[language]) & ~matches(
+        words, "|".join(f"{c}{{3}}" for c in "abcdefghklmnoprstuwyz")
+    )
+    known = in_dictionary | (sure & ~bare)
+    is_target = known & ~bare & (zipf >= TARGET_ZIPF)
+    target = np.where(is_target, np.cumsum(is_target) - 1, -1)
+    targets = words.filter(is_target)
+
+    foreign_keys, foreign_zipf = _foreign_words(language)
+    listed = np.union1d(keys, foreign_keys)
+    own = np.searchsorted(listed, keys)
+    columns = {name: np.zeros(len(listed) + 1, np.uint8) for name in ("known", "zipf", "foreign_zipf")}
+    columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
+    columns["known"][:-1] = find(dictionary, listed) >= 0
+    columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * 30)
+    columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
+    np.maximum.at(columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * 30))
+    return {
+        "keys": listed,
+        **columns,
+        "rare_keys": dictionary[find(listed, dictionary) < 0],
+        "targets": targets,
+        "target_zipf": zipf[is_target],
+        "shapes": learn_shapes(spelt),
+        **build_index(spell(targets), channel(language))._asdict(),
+    }
+
+
+def _dictionary_keys(language: str) -> np.ndarray:
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    forms = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
+    return np.sort(word_keys(pc.utf8_lower(from_list(iter(forms)))))
+
+
+def _foreign_words(language: str) -> tuple[np.ndarray, np.ndarray]:
+    """The keys and Zipf values of the words that other languages use once in a million or more."""
+    import wordfreq
+
+    keys, zipfs = [], []
+    for other in sorted(wordfreq.available_languages("small").keys() - {language}):
+        words, zipf = frequencies(other, "small")
+        latin = matches(words, r"^\p{Latin}+$")
+        if latin.mean() > 0.5:
+            keys.append(word_keys(words)[latin])
+            zipfs.append(zipf[latin])
+    return np.concatenate(keys), np.concatenate(zipfs)

@@ -1,0 +1,1 @@
+"""The corrector. docs/spelling.md has its method."""

@@ -1,0 +1,151 @@
+"""The mistakes that writers of each language make, and what each kind costs."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from textcomb_workers.kernels.channel import SILENT, Channel
+from textcomb_workers.kernels.letters import CODES, EDGE, PLAIN, SYMBOLS
+
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+FARTHEST = 5  # edits, for a long word that sounds right
+
+
+@dataclass(frozen=True)
+class Costs:
+    """-log10 of how often a misspelling of a word has one such edit, at one given place."""
+
+    omit_double: float = 0.6
+    omit_vowel: float = 1.2
+    omit_quiet: float = 1.0
+    omit_consonant: float = 1.3
+    add_double: float = 1.2
+    add_vowel: float = 2.0
+    add_quiet: float = 1.5
+    add_near_key: float = 2.0
+    add_consonant: float = 2.4
+    vowel_for_vowel: float = 1.7
+    sound_alike: float = 1.4
+    similar: float = 2.0
+    near_key: float = 2.2
+    other_letter: float = 3.0
+    swap: float = 1.3
+    first_letter: float = 0.8
+    one_sound: float = 0.4
+    more_sounds: float = 0.9
+    omit_accent: float = 0.1
+    wrong_accent: float = 1.0
+
+
+@dataclass(frozen=True)
+class Habits:
+    accents: str  # the letters beyond a-z
+    vowels: str
+    quiet: str  # letters that are often not heard, as `before letter after`: . is any letter, $ the edge
+    alike: str  # groups of letters that can stand for one sound
+    similar: str  # groups of letters that sound or look nearly the same
+    sounds: str  # `before letter next next-but-one > sound`; a later rule wins, and - is silence
+
+
+HABITS = {
+    "en": Habits(
+        accents="",
+        vowels="aeiouy",
+        quiet=".e$ .h. .ck ck. sc. xc. .gh .gn $kn $wr .'.",
+        alike="ae ei iy cs ck sz kq cq gj",
+        similar="mn dt bd bp fv ct st uw cg xc xs",
+        sounds="""$a>a $e>a $i>a $o>a $u>a .c>k .q>k .z>s .x>s .v>f .ce>s .ci>s .cy>s .ch>c .sh>c .tch>- .ph>f
+            .tio>c .tia>c .sio>c .cio>c .cia>c .j>g .dg>- .gh>- $gh>g .gn$>- $kn>- $wr>- $ps>- mb$>- .h>- $h>h
+            .w>- $w.>w $wr>- $y>y .'>-""",
+    ),
+    "es": Habits(
+        accents="áéíóúüñ",
+        vowels="aeiou",
+        quiet=".h. qu. gue gui .s$ .d$ ado",
+        alike="bv cs sz cz gj iy ck kq cq xs",
+        similar="mn ly lr",
+        sounds="""$a>a $e>a $i>a $o>a $u>a .v>b .c>k .q>k .z>s .x>s .ce>s .ci>s .ch>c .ge>j .gi>j .h>- $h>a
+            .y>y .y$>- .ll>y ll>y .mb>n .mp>n""",
+    ),
+    "pl": Habits(
+        accents="ąćęłńóśźż",
+        vowels="aeiouy",
+        quiet=".ch .rz",
+        alike="óu wf ij łu ąo",
+        similar="dt bp gk sz mn iy",
+        sounds="""$a>a $e>a $i>a $o>a $u>a .w>f .v>f .d>t .b>p .g>k .z>s .ch>- .rz>- .j>- $j>j .om>- om$>-""",
+    ),
+}
+
+
+def alphabet(language: str) -> str:
+    """A regular expression for one letter."""
+    return f"[a-z{HABITS[language].accents}]"
+
+
+@cache
+def channel(language: str, costs: Costs = Costs()) -> Channel:  # noqa: B008
+    habits, letters = HABITS[language], np.arange(32)
+    vowels, near = _codes(habits.vowels), _near_keys()
+
+    omit = np.full((32, 32, 32), costs.omit_consonant, np.float32)
+    add = np.full((32, 32, 32), costs.add_consonant, np.float32)
+    add[near[:, :, None] | near[None]] = costs.add_near_key
+    omit[:, vowels], add[:, vowels] = costs.omit_vowel, np.minimum(add[:, vowels], costs.add_vowel)
+    for place in habits.quiet.split():
+        omit[_places(place)], add[_places(place)] = costs.omit_quiet, costs.add_quiet
+    omit[letters, letters], add[letters, letters] = costs.omit_double, costs.add_double
+
+    replace = np.where(near, costs.near_key, costs.other_letter)
+    np.fill_diagonal(replace, 0)
+    codes = np.arange(SYMBOLS)
+    accent = np.where(codes > PLAIN, costs.wrong_accent, costs.omit_accent * (codes > PLAIN)[:, None])
+    replace = replace[np.ix_(codes & PLAIN, codes & PLAIN)]
+    groups = (habits.vowels, costs.vowel_for_vowel), (habits.similar, costs.similar)
+    for listed, cost in (*groups, (habits.alike, costs.sound_alike)):
+        for group in listed.split():
+            members = np.isin(codes, _codes(group)) | np.isin(codes & PLAIN, _codes(group))
+            replace[np.ix_(members, members)] = np.minimum(replace[np.ix_(members, members)], cost)
+    replace = (replace + accent).astype(np.float32)
+    np.fill_diagonal(replace, 0)
+
+    cheapest = min(omit.min(), add.min(), costs.swap, costs.sound_alike, costs.vowel_for_vowel)
+    least = np.float32(cheapest) * np.arange(FARTHEST + 1, dtype=np.float32)
+    unlike = np.array([0, costs.one_sound, costs.more_sounds], np.float32)
+    return Channel(replace, omit, add, _sound_table(habits), unlike, least, costs.swap, costs.first_letter)
+
+
+def even_channel(language: str, cost: float) -> Channel:
+    """Every edit costs the same, wherever it is and however it sounds, and there are at most two."""
+    each = np.full((32, 32, 32), cost, np.float32)
+    replace = np.float32(cost) * (1 - np.eye(SYMBOLS, dtype=np.float32))
+    least = np.arange(3, dtype=np.float32) * np.float32(cost)
+    return Channel(replace, each, each, channel(language).sounds, np.zeros(1, np.float32), least, cost, 0.0)
+
+
+def _codes(letters: str) -> list[int]:
+    return [CODES[letter] for letter in letters]
+
+
+def _places(pattern: str) -> tuple[int | slice, ...]:
+    return tuple(slice(None) if mark == "." else EDGE if mark == "$" else CODES[mark] for mark in pattern)
+
+
+def _near_keys() -> np.ndarray:
+    """bool[32, 32]: keys that touch on a QWERTY keyboard."""
+    spots = np.full(32, np.nan, complex)
+    for row, keys in enumerate(_KEYBOARD):
+        spots[_codes(keys)] = np.arange(len(keys)) + 0.4 * row + 1j * row
+    return np.abs(spots[:, None] - spots) < 1.3
+
+
+def _sound_table(habits: Habits) -> np.ndarray:
+    """A consonant is its own sound and a vowel is silent, unless a rule says otherwise."""
+    table = np.empty((32, 32, 32, 32), np.uint8)
+    table[:] = np.arange(32)[:, None, None]
+    table[:, _codes(habits.vowels)] = SILENT
+    for rule in habits.sounds.split():
+        place, sound = rule.split(">")
+        table[_places(place)] = SILENT if sound == "-" else CODES[sound]
+    return table
