@@ -15,7 +15,8 @@ from textcomb_workers.kernels.pairs.vectors import Vectors, frozen
 BLOCK_ROWS = 2048
 STRIP = CODES  # lanes that are bounded at once
 PART = 16  # lanes that are scored at once
-COMMON_SHARE = 0.03  # a term in more of the rows than this is cheaper in the tables
+RUN = 32  # postings that are copied at once; their arrays are padded for it
+COMMON_SHARE = 0.04  # a term in more of the rows than this is cheaper in the tables
 MOST_COMMON = 8192  # with more, the rounding up of codes could overflow a 16-bit tally
 
 
@@ -49,8 +50,8 @@ def make_block(vectors: Vectors, rows: np.ndarray) -> Block:
         aligned_zeros(strips * STRIP // PART, common, PART),
         aligned_zeros(strips, common, STRIP, dtype=np.uint8),
         np.zeros(rare + 2, np.uint32),
-        np.empty(entries, np.uint16),
-        np.empty(entries, np.float32),
+        np.zeros(entries + RUN, np.uint16),
+        np.zeros(entries + RUN, np.float32),
     )
     _fill(vectors, block)
     return block

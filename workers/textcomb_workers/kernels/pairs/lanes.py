@@ -97,17 +97,20 @@ def zeros(typing: Any, count: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(_FLOAT, count.literal_value)
-        return builder.load(_address(context, builder, signature, values, vector), align=4)
+    """Lanes of uint16 from such an array; from any other, its words as float32."""
+    lanes = Lanes(count.literal_value, whole=array.dtype == types.uint16)
 
-    return Lanes(count.literal_value)(array, at, count), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, context.get_value_type(lanes))
+        return builder.load(address, align=1)
+
+    return lanes(array, at, count), emit
 
 
 @intrinsic
 def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=4)
+        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=1)
 
     return types.none(array, at, lanes), emit
 
