@@ -75,7 +75,8 @@ def work_done(matrix: sparse.csr_array) -> tuple[str, float, float]:
     if "pair_index" in blobs:
         # A search's cost is mostly its chunks, so this is an upper estimate.
         sample = np.arange(0, vectors.rows, 50)
-        costs = search(vectors, sample, vectors, Index.of(blobs["pair_index"]), K, 1e15)[1]
+        heaps = np.zeros((len(sample), K), np.uint64)
+        costs = search(vectors, sample, vectors, Index.of(blobs["pair_index"]), heaps, 1e15)
         postings = costs.mean() / CHUNK_COST * CHUNK * vectors.rows
         return "search, at most", 2 * postings, 4 * FIELDS * postings
     rare, common = np.split(np.bincount(vectors.terms).astype(np.float64), [rare_terms(vectors)])

@@ -67,6 +67,13 @@ HARD = {
     "templates": lambda measure: reference.templates(1500, 12, measure),
     "templates that all tie": lambda measure: reference.templates(1500, 3, measure, values=1),
     "long rows": lambda measure: reference.zipf(2, 80, 30_000, 20_000, measure),
+    "a few long rows among short ones": lambda measure: sparse.vstack(
+        [
+            reference.zipf(8, rows, 2000, longest, measure)
+            for rows, longest in ((600, 6), (30, 900), (300, 6))
+        ],
+        format="csr",
+    ),
     "one row": lambda measure: reference.scaled(np.ones((1, 2)), measure),
     "equal rows": lambda measure: reference.scaled(np.ones((40, 3)), measure),
     "nothing shared": lambda measure: reference.scaled(sparse.eye_array(50), measure),
@@ -126,7 +133,8 @@ def test_ties_do_not_make_a_search_longer():
     costs = []
     for rows in (2000, 20_000):
         vectors = vectors_of(reference.templates(rows, 8, "cosine", values=1))
-        costs.append(search(vectors, np.arange(100), vectors, make_index(vectors, 15), 15, 1e15)[1].mean())
+        heaps = np.zeros((100, 15), np.uint64)
+        costs.append(search(vectors, np.arange(100), vectors, make_index(vectors, 15), heaps, 1e15).mean())
     assert costs[0] == costs[1]
 
 
@@ -134,6 +142,11 @@ def test_short_rows_are_searched_and_long_rows_swept():
     short, long = (vectors_of(reference.zipf(7, 40_000, 20_000, longest, "cosine")) for longest in (8, 150))
     assert methods.choose(short, short, 15).index is not None
     assert methods.choose(long, long, 15).index is None
+
+
+def test_long_templates_are_searched():
+    vectors = vectors_of(reference.templates(20_000, 60, "cosine"))
+    assert methods.choose(vectors, vectors, 15).index is not None
 
 
 def test_copies_collapse_to_their_first_row():

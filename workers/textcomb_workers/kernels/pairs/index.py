@@ -20,7 +20,8 @@ PLANES = 4  # of 32 bits, in a tail's signature, which has a bit for each term
 ROW, WEIGHT, SIZE, PEAK, SIGNATURE = range(0, 5 * CHUNK, CHUNK)
 FIELDS = 4 + PLANES
 LEVELS = 255  # reach is rounded up to a multiple of 1 / LEVELS
-RECENT = 1 << 12
+RECENT = 1 << 12  # endings that are remembered, to find ties
+SHORT = 48  # a row with more terms than this, and than twice the mean, would fill its signatures
 
 
 class Index(NamedTuple):
@@ -29,6 +30,7 @@ class Index(NamedTuple):
     starts: np.ndarray  # int64[terms + 1]
     reaches: np.ndarray  # uint8[postings]
     fields: np.ndarray  # uint32: [chunks, FIELDS, CHUNK], flat. Weights and sizes are float32 bits
+    long_rows: np.ndarray  # int64: rows that are left out, for a sweep
 
     @classmethod
     def of(cls, arrays: Mapping[str, Any]) -> "Index":
@@ -37,13 +39,17 @@ class Index(NamedTuple):
 
 def make_index(vectors: Vectors, k: int) -> Index:
     """An index for searches of up to k neighbours."""
-    row_bits, postings = vectors.rows.bit_length(), len(vectors.terms)
+    lengths = np.diff(vectors.starts)
+    short = lengths <= max(SHORT, 2 * lengths.mean())
+    row_bits, postings = vectors.rows.bit_length(), lengths[short].sum()
     order = np.empty(postings, np.int64)
-    _sort_keys(vectors, row_bits, order)
+    _sort_keys(vectors, np.flatnonzero(short), row_bits, order)
     order.sort()
     fields = aligned_zeros((postings // CHUNK + 1) * FIELDS * CHUNK, dtype=np.uint32)
-    index = Index(np.zeros(len(vectors.shares) + 1, np.int64), np.zeros(postings, np.uint8), fields)
+    starts = np.zeros(len(vectors.shares) + 1, np.int64)
+    index = Index(starts, np.zeros(postings, np.uint8), fields, np.flatnonzero(~short))
     _fill(vectors, order, row_bits, k, np.full((RECENT, 3), -1), index)
+    np.maximum.accumulate(starts, out=starts)  # for terms that only long rows hold
     return Index.of(index._asdict())
 
 
@@ -59,13 +65,16 @@ def _bits(value: float) -> np.uint32:
 
 
 @kernel
-def _sort_keys(vectors: Vectors, row_bits: int, keys: np.ndarray) -> None:
-    for row, size in enumerate(vectors.sizes):
-        square, scale = 0.0, 0.5 / size
+def _sort_keys(vectors: Vectors, rows: np.ndarray, row_bits: int, keys: np.ndarray) -> None:
+    """A key for each posting: its term, then its reach, falling, then its row."""
+    filled = 0
+    for row in rows:
+        square, scale = 0.0, 0.5 / vectors.sizes[row]
         for at in range(vectors.starts[row + 1] - 1, vectors.starts[row] - 1, -1):
             square += np.float64(vectors.weights[at]) ** 2
             reach = min(int(np.sqrt(square * scale) * LEVELS) + 1, LEVELS)
-            keys[at] = (np.int64(vectors.terms[at]) << 8 | LEVELS - reach) << row_bits | row
+            keys[filled] = (np.int64(vectors.terms[at]) << 8 | LEVELS - reach) << row_bits | row
+            filled += 1
 
 
 @inline

@@ -16,8 +16,9 @@ from textcomb_workers.kernels.pairs.sweep import sweep
 from textcomb_workers.kernels.pairs.vectors import Vectors, arrange, order_terms
 
 PAIR_COST, RARE_COST, COMMON_COST = 0.15, 0.6, 0.01  # in a sweep: each pair, rare product and common term
-POSTING_COST = 120  # to build an index
-LONGEST_MEAN = 40  # the bounds of a search are too loose for rows with more terms than this
+TIE_COST = 0.07  # for each common term, when a pair is too close to the floors for the bound to dismiss it
+POSTING_COST, TAIL_COST = 100, 2  # to build an index: each posting, and each term of its row
+LONGEST_MEAN = 40  # the bounds of a search are too loose for rows with more terms, unless they are templates
 PROBES = 200
 
 Check = Callable[[], None]  # called about once a second; it may raise to stop the work
@@ -28,24 +29,30 @@ class Method(NamedTuple):
     row_cost: float  # of one row against the whole corpus
 
 
+def _templates(corpus: Vectors) -> bool:
+    """Whether two rows usually share most of their terms."""
+    return bool(2 * np.square(corpus.shares).sum() > corpus.shares.sum())
+
+
 def sweep_cost(corpus: Vectors) -> float:
     """Of one row against the whole corpus."""
     rare, common = np.split(corpus.shares.astype(np.float64), [rare_terms(corpus)])
-    return float(corpus.rows * (PAIR_COST + RARE_COST * (rare * rare).sum() + COMMON_COST * common.sum()))
+    common_cost = COMMON_COST + TIE_COST * _templates(corpus)
+    return float(corpus.rows * (PAIR_COST + RARE_COST * np.square(rare).sum() + common_cost * common.sum()))
 
 
 def choose(queries: Vectors, corpus: Vectors, k: int) -> Method:
     """The cheaper method for all the queries, judged by searching for a few where an index might pay."""
-    swept = Method(None, sweep_cost(corpus))
+    swept, mean = Method(None, sweep_cost(corpus)), len(corpus.terms) / max(corpus.rows, 1)
     to_beat = swept.row_cost * (0.6 if queries is corpus else 1)  # a sweep then serves both rows of a pair
-    postings = len(corpus.terms)
-    if postings > LONGEST_MEAN * corpus.rows or 2 * POSTING_COST * postings >= to_beat * queries.rows:
+    building = len(corpus.terms) * (POSTING_COST + TAIL_COST * mean)
+    if not mean or 2 * building >= to_beat * queries.rows or (mean > LONGEST_MEAN and not _templates(corpus)):
         return swept
-    index = make_index(corpus, k)
-    probes = np.linspace(0, queries.rows - 1, PROBES).astype(np.int32)
-    _, costs = search(queries, probes, corpus, index, k, swept.row_cost)
-    row_cost = float(np.where(costs > swept.row_cost, 2 * swept.row_cost, costs).mean())
-    return Method(index, row_cost) if row_cost < to_beat else swept
+    index, probes = make_index(corpus, k), np.linspace(0, queries.rows - 1, PROBES).astype(np.int32)
+    costs = search(queries, probes, corpus, index, np.zeros((PROBES, k), np.uint64), swept.row_cost)
+    unindexed = np.diff(corpus.starts)[index.long_rows].sum() / len(corpus.terms)
+    row_cost = np.where(costs > swept.row_cost, 2 * swept.row_cost, costs).mean() + unindexed * swept.row_cost
+    return Method(index, float(row_cost)) if row_cost < to_beat else swept
 
 
 def best_among(
@@ -53,7 +60,7 @@ def best_among(
 ) -> np.ndarray:
     """Heaps of the best k of the corpus rows `stream`, for these rows of the queries, by sweeping."""
     best = np.zeros((len(rows), k), np.uint64)
-    for at in range(0, len(rows), BLOCK_ROWS):
+    for at in range(0, len(rows) if len(stream) else 0, BLOCK_ROWS):
         some = slice(at, at + BLOCK_ROWS)
         for _ in sweep(make_block(queries, rows[some]), best[some], corpus, stream, None, queries is corpus):
             check()
@@ -71,8 +78,9 @@ def best_of_all(
         order = order[np.argsort(queries.terms[queries.starts[rows[order]]])]
         for at in range(0, len(order), BLOCK_ROWS):
             some = order[at : at + BLOCK_ROWS]
-            best[some], costs = search(queries, rows[some], corpus, index, k, budget)
-            left[some] = costs > budget
+            heaps = best_among(queries, rows[some], corpus, index.long_rows, k, check)
+            left[some] = search(queries, rows[some], corpus, index, heaps, budget) > budget
+            best[some] = heaps
             check()
     if left.any():
         best[left] = best_among(queries, rows[left], corpus, np.flatnonzero(np.diff(corpus.starts)), k, check)
@@ -83,4 +91,4 @@ def warm_up() -> None:
     """Compile the search, which a tiny job would not choose."""
     weights, rows = {"indptr": np.arange(3), "indices": np.zeros(2), "data": np.ones(2)}, np.arange(2)
     vectors = arrange(weights, rows, order_terms(weights), "cosine")
-    search(vectors, rows, vectors, make_index(vectors, 1), 1, 0)
+    search(vectors, rows, vectors, make_index(vectors, 1), np.zeros((2, 1), np.uint64), 0)

@@ -34,14 +34,17 @@ CHUNK_COST, ROW_COST, TERM_COST = 20, 30, 1  # as in methods.py
 
 
 def search(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: Index, k: int, budget: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Heaps for these rows of the queries, and their costs. A row that is over the budget is unfinished."""
-    best, costs = np.zeros((len(rows), k), np.uint64), np.zeros(len(rows), np.int64)
+    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: Index, best: np.ndarray, budget: float
+) -> np.ndarray:
+    """Bring the indexed rows into `best`, the heaps of these rows of the queries.
+
+    Returns each row's cost. A row that is over the budget is unfinished.
+    """
+    costs = np.zeros(len(rows), np.int64)
     asked, queue = np.zeros(len(corpus.shares), np.float32), np.empty(QUEUE + CHUNK, np.uint32)
     rows = frozen(rows, np.int32)
     _search(queries, rows, int(budget), corpus, index, queries is corpus, asked, queue, best, costs)
-    return best, costs
+    return costs
 
 
 @inline
