@@ -46,7 +46,6 @@ def predict(request: Request, threads: int, cores: int) -> Prediction:
     started = time.perf_counter()
     documents, sample, numbers = _sample(request)
     reading = time.perf_counter() - started
-    request = replace(request, settings=replace(request.settings, all_pairs=None))
 
     def trial(most: int) -> Trial:
         chosen = np.arange(0, len(sample), -(-len(sample) // most))
@@ -55,7 +54,8 @@ def predict(request: Request, threads: int, cores: int) -> Prediction:
     if documents <= SMALLER * WARMING_ROWS and documents == len(sample):
         whole = trial(documents)
         return Prediction(documents, documents, whole.seconds | {"read": reading}, whole.memory)
-    warming, small, large = map(trial, (WARMING_ROWS, max(len(sample) // SMALLER, 1), len(sample)))
+    sizes = (min(WARMING_ROWS, len(sample) // SMALLER**2), len(sample) // SMALLER, len(sample))
+    warming, small, large = (trial(max(size, 1)) for size in sizes)
     seconds = {
         phase: _along_line(small.rows, small.seconds.get(phase, 0), large.rows, spent, documents)
         for phase, spent in large.seconds.items()
@@ -91,7 +91,9 @@ def _sample(request: Request) -> tuple[int, pa.Table, np.ndarray]:
 def _run(request: Request, rows: pa.Table, numbers: np.ndarray, threads: int) -> Trial:
     embeddings = None if request.embeddings is None else request.embeddings[numbers]
     source = replace(request.source, batches=iter([rows]), notes=[])
-    finished = embedded.execute(replace(request, source=source, embeddings=embeddings), threads, threads)
+    clusters = request.settings.clusters and min(request.settings.clusters, len(rows) // SMALLER + 1)
+    settings = replace(request.settings, all_pairs=None, clusters=clusters)
+    finished = embedded.execute(Request("run", settings, source, embeddings), threads, threads)
     started = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         Result.from_finished(finished).save(Path(folder) / "result")
