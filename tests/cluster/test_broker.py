@@ -45,7 +45,7 @@ def test_a_url_is_completed_once():
     assert checked_url(" redis://host\n") == "redis://host:6379/0"
     secure = checked_url("rediss://:word@[::1]/2")
     assert secure == "rediss://:word@[::1]:6379/2?ssl_cert_reqs=required&ssl_check_hostname=true"
-    assert checked_url(secure) == secure
+    assert checked_url(secure) == checked_url(secure.replace("required", "CERT_REQUIRED")) == secure
 
 
 def test_errors_name_the_server_and_never_the_password(tmp_path):

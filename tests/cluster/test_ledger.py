@@ -159,6 +159,8 @@ def test_a_newer_format_is_named(cluster):
     cluster.redis.client.hset(job_key(job), "format", FORMAT + 1)
     with pytest.raises(InputError, match="Upgrade textcomb"):
         cluster.status(job)
+    readable = cluster.submit(["pass"])
+    assert [status.id for status in read_all(cluster.ledger)] == [readable]
 
 
 @pytest.mark.parametrize("suffix", ["0", ":blobs", "*"])
@@ -188,6 +190,15 @@ def test_a_job_too_large_is_refused_before_it_is_all_read(make_cluster, tmp_path
         upload(cluster.ledger, streamed(tmp_path, batches))
     assert len(list(batches)) > 990
     assert cluster.redis.keys("*") == []
+
+
+def test_jobs_that_wait_keep_the_room_they_were_promised(make_cluster, tmp_path):
+    cluster = make_cluster("--maxmemory", "45mb")
+    first = upload(cluster.ledger, streamed(tmp_path, iter([BATCH])))
+    with pytest.raises(BrokerError, match="will not fit"):
+        upload(cluster.ledger, streamed(tmp_path, iter([BATCH])))
+    cluster.ledger.control("cancel", first)
+    assert upload(cluster.ledger, streamed(tmp_path, iter([BATCH])))
 
 
 def test_an_interrupted_upload_leaves_nothing(cluster, tmp_path):

@@ -50,6 +50,8 @@ def checked_url(url: str | None) -> str:
             f"Only a rediss:// broker takes options, and only these: {', '.join(sorted(_TLS_OPTIONS))}. "
             "In a password, write ? as %3F."
         )
+    if "ssl_cert_reqs" in options:  # Celery's manual spells it CERT_REQUIRED, which redis-py refuses
+        options["ssl_cert_reqs"] = options["ssl_cert_reqs"].lower().removeprefix("cert_")
     query = "?" + urlencode(_VERIFY | options) if parts.scheme == "rediss" else ""
     location = parts.netloc if parts.port else f"{parts.netloc.removesuffix(':')}:{port}"
     return f"{parts.scheme}://{location}/{database}{query}"

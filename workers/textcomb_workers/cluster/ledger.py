@@ -79,17 +79,17 @@ class Ledger:
         self._script = broker.redis.register_script(_source())
 
     def submit(
-        self, job: Job, pipeline: "Pipeline", draft: "Draft", keep: float, reading: dict[str, Any]
+        self, job: Job, pipeline: "Pipeline", draft: "Draft", keep: float, upload: dict[str, Any]
     ) -> bool:
         """Enter a job whose input is in the draft. False if Redis has dropped some of the draft.
 
-        It is kept for `keep` seconds after it ends. `reading` is stored for whoever fetches the result.
+        It is kept for `keep` seconds after it ends. `upload` holds what the client learnt on the way.
         """
         record = {
             "format": FORMAT,
             "version": __version__,
             "spec": job.to_json(),
-            "reading": json.dumps(reading),
+            "upload": json.dumps(upload),
             "results": json.dumps(pipeline.results),
             "keep": round(keep * 1000),
             "stages": len(pipeline.stages),

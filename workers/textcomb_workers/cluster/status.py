@@ -26,6 +26,10 @@ class NoSuchJob(InputError):
         )
 
 
+class NewerFormat(InputError):
+    """A later release stored the job in a way that this one does not know."""
+
+
 @dataclass(frozen=True)
 class StageStatus:
     name: str
@@ -44,6 +48,7 @@ class Status:
     kind: str
     rows: int
     notes: list[str]  # the reader's: choices made and lines left out
+    needed_bytes: int  # of Redis's memory, as estimated at submission
     version: str
     stage: str | None  # the open stage; None once the job is done
     progress: float  # from 0 to 1
@@ -88,7 +93,7 @@ def read_record(broker: Broker, job_id: str) -> dict[str, str]:
         raise NoSuchJob(job_id, broker)
     record = {name.decode(): value.decode() for name, value in fields.items()}
     if int(record["format"]) > FORMAT:
-        raise InputError(
+        raise NewerFormat(
             f"Job {job_id} was submitted with textcomb {record['version']}, whose format this older version "
             "cannot read. Upgrade textcomb."
         )
@@ -105,7 +110,7 @@ def read_all(ledger: Ledger) -> list[Status]:
     for job_id in ledger.job_ids():
         try:
             statuses.append(_status(job_id, read_record(ledger.broker, job_id), *cluster))
-        except NoSuchJob:  # it expired just now
+        except (NoSuchJob, NewerFormat):  # a job may expire between the two calls
             continue
     return statuses
 
@@ -114,7 +119,7 @@ def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: flo
     def moment(field: str) -> datetime | None:
         return datetime.fromtimestamp(int(record[field]) / 1000, UTC) if field in record else None
 
-    spec, position = json.loads(record["spec"]), int(record["position"])
+    spec, upload, position = json.loads(record["spec"]), json.loads(record["upload"]), int(record["position"])
     stages = [_stage(record, place, now) for place in range(int(record["stages"]))]
     progress, seconds = _progress(stages), sum(stage.seconds for stage in stages)
     served = record["state"] == "running" and any(worker.version == record["version"] for worker in workers)
@@ -124,7 +129,8 @@ def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: flo
         name=spec["name"],
         kind=spec["kind"],
         rows=spec["shard_starts"][-1],
-        notes=json.loads(record["reading"])["notes"],
+        notes=upload["notes"],
+        needed_bytes=upload["needed"],
         version=record["version"],
         stage=stages[position].name if position < len(stages) else None,
         progress=progress,

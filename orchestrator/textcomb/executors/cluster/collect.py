@@ -37,7 +37,7 @@ def collect(
         raise
     except BrokerError as error:
         raise BrokerError(f"{error} Afterwards, {reattach}") from None
-    seconds = {"read": json.loads(record["reading"])["seconds"]} | status.phase_seconds()
+    seconds = {"read": json.loads(record["upload"])["seconds"]} | status.phase_seconds()
     return Finished(Job.from_json(record["spec"]), blobs, seconds, status.notes)
 
 

@@ -2,10 +2,13 @@
 
 from textcomb.request import Request
 from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.cluster.status import read_all
 from textcomb_workers.errors import BrokerError
+from textcomb_workers.stage import Blob, family
 
-# What a job adds to its input at its fullest, as measured (docs/cluster.md) and rounded up.
-PER_INPUT_BYTE = 2.0
+# The bytes that a job holds at its fullest, measured on long and short texts and rounded up.
+PER_TEXT_BYTE = {"words": 2, "chars": 10}
 PER_ROW = 100
 PER_NEIGHBOUR = 24
 
@@ -16,11 +19,12 @@ def is_durable(broker: Broker) -> bool:
 
 
 class Room:
-    """The memory that Redis had free when an upload began."""
+    """What Redis had free when an upload began, and what the job has asked of it so far."""
 
-    def __init__(self, broker: Broker) -> None:
-        self.address = broker.address
-        memory = broker.call(broker.redis.info, "memory")
+    def __init__(self, ledger: Ledger, request: Request) -> None:
+        self.request, self.address = request, ledger.broker.address
+        self.rows = self.needed = 0
+        memory = ledger.broker.call(ledger.broker.redis.info, "memory")
         policy = memory.get("maxmemory_policy", "noeviction")
         if policy != "noeviction":
             raise BrokerError(
@@ -29,15 +33,23 @@ class Room:
             )
         # Without a maxmemory the limit is the machine's. A hosted Redis may tell neither.
         limit = memory.get("maxmemory") or memory.get("total_system_memory") or float("inf")
-        self.free = max(0, limit - memory["used_memory"])
+        promised = sum(job.needed_bytes * (1 - job.progress) for job in read_all(ledger) if job.active)
+        self.free = max(0, limit - memory["used_memory"] - promised)
 
-    def admit(self, request: Request, rows: int, input_bytes: int, other_bytes: int) -> None:
-        """Refuse a job as soon as the part of it that has been read is too much."""
-        per_row = PER_ROW + PER_NEIGHBOUR * max(request.settings.neighbours, 15)
-        needed = input_bytes * PER_INPUT_BYTE + rows * per_row + other_bytes
-        if needed > self.free:
+    def admit(self, name: str, blob: Blob) -> None:
+        """Refuse the job as soon as the part of it that has been read is too much."""
+        self.needed += sum(getattr(value, "nbytes", 0) for value in blob.values())
+        if family(name) == "input":
+            rows, settings = blob["rows"], self.request.settings
+            texts = rows.select(
+                [name for name in self.request.source.columns.text if name in rows.column_names]
+            )
+            self.rows += len(rows)
+            self.needed += texts.nbytes * (PER_TEXT_BYTE[settings.terms] - 1)
+            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * max(settings.neighbours, 15))
+        if self.needed > self.free:
             raise BrokerError(
-                f"The job will not fit in Redis's memory: its first {rows:,} rows need about "
-                f"{needed / 1e6:,.0f} MB, and {self.address} has {self.free / 1e6:,.0f} MB free. "
-                "Raise maxmemory, delete old jobs (`textcomb jobs`), or run without --broker."
+                f"The job will not fit in Redis's memory: its first {self.rows:,} rows need about "
+                f"{self.needed / 1e6:,.0f} MB, and {self.address} has {self.free / 1e6:,.0f} MB to spare. "
+                "Raise maxmemory, wait for or delete other jobs (`textcomb jobs`), or run without --broker."
             )

@@ -2,9 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from textcomb.executors.cluster.room import Room
 from textcomb.progress import Listener, ignore
@@ -13,9 +13,8 @@ from textcomb_workers import __version__
 from textcomb_workers.cluster.ledger import KEEP_DAYS, Ledger
 from textcomb_workers.cluster.store import DRAFT_SECONDS, Draft
 from textcomb_workers.errors import BrokerError, InputError
-from textcomb_workers.job import Job
 from textcomb_workers.pipelines import PIPELINES
-from textcomb_workers.stage import Blob, family
+from textcomb_workers.stage import Blob
 
 MAX_KEEP_DAYS = 3650
 CORES_WITHOUT_WORKERS = 8
@@ -35,15 +34,23 @@ def upload(
     if cores is None:
         workers, _ = ledger.workers()
         cores = sum(worker.slots for worker in workers if worker.version == __version__)
-    draft, started = Draft(ledger.broker, secrets.token_hex(5)), time.perf_counter()
+    draft, room = Draft(ledger.broker, secrets.token_hex(5)), Room(ledger, request)
+    started = time.perf_counter()
     try:
-        job = _stream(request, draft, cores or CORES_WITHOUT_WORKERS, listener, on_blob)
+        with _sending(draft) as send:
+
+            def put(name: str, blob: Blob) -> None:
+                room.admit(name, blob)
+                send(name, blob)
+                on_blob(name, blob)
+
+            job = request.upload(put, cores or CORES_WITHOUT_WORKERS, listener)
     except BaseException:
         with suppress(BrokerError):  # then the draft expires
             draft.discard()
         raise
-    reading = {"notes": request.source.notes, "seconds": time.perf_counter() - started}
-    if not ledger.submit(job, PIPELINES[job.kind], draft, keep_days * 86_400, reading):
+    facts = {"notes": request.source.notes, "seconds": time.perf_counter() - started, "needed": room.needed}
+    if not ledger.submit(job, PIPELINES[job.kind], draft, keep_days * 86_400, facts):
         draft.discard()
         raise BrokerError(
             "Redis lost a part of the upload: it restarted, "
@@ -52,34 +59,23 @@ def upload(
     return draft.job_id
 
 
-def _stream(
-    request: Request, draft: Draft, cores: int, listener: Listener, on_blob: Callable[[str, Blob], None]
-) -> Job:
-    """One shard is compressed and sent while the next is read."""
-    room = Room(draft.broker)
-    sending: list[Future[None]] = []
-    rows = text_bytes = other_bytes = 0
+@contextmanager
+def _sending(draft: Draft) -> Iterator[Callable[[str, Blob], None]]:
+    """Gives a function that stores a blob while the caller reads the next."""
+    pending: list[Future[None]] = []
 
-    def put(name: str, blob: Blob) -> None:
-        nonlocal rows, text_bytes, other_bytes
-        size = sum(getattr(value, "nbytes", 0) for value in blob.values())
-        if family(name) == "input":
-            text = [column for column in request.source.columns.text if column in blob["rows"].column_names]
-            rows += len(blob["rows"])
-            text_bytes += blob["rows"].select(text).nbytes
-            size -= blob["rows"].select(text).nbytes
-        other_bytes += size
-        room.admit(request, rows, text_bytes, other_bytes)
-        if sending:
-            sending.pop().result()
-        sending.append(sender.submit(draft.put, name, blob))
-        on_blob(name, blob)
+    def wait() -> None:
+        while pending:
+            pending.pop().result()
+
+    def send(name: str, blob: Blob) -> None:
+        wait()
+        pending.append(sender.submit(draft.put, name, blob))
 
     with ThreadPoolExecutor(1) as sender:
         try:
-            job = request.upload(put, cores, listener)
-            sending.pop().result()
+            yield send
+            wait()
         except BaseException:
             draft.broker.patience = 0  # do not sit out an outage on the way out
             raise
-    return job
