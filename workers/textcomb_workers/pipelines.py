@@ -15,6 +15,7 @@ from textcomb_workers.stages import (
     online_map,
     pairs,
     pairs_listed,
+    spelling,
     terms,
     vocabulary,
     weigh,
@@ -33,10 +34,18 @@ class Pipeline:
 
 
 # From texts to the blob `weights`.
-WEIGHING = (*count.STAGES, *vocabulary.STAGES, *terms.STAGES, *correct.STAGES, *join.STAGES, *weigh.STAGES)
+WEIGHING = (
+    *count.STAGES,
+    *vocabulary.STAGES,
+    *spelling.STAGES,
+    *terms.STAGES,
+    *correct.STAGES,
+    *join.STAGES,
+    *weigh.STAGES,
+)
 
 # What a result keeps in model/, for `assign`, `similar` and `recut`.
-MODEL = ("spelling", "corrections", "weights", "terms", "distinct", "map", "placement", "regions")
+MODEL = ("spelling", "corrections", "edits", "weights", "terms", "distinct", "map", "placement", "regions")
 
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
@@ -50,6 +59,10 @@ PIPELINES: dict[Kind, Pipeline] = {
             *online_map.STAGES,
         ),
         results=(*MODEL, "input", "graph", "listed", "duplicates", *map.RESULTS),
+    ),
+    "correct": Pipeline(
+        (*count.STAGES, *vocabulary.STAGES, *spelling.STAGES, *correct.STAGES, *correct.TEXT_STAGES),
+        results=("input", "corrected", "corrections", "edits", "spelling"),
     ),
     "duplicates": Pipeline((*count.STAGES, *duplicates.STAGES), results=("input", "duplicates")),
     "assign": Pipeline(

@@ -19,6 +19,7 @@ COMMANDS = {
     "recut": "recut",
     "similar": "similar",
     "assign": "assign",
+    "correct": "correct",
     "duplicates": "duplicates",
     "submit": "detached",
     "status": "status",

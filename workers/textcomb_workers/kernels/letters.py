@@ -37,6 +37,10 @@ class Spelt:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def accents(self) -> np.ndarray:
+        """How many accented letters each word has."""
+        return np.add.reduceat(self.letters > PLAIN, self.offsets[:-1], dtype=np.int32)
+
     def keys(self, accents: bool = True) -> np.ndarray:
         letters = self.letters if accents else self.letters & PLAIN
         return span_keys(letters, self.offsets[:-1], self.offsets[1:])

@@ -5,7 +5,7 @@ too (`teh` outranks `kubernetes`), so it only ranks, and vouches for no word but
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +17,9 @@ from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.languages.cache import Arrays, cached
 from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import CORRECTED
-from textcomb_workers.languages.spelling.mistakes import alphabet, channel
+from textcomb_workers.languages.spelling.mistakes import STRETCHED, alphabet, channel
 from textcomb_workers.languages.spelling.shapes import learn_shapes
+from textcomb_workers.languages.stop_words import stop_words
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
 TARGET_ZIPF = 1.5  # a rarer word is never offered as a correction
@@ -45,16 +46,22 @@ class Lexicon:
         self.index = Index(*(arrays[name] for name in Index._fields))
 
     def look_up(self, words: pa.Array) -> Entries:
-        return self.look_up_keys(word_keys(words))
-
-    def look_up_keys(self, keys: np.ndarray) -> Entries:
         """Unlisted words have the place -1, where each column ends with its blank."""
-        arrays = self._arrays
+        arrays, keys = self._arrays, word_keys(words)
         place = find(arrays["keys"], keys)
         known = arrays["known"][place].astype(bool)
         known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
         zipf, foreign_zipf = (arrays[name][place] / np.float32(30) for name in ("zipf", "foreign_zipf"))
         return Entries(known, zipf, foreign_zipf, arrays["accented"][place], arrays["target"][place])
+
+    def target_of(self, keys: np.ndarray) -> np.ndarray:
+        """The target that has each word key, or -1."""
+        return self._arrays["target"][find(self._arrays["keys"], keys)]
+
+    @cached_property
+    def is_stop_word(self) -> np.ndarray:
+        """For each target."""
+        return pc.is_in(self.targets, from_list(stop_words(self.language))).to_numpy(zero_copy_only=False)
 
 
 @cache
@@ -83,11 +90,9 @@ def _build(language: str) -> Arrays:
     in_dictionary = find(dictionary, keys) >= 0
     _, commonest, twin = np.unique(spelt.keys(accents=False), return_index=True, return_inverse=True)
     twin = commonest[twin]
-    accents = np.add.reduceat(spelt.letters > 31, spelt.offsets[:-1], dtype=np.int32)
+    accents = spelt.accents()
     bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, BARE_GAP[language], 0.2))
-    sure = (zipf >= SURE_ZIPF[language]) & ~matches(
-        words, "|".join(f"{c}{{3}}" for c in "abcdefghklmnoprstuwyz")
-    )
+    sure = (zipf >= SURE_ZIPF[language]) & ~matches(words, STRETCHED)
     known = in_dictionary | (sure & ~bare)
     is_target = known & ~bare & (zipf >= TARGET_ZIPF)
     target = np.where(is_target, np.cumsum(is_target) - 1, -1)

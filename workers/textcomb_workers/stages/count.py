@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from textcomb_workers.kernels.paper_tokens import tokenise_nltk
 from textcomb_workers.kernels.tokens import Tokens, tokenise
+from textcomb_workers.languages.spelling.sites import mark_glued
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Stage, Unit, per_shard
 from textcomb_workers.stages.inputs import shard_texts
@@ -13,7 +14,10 @@ from textcomb_workers.stages.inputs import shard_texts
 def tokens_of(texts: pa.Array, settings: Settings) -> Tokens:
     if settings.tokeniser == "nltk":
         return tokenise_nltk(texts)
-    return tokenise(texts, letters_only=settings.tokeniser == "letters")
+    tokens = tokenise(texts, letters_only=settings.tokeniser == "letters")
+    if settings.corrector == "cautious":
+        mark_glued(tokens, texts)
+    return tokens
 
 
 def count(unit: Unit) -> None:

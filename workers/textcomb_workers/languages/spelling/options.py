@@ -1,0 +1,134 @@
+"""What each doubted word might have been meant to be, and how well it does as it stands.
+
+Scores are Zipf values. An option's score is its prior less the cost of the mistake. A word's `stay` is how
+often a name or a term that no list has would be spelt just so.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb_workers.kernels.candidates import build_index, search
+from textcomb_workers.kernels.letters import Spelt, spell
+from textcomb_workers.languages.lexicon import Entries, Lexicon
+from textcomb_workers.languages.spelling import parts
+from textcomb_workers.languages.spelling.mistakes import HABITS, channel, even_channel
+from textcomb_workers.languages.spelling.shapes import shape_zipf
+from textcomb_workers.languages.spelling.survey import Usage
+
+# Kinds of option. From ACCENT on, repeating the word does not make it right.
+EDIT, LEARNT, SPLIT, ACCENT, STRETCH = range(5)
+
+MOST = 4  # candidates for a word
+WINDOW = 2.0  # the neighbours cannot lift a candidate that is further behind the best
+UNLISTED = -2.0  # log10 of the share of tokens that are rightly in no list
+SPACE_COST = 1.5
+LEARNT_COST = 0.7
+
+
+def options_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
+    """A row for each option: `word` (its place in `words`, ascending), `kind`, `text`, `zipf`, `cost`, `stay`.
+
+    `listed` is the word's own Zipf value. A SPLIT's `zipf` is general: the corpus's share is not known yet.
+    """
+    spelt, entries = spell(words), lexicon.look_up(words)
+    lengths = np.diff(spelt.offsets)
+    initials = 6.5 - np.log10(26) * lengths  # any few letters may stand for something
+    stay = np.maximum.reduce(
+        [shape_zipf(spelt, lexicon.shapes) + UNLISTED, initials, entries.foreign_zipf - 3]
+    )
+
+    joined, first, second = parts.halves(words, lexicon)
+    together = lexicon.target_zipf[first] + lexicon.target_zipf[second] - 9
+    phrase = lexicon.is_stop_word[first] | lexicon.is_stop_word[second]
+    stay[joined] = np.maximum(stay[joined], np.minimum(together - 1, 0.5) - 2 * phrase)
+    stems = parts.stem_zipf(words, lexicon, usage)
+    stay = np.maximum(stay, np.minimum(stems - 2, 1.0))
+
+    space = pa.scalar(" ", words.type)
+    split = pc.binary_join_element_wise(lexicon.targets.take(first), lexicon.targets.take(second), space)
+    stretched, short = parts.unstretched(words, entries.zipf, lexicon)
+    floors = np.where(entries.accented >= 0, -9, stay + 0.5)
+    options = pa.concat_tables(
+        [
+            _listed(spelt, entries, floors, np.isfinite(stems), lexicon, usage),
+            _learnt(spelt, floors, lexicon, usage),
+            _table(joined, SPLIT, split, together - 3 * ~phrase, SPACE_COST),
+            _table(stretched, STRETCH, lexicon.targets.take(short), lexicon.target_zipf[short], 0),
+        ]
+    ).sort_by("word")
+    word, kind = options["word"].to_numpy(), options["kind"].to_numpy()
+    options = options.append_column("stay", [stay[word]]).append_column("listed", [entries.zipf[word]])
+
+    settled = np.zeros(len(words), np.int8)  # a stretch or a missing accent is the whole explanation
+    np.maximum.at(settled, word, kind * (kind >= ACCENT))
+    settled[entries.known] = ACCENT
+    kept = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(words.take(word), options, lexicon)])
+    return options.filter(kept)
+
+
+def nearest_words(words: pa.Array, lexicon: Lexicon) -> pa.Table:
+    """Norvig's rule: the commonest word one edit away, or else two. One option for each word, or none."""
+    cost = 100.0  # more than any difference of priors
+    floors = np.full(len(words), -2 * cost)
+    found, _ = search(
+        spell(words), floors, lexicon.index, lexicon.target_zipf, even_channel(lexicon.language, cost), 1, 0
+    )
+    word = np.flatnonzero(found[:, 0] >= 0)
+    return _table(word, EDIT, lexicon.targets.take(found[word, 0]), 0, 0)
+
+
+def _listed(
+    spelt: Spelt, entries: Entries, floors: np.ndarray, derived: np.ndarray, lexicon: Lexicon, usage: Usage
+) -> pa.Table:
+    priors = usage.zipf(lexicon.target_zipf, usage.target_uses)
+    found, scores = search(spelt, floors, lexicon.index, priors, channel(lexicon.language), MOST, WINDOW)
+    word, target = np.nonzero(found >= 0)[0], found[found >= 0]
+    text, cost = lexicon.targets.take(target), priors[target] - scores[found >= 0]
+
+    meant = spell(text)
+    accent = (meant.keys(accents=False) == spelt.keys(accents=False)[word]) & (
+        meant.accents() > spelt.accents()[word]
+    )
+    accent &= lexicon.target_zipf[target] > entries.zipf[word] - 0.5
+    restored = np.zeros(len(spelt), bool)
+    restored[word[accent & (np.diff(word, prepend=-1) > 0)]] = True
+    restored = (entries.accented >= 0) | (restored & ~derived & (entries.zipf == 0))
+    return _table(word, np.where(accent & restored[word], ACCENT, EDIT), text, priors[target], cost)
+
+
+def _learnt(spelt: Spelt, floors: np.ndarray, lexicon: Lexicon, usage: Usage) -> pa.Table:
+    mistakes, priors = channel(lexicon.language), usage.zipf(0, usage.learnt_uses) - LEARNT_COST
+    found, scores = search(
+        spelt, floors, build_index(spell(usage.learnt), mistakes), priors, mistakes, 2, np.inf
+    )
+    other = (found >= 0) & (scores < np.append(priors, 0)[found] - 0.01)  # not the word itself
+    word, target = np.nonzero(other)[0], found[other]
+    return _table(word, LEARNT, usage.learnt.take(target), priors[target], priors[target] - scores[other])
+
+
+def _is_variant(words: pa.Array, options: pa.Table, lexicon: Lexicon) -> np.ndarray:
+    """Whether each option is only another accepted way to write its word: -ise for -ize, `dont`."""
+    typed, meant = words, options["text"]
+    for pattern, plain in HABITS[lexicon.language].variants:
+        typed, meant = (pc.replace_substring_regex(side, pattern, plain) for side in (typed, meant))
+    return pc.equal(typed, meant).to_numpy(zero_copy_only=False)
+
+
+def _table(
+    word: np.ndarray,
+    kind: np.ndarray | int,
+    text: pa.Array,
+    zipf: np.ndarray | float,
+    cost: np.ndarray | float,
+) -> pa.Table:
+    count = len(word)
+    return pa.table(
+        {
+            "word": word.astype(np.int32),
+            "kind": np.full(count, kind, np.int8),
+            "text": text,
+            "zipf": np.full(count, zipf, np.float32),
+            "cost": np.full(count, cost, np.float32),
+        }
+    )

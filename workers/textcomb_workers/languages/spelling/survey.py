@@ -1,0 +1,69 @@
+"""A first look at a corpus's words: which are in doubt, and which are its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.kernels.letters import LONGEST
+from textcomb_workers.languages.lexicon import Entries, Lexicon, matches
+from textcomb_workers.languages.spelling.mistakes import HABITS, STRETCHED, alphabet
+
+SHORTEST = 3  # letters in a word that may be corrected
+CARELESS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
+LEARNT_USES, LEARNT_LETTERS = 5, 5  # what a word of the corpus needs to be offered as a correction
+CORPUS_WEIGHT = 0.7  # in a word's prior, against its general frequency, for a corpus well over...
+SMALL_CORPUS = 50_000  # ...this many tokens
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How a corpus uses words."""
+
+    tokens: int
+    target_uses: np.ndarray  # of each of the lexicon's targets
+    learnt: pa.Array  # the words that it repeats and the targets lack
+    learnt_uses: np.ndarray
+
+    def zipf(self, general: np.ndarray | float, uses: np.ndarray) -> np.ndarray:
+        """A mixture of general frequency and this corpus's."""
+        share = CORPUS_WEIGHT / (self.tokens + SMALL_CORPUS)
+        return np.log10((1 - share * self.tokens) * 10.0**general + share * 1e9 * uses)
+
+
+def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, lexicon: Lexicon) -> Usage:
+    target_uses = np.zeros(len(lexicon.targets) + 1, np.int32)
+    target_uses[entries.target] = counts
+    learnt = np.flatnonzero((counts >= LEARNT_USES) & (entries.target < 0) & (entries.accented < 0))
+    learnt = learnt[is_spellable(words.take(learnt), lexicon.language, LEARNT_LETTERS)]
+    learnt = learnt[~matches(words.take(learnt), STRETCHED)]
+    return Usage(int(counts.sum()), target_uses[:-1], words.take(learnt), counts[learnt])
+
+
+def is_spellable(words: pa.Array, language: str, shortest: int = SHORTEST) -> np.ndarray:
+    """Words with a digit, an apostrophe or another language's letter are never corrected."""
+    return matches(words, f"^{alphabet(language)}{{{shortest},{LONGEST}}}$")
+
+
+def is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
+    """Whether the writers often leave out accents."""
+    if not HABITS[language].accents:
+        return False
+    missing = counts[(entries.accented >= 0) & ~entries.known].sum()
+    return bool(
+        missing > CARELESS * (missing + counts[matches(words, f"[{HABITS[language].accents}]")].sum())
+    )
+
+
+def in_doubt(spellable: np.ndarray, entries: Entries, careless: bool) -> np.ndarray:
+    return spellable & (~entries.known | (careless & (entries.accented >= 0)))
+
+
+def leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
+    """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
+    lead = entries.zipf - entries.foreign_zipf
+    foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
+    native = (entries.known | (entries.accented >= 0)) & (lead >= 0.3)
+    strange = ~entries.known & (entries.zipf == 0) & matches(words, r"^\pL+$")
+    kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange
+    return np.select(kinds, (-3, -2, 2, -1)).astype(np.int8)
