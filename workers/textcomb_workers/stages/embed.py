@@ -59,7 +59,8 @@ def _load(name: str) -> Any:
         from transformers.utils import logging
     except ImportError as error:
         raise InputError(
-            "--model needs the optional extra, here or on every worker: pip install 'textcomb[model]'."
+            "--model needs the optional extra, here or on every worker. In textcomb's folder, run: "
+            "pip install '.[model]'"
         ) from error
     torch.set_num_threads(1)  # units run side by side
     logging.disable_progress_bar()

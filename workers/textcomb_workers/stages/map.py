@@ -57,7 +57,7 @@ def learn(unit: Unit) -> None:
         blocks = [unit.load(f"sample_graph/{index}") for index in range(-(-len(rows) // LINK_ROWS))]
         neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
     texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
-    trained = train(texts, settings.clusters, settings.map, settings.seed, unit.check)
+    trained = train(texts, settings.clusters, settings.map, settings.seed, unit.spread)
     unit.save("learned", **trained.model)
     unit.save("learned_places", **trained.places._asdict())
     unit.save("map_scores", **trained.errors)

@@ -9,7 +9,7 @@ from textcomb_workers.kernels.map.products import row_dots
 from textcomb_workers.stage import Blob
 
 
-def cut(trained: Blob, clusters: int | None, seed: int = 0) -> Blob:
+def cut(trained: Blob, clusters: int | None) -> Blob:
     """The blob `regions` for the blob `map`. Without `clusters`, their number is chosen from the data.
 
     All cuts come from one order of merges, so the levels nest, and the trained clusters are one of the cuts.

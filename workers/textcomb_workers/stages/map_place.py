@@ -32,7 +32,6 @@ def place(
     neighbours: np.ndarray,
     scores: np.ndarray,
     embeddings: np.ndarray | None,
-    known: np.ndarray | None = None,
 ) -> Placed:
     """Place rows, given their weights[n, terms] and their nearest stored rows[n, k] (best first, -1 pads).
 

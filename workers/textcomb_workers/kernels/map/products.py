@@ -1,8 +1,12 @@
-"""Products of a sparse matrix with a dense one, which are most of the map's work.
+"""Products of a sparse matrix with a dense one, which are most of the map's work, and sums along rows.
 
-They hold a strip of the dense row in vector registers, and so run several times as fast as SciPy's.
-A row of `times` never depends on the other rows.
+The products hold a strip of a dense row in vector registers, and so run several times as fast as SciPy's.
+No result depends on how the work is spread, and a row of `times` never depends on the other rows.
 """
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,22 +16,56 @@ from textcomb_workers.kernels.pairs.lanes import aligned_zeros, load, store, zer
 from textcomb_workers.kernels.pairs.vectors import frozen
 
 STRIP = 32
+BLOCK_ENTRIES = 200_000
+ROW_ENTRIES = 32  # what a row costs, besides its entries
+
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]  # `map`, perhaps on several threads
 
 
-def times(matrix: csr_array, dense: np.ndarray) -> np.ndarray:
+def in_turn(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    return list(map(function, items))
+
+
+def row_blocks(matrix: csr_array) -> list[slice]:
+    """Runs of rows with about equal work."""
+    work = matrix.indptr + ROW_ENTRIES * np.arange(len(matrix.indptr))
+    cuts = np.searchsorted(work, np.linspace(0, work[-1], 2 + work[-1] // BLOCK_ENTRIES))
+    return [slice(start, stop) for start, stop in pairwise(np.unique(cuts).tolist())]
+
+
+def times(matrix: csr_array, dense: np.ndarray, spread: Spread = in_turn) -> np.ndarray:
     """`matrix @ dense`, in float32."""
-    return _product(matrix, dense, transposed=False)
+    (starts, *rest), wide = entries(matrix), padded(dense)
+    out = aligned_zeros(matrix.shape[0], wide.shape[1])
+
+    def multiply(rows: slice) -> None:
+        _multiply(starts[rows.start : rows.stop + 1], *rest, wide, out[rows], 0, out.shape[1], False)
+
+    spread(multiply, row_blocks(matrix))
+    return out[:, : dense.shape[1]]
 
 
-def transposed_times(matrix: csr_array, dense: np.ndarray) -> np.ndarray:
+def transposed_times(matrix: csr_array, dense: np.ndarray, spread: Spread = in_turn) -> np.ndarray:
     """`matrix.T @ dense`, in float32."""
-    return _product(matrix, dense, transposed=True)
+    arrays, wide = entries(matrix), padded(dense)
+    out = aligned_zeros(matrix.shape[1], wide.shape[1])
+    spread(lambda at: _multiply(*arrays, wide, out, at, at + STRIP, True), range(0, out.shape[1], STRIP))
+    return out[:, : dense.shape[1]]
 
 
 def group_sums(vectors: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
     """float32[groups, d]: the sum of each group's vectors[n, d]."""
-    members = np.arange(len(group) + 1), frozen(group, np.int32), np.ones(len(group), np.float32)
-    return _run(members, groups, vectors, transposed=True)
+    starts, ones = np.arange(len(group) + 1, dtype=np.int64), np.ones(len(group), np.float32)
+    wide = padded(vectors)
+    out = aligned_zeros(groups, wide.shape[1])
+    _multiply(frozen(starts), frozen(group, np.int32), frozen(ones), wide, out, 0, out.shape[1], True)
+    return out[:, : vectors.shape[1]]
+
+
+def members(group: np.ndarray, groups: int) -> list[np.ndarray]:
+    """The rows of each of fewer than 65,536 groups."""
+    order = np.argsort(group.astype(np.uint16), kind="stable")  # a radix sort
+    return np.split(order, np.bincount(group, minlength=groups).cumsum()[:-1])
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -49,10 +87,8 @@ def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
 
 def with_unit_rows(matrix: csr_array, values: np.ndarray) -> csr_array:
     """The matrix with `values` as its entries, and each row scaled to length 1."""
-    lengths = np.maximum(np.sqrt(row_sums(matrix, values * values)), 1e-30)
-    return csr_array(
-        (values / lengths.repeat(np.diff(matrix.indptr)), matrix.indices, matrix.indptr), matrix.shape
-    )
+    lengths = np.maximum(np.sqrt(row_sums(matrix, values * values)), 1e-30).repeat(np.diff(matrix.indptr))
+    return csr_array((values / lengths, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def entries(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,20 +96,13 @@ def entries(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return frozen(matrix.indptr, np.int64), frozen(matrix.indices, np.int32), frozen(matrix.data, np.float32)
 
 
-def _product(matrix: csr_array, dense: np.ndarray, transposed: bool) -> np.ndarray:
-    return _run(entries(matrix), matrix.shape[transposed], dense, transposed)
-
-
-def _run(matrix: tuple[np.ndarray, ...], rows: int, dense: np.ndarray, transposed: bool) -> np.ndarray:
-    columns = dense.shape[1]
-    width = columns + -columns % STRIP
-    if width > columns:
-        padded = aligned_zeros(len(dense), width)
-        padded[:, :columns] = dense
-        dense = padded
-    out = aligned_zeros(rows, width)
-    _multiply(*map(frozen, matrix), frozen(dense, np.float32), out, transposed)
-    return out[:, :columns]
+def padded(dense: np.ndarray) -> np.ndarray:
+    """With columns of zeros up to a whole number of strips. Pad a matrix once if it has many products."""
+    rows, columns = dense.shape
+    if columns % STRIP:
+        given, dense = dense, aligned_zeros(rows, columns + -columns % STRIP)
+        dense[:, :columns] = given
+    return frozen(dense, np.float32)
 
 
 @kernel
@@ -83,12 +112,15 @@ def _multiply(
     values: np.ndarray,
     dense: np.ndarray,
     out: np.ndarray,
+    left: int,
+    right: int,
     transposed: bool,
 ) -> None:
+    """Fill the columns left:right of `out`, which start as zeros."""
     width = dense.shape[1]
     for row in range(len(starts) - 1):
         first, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
-        for strip in range(0, width, STRIP):
+        for strip in range(left, right, STRIP):
             if transposed:
                 source = load(dense, row * width + strip, STRIP)
                 for at in range(first, stop):

@@ -1,14 +1,13 @@
 """From term weights and the neighbour graph to dense vectors in which a subject's texts lie together."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.kernels.map.products import (
+    Spread,
     row_dots,
-    row_sums,
     times,
     transposed_times,
     unit_rows,
@@ -19,7 +18,6 @@ MOST_TERMS = 30_000
 WORD_DIMENSIONS = 64
 MEANING_DIMENSIONS = 128
 WORD_SHARE = 0.5  # the length of a text's word vector, beside an embedding of length 1
-HUB_DAMPING = 0.75
 FEW_TEXTS = 10  # a term in this many texts is half believed
 CONTEXT_SHARE = 0.5
 
@@ -68,54 +66,34 @@ def meanings(embeddings: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> np.n
     return unit_rows(np.concatenate(along))
 
 
-def random_walk(neighbours: np.ndarray, scores: np.ndarray, meaning: np.ndarray | None) -> csr_array:
-    """The symmetric neighbour graph, with rows that sum to 1.
-
-    Mutual neighbours count twice. A text that is everyone's neighbour counts less, and so does a neighbour
-    that shares words but not meaning.
-    """
-    count, linked = len(neighbours), neighbours >= 0
-    if meaning is not None:
-        agreement = np.column_stack([row_dots(meaning, meaning[column]) for column in neighbours.T])
-        scores = scores * np.maximum(agreement, 0.05) ** 3
-    starts = np.append(0, linked.sum(axis=1).cumsum()).astype(np.int32)
-    links = csr_array((scores[linked], neighbours[linked], starts), (count, count))
-    links = links + links.T
-    links.data *= (np.maximum(row_sums(links, links.data), 1e-9) ** -HUB_DAMPING)[links.indices]
-    links.data /= row_sums(links, links.data).repeat(np.diff(links.indptr))
-    return links
-
-
 def learn_vectors(
     weights: csr_array,
     walk: csr_array,
     meaning: np.ndarray | None,
     generator: np.random.Generator,
-    check: Callable[[], None],
+    spread: Spread,
 ) -> Learned:
-    context = unit_rows(latent_vectors(weights, generator))
+    context = unit_rows(latent_vectors(weights, generator, spread))
     if meaning is not None:
         context = unit_rows(np.hstack([WORD_SHARE * context, meaning]))
-    check()
-    context = smoothed(context, walk, rounds=4, stay=0.1)
+    context = smoothed(context, walk, spread, rounds=4, stay=0.1)
     context = unit_rows(context - context.mean(axis=0))
 
     # A term points where its texts lie. How well they agree, as their mean cosine, shows a subject.
     df = np.bincount(weights.indices, minlength=weights.shape[1]).astype(np.float32)
     present = csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), weights.shape)
-    sums = transposed_times(present, context)
+    sums = transposed_times(present, context, spread)
     agreement = np.maximum((row_dots(sums, sums) - df) / (df * (df - 1)), 1e-3)
     topical = agreement * df / (df + FEW_TEXTS)
     scale = topical / (df + FEW_TEXTS)
     term_vectors = sums * scale[:, None]
-    check()
 
     # Each text is taken out of its own terms' vectors, or it would only confirm itself.
-    words = times(weights, term_vectors)
+    words = times(weights, term_vectors, spread)
     words -= (weights @ scale)[:, None] * context
     centre = unit_rows(words.copy()).mean(axis=0)
     own = own_vectors(words, centre, meaning)
-    vectors = smoothed(unit_rows(own.vectors + CONTEXT_SHARE * context), walk, rounds=2, stay=0.5)
+    vectors = smoothed(unit_rows(own.vectors + CONTEXT_SHARE * context), walk, spread, rounds=3, stay=0.5)
     idf = np.log((1 + weights.shape[0]) / (1 + df)) + 1
     return Learned(vectors, own, term_vectors, centre, topical / idf)
 
@@ -130,18 +108,18 @@ def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | Non
     return Own(own, strength, meaning)
 
 
-def latent_vectors(weights: csr_array, generator: np.random.Generator) -> np.ndarray:
+def latent_vectors(weights: csr_array, generator: np.random.Generator, spread: Spread) -> np.ndarray:
     """[n, WORD_DIMENSIONS]: latent semantic analysis by Halko, Martinsson and Tropp's range finder."""
     basis = generator.random((weights.shape[1], WORD_DIMENSIONS), np.float32) - np.float32(0.5)
     for _ in range(2):
-        basis = _orthonormal(transposed_times(weights, times(weights, basis)))
-    return times(weights, basis)
+        basis = _orthonormal(transposed_times(weights, times(weights, basis, spread), spread))
+    return times(weights, basis, spread)
 
 
-def smoothed(vectors: np.ndarray, walk: csr_array, rounds: int, stay: float) -> np.ndarray:
+def smoothed(vectors: np.ndarray, walk: csr_array, spread: Spread, rounds: int, stay: float) -> np.ndarray:
     """Average each vector with its neighbours', again and again. `stay` is its own share in a round."""
     for _ in range(rounds):
-        around = times(walk, vectors)
+        around = times(walk, vectors, spread)
         around += np.float32(stay / (1 - stay)) * vectors
         vectors = unit_rows(around)
     return vectors

@@ -9,24 +9,27 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.kernels.jit import kernel
-from textcomb_workers.kernels.map.products import entries, row_sums, times, with_unit_rows
+from textcomb_workers.kernels.map.products import Spread, entries, padded, row_sums, times, with_unit_rows
 from textcomb_workers.kernels.pairs.vectors import frozen
 
 # The weight of each vote.
-LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.5, 2.5, 0.6, 0.2, 2.0
+LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.5, 2.5, 0.45, 0.4, 1.5
 
 
-class Terms(NamedTuple):
-    """Texts in the two forms that vote, with the same rows and columns."""
+class Voters(NamedTuple):
+    """A block of texts."""
 
-    plain: csr_array  # TF-IDF
+    rows: slice
+    plain: csr_array  # [n, terms]: TF-IDF
     keywords: csr_array  # the same, with emphasis on the terms that mark a subject
     lengths: np.ndarray  # the sum of each row of `plain`
+    walk: csr_array  # [n, m]: each text's shares of its neighbours
 
     @classmethod
-    def of(cls, weights: csr_array, emphasis: np.ndarray) -> "Terms":
-        keywords = with_unit_rows(weights, weights.data * emphasis[weights.indices])
-        return cls(weights, keywords, np.maximum(row_sums(weights, weights.data), 1e-9))
+    def of(cls, rows: slice, weights: csr_array, emphasis: np.ndarray, walk: csr_array) -> "Voters":
+        plain = weights[rows]
+        keywords = with_unit_rows(plain, plain.data * emphasis.take(plain.indices))
+        return cls(rows, plain, keywords, np.maximum(row_sums(plain, plain.data), 1e-9), walk[rows])
 
 
 class Profiles(NamedTuple):
@@ -35,54 +38,75 @@ class Profiles(NamedTuple):
     odds: np.ndarray  # [terms, k]: ln of how much likelier a term is in the cluster than in the corpus
     keywords: np.ndarray  # [terms, k]: the direction of the cluster's sum of keyword rows
 
+    def for_products(self) -> "Profiles":
+        return Profiles(*map(padded, self))
 
-def term_votes(terms: Terms, profiles: Profiles) -> np.ndarray:
+
+class Totals(NamedTuple):
+    counts: np.ndarray  # [terms, k]: the sums of each cluster's plain rows
+    sums: np.ndarray  # [terms, k]: and of its keyword rows
+    prior: np.ndarray  # [terms]: the counts of an average cluster, which smooth those of each one
+    sizes: np.ndarray  # [k]: the sum of `counts`
+    squares: np.ndarray  # [k]: the squared length of `sums`
+
+    @classmethod
+    def of(cls, blocks: list[Voters], cluster: np.ndarray, spread: Spread) -> "Totals":
+        clusters = int(cluster.max()) + 1
+
+        def add_up(form: str) -> np.ndarray:
+            table = np.zeros((blocks[0].plain.shape[1], clusters), np.float32)
+            for block in blocks:
+                _add_up(*entries(getattr(block, form)), frozen(cluster[block.rows], np.int32), table)
+            return table
+
+        counts, sums = spread(add_up, ("plain", "keywords"))
+        prior = np.einsum("tk->t", counts) / np.float32(clusters)
+        return cls(counts, sums, prior, np.einsum("tk->k", counts) + 1e-9, np.einsum("tk,tk->k", sums, sums))
+
+    def profiles(self) -> Profiles:
+        odds = self.counts / self.prior[:, None]
+        odds += 1
+        np.log(odds, out=odds)
+        odds -= np.log1p(self.sizes / self.sizes.mean())
+        return Profiles(odds, self.sums / np.sqrt(np.maximum(self.squares, 1e-12)))
+
+
+def term_votes(voters: Voters, profiles: Profiles, clusters: int) -> np.ndarray:
     """[n, k]: naive Bayes for each unit of a text's weight, plus the cosine of its keywords."""
-    votes = times(terms.plain, profiles.odds)
-    votes *= (LIKELIHOOD / terms.lengths)[:, None]
-    votes += KEYWORDS * times(terms.keywords, profiles.keywords)
-    return votes
+    votes = times(voters.plain, profiles.odds) * (LIKELIHOOD / voters.lengths)[:, None]
+    votes += KEYWORDS * times(voters.keywords, profiles.keywords)
+    return votes[:, :clusters]
+
+
+def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals) -> np.ndarray:
+    """[n]: a text's term vote for its cluster, as if it were not in it, or none would leave."""
+    logs, products = np.zeros((2, len(cluster)), np.float32)
+    given = *entries(voters.plain), frozen(voters.keywords.data), frozen(cluster, np.int32)
+    _score_the_rest(*given, totals.counts, totals.sums, totals.prior, logs, products)
+    size = np.maximum(totals.sizes[cluster] - voters.lengths, 0) / totals.sizes.mean()
+    odds = logs / voters.lengths - np.log1p(size)
+    cosine = products / np.sqrt(np.maximum(totals.squares[cluster] - 2 * products - 1, 1))
+    return (LIKELIHOOD * odds + KEYWORDS * cosine) * (np.diff(voters.plain.indptr) > 0)
 
 
 def neighbour_votes(walk: csr_array, cluster: np.ndarray, clusters: int) -> np.ndarray:
     """[n, k]: the share of each row of `walk` that leads to each cluster, given its columns' `cluster`."""
     shape = walk.shape[0], clusters
-    return csr_array((NEIGHBOURS * walk.data, cluster[walk.indices], walk.indptr), shape).toarray()
-
-
-def learn_profiles(terms: Terms, cluster: np.ndarray, clusters: int) -> tuple[Profiles, np.ndarray]:
-    """The clusters' profiles, and the vote[n] that each text would give its cluster if it were not in it."""
-    counts, sums = np.zeros((2, terms.plain.shape[1], clusters), np.float32)
-    prior, rest = np.zeros(len(counts), np.float32), np.zeros((2, len(cluster)), np.float32)
-    _tally(
-        *entries(terms.plain),
-        frozen(terms.keywords.data),
-        frozen(cluster, np.int32),
-        counts,
-        sums,
-        prior,
-        rest,
-    )
-
-    # Every cluster is smoothed with as much of the whole corpus as an average cluster holds.
-    sizes = np.bincount(cluster, terms.lengths, clusters)
-    counts += prior[:, None]
-    counts /= prior[:, None]
-    odds = np.log(counts, out=counts)
-    odds -= np.log1p(sizes / sizes.mean()).astype(np.float32)
-    own_odds = rest[0] / terms.lengths - np.log1p(
-        np.maximum(sizes[cluster] - terms.lengths, 0) / sizes.mean()
-    )
-
-    squares = np.einsum("tk,tk->k", sums, sums)
-    sums /= np.sqrt(np.maximum(squares, 1e-12))
-    own_cosine = rest[1] / np.sqrt(np.maximum(squares[cluster] - 2 * rest[1] - 1, 1))
-    has_terms = np.diff(terms.plain.indptr) > 0
-    return Profiles(odds, sums), (LIKELIHOOD * own_odds + KEYWORDS * own_cosine) * has_terms
+    return csr_array((NEIGHBOURS * walk.data, cluster.take(walk.indices), walk.indptr), shape).toarray()
 
 
 @kernel
-def _tally(
+def _add_up(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, cluster: np.ndarray, table: np.ndarray
+) -> None:
+    for row in range(len(cluster)):
+        home = np.uint32(cluster[row])
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            table[np.uint32(columns[at]), home] += values[at]
+
+
+@kernel
+def _score_the_rest(
     starts: np.ndarray,
     columns: np.ndarray,
     plain: np.ndarray,
@@ -91,21 +115,15 @@ def _tally(
     counts: np.ndarray,
     sums: np.ndarray,
     prior: np.ndarray,
-    rest: np.ndarray,
+    logs: np.ndarray,
+    products: np.ndarray,
 ) -> None:
-    """Add up each cluster's rows, then score each row against the rest of its cluster."""
-    share, zero, one = np.float32(1 / counts.shape[1]), np.float32(0), np.float32(1)
+    """Score each row against the totals of its cluster, less the row itself."""
+    zero, one = np.float32(0), np.float32(1)
     for row in range(len(cluster)):
-        home = np.uint32(cluster[row])
+        home, log, product = np.uint32(cluster[row]), zero, zero
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             term = np.uint32(columns[at])
-            counts[term, home] += plain[at]
-            sums[term, home] += keywords[at]
-            prior[term] += plain[at] * share
-    for row in range(len(cluster)):
-        home, odds, product = np.uint32(cluster[row]), zero, zero
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            term = np.uint32(columns[at])
-            odds += plain[at] * np.log(one + max(counts[term, home] - plain[at], zero) / prior[term])
+            log += plain[at] * np.log(one + max(counts[term, home] - plain[at], zero) / prior[term])
             product += keywords[at] * (sums[term, home] - keywords[at])
-        rest[0, row], rest[1, row] = odds, product
+        logs[row], products[row] = log, product
