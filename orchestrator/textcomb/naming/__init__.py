@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textcomb.naming.keywords import best_of_rows, distinguishing, profiles, sample_rows, spread
-from textcomb.naming.phrases import Phrase, Wording, openings
+from textcomb.naming.phrases import Phrase, best_phrases
+from textcomb.naming.wording import Wording, openings
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob
 
@@ -48,9 +49,9 @@ def describe(
     means = profiles(weights, owners, count)
     ranked = _ranked(weights, owners, means, fit[rows])
 
-    wording, best = _best_terms(texts, terms, rows, owners, means, settings, language)
+    wording, best = _best_terms(texts, tfidf, terms, rows, owners, means, settings, language)
     shown = wording.spell(best_of_rows(best, TERMS))
-    names = _names(wording.phrases(best), shown, ranked)
+    names = _names(best_phrases(wording, best), shown, ranked)
     return [
         Description(name, words, rows[_unlike(weights, members)].tolist())
         for name, words, members in zip(names, shown, ranked, strict=True)
@@ -69,12 +70,13 @@ def key_terms(
     """Only the terms of each group: cheap enough for every cell of a map."""
     rows = sample_rows(tfidf, groups, count)
     means = profiles(tfidf[rows], groups[rows], count)
-    wording, best = _best_terms(texts, terms, rows, groups[rows], means, settings, language)
+    wording, best = _best_terms(texts, tfidf, terms, rows, groups[rows], means, settings, language)
     return wording.spell(best_of_rows(best, TERMS))
 
 
 def _best_terms(
     texts: pa.Array,
+    tfidf: sparse.csr_array,
     terms: Blob,
     rows: np.ndarray,
     owners: np.ndarray,
@@ -87,10 +89,10 @@ def _best_terms(
     length = pc.mean(pc.binary_length(openings(texts.take(rows[:: len(rows) // 200 + 1])))).as_py()
     read = spread(owners, count, max(2, int(_READ_BYTES / count / max(length, 1))))
     as_words = replace(settings, terms="words", stop_list="function", tokeniser="words")
-    vocabulary = terms if settings.terms == "words" else None
-    wording = Wording(openings(texts.take(rows[read])), owners[read], as_words, language, vocabulary)
-    if vocabulary is None:  # trigrams are no words to show, so weigh the sample's own words
-        means = profiles(wording.weights(), owners[read], count)
+    weighed = (tfidf[rows[read]], terms) if settings.terms == "words" else None
+    wording = Wording(openings(texts.take(rows[read])), owners[read], as_words, language, weighed)
+    if weighed is None:  # trigrams are no words to show, so weigh the sample's own words
+        means = profiles(wording.weights, owners[read], count)
     return wording, best_of_rows(distinguishing(means), _NAMING_TERMS, wording.is_showable)
 
 

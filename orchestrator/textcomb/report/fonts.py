@@ -24,17 +24,17 @@ _SYSTEM_FONTS = (
 
 
 @cache
-def default_face() -> str:
+def default_face(bold: bool = False) -> str:
     """Matplotlib's copy of DejaVu Sans, found without its slow import."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
-    return str(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf")
+    return str(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"DejaVuSans{'-Bold' * bold}.ttf")
 
 
-def face_for(text: str) -> str | None:
+def face_for(text: str, bold: bool = False) -> str | None:
     """The first font with a glyph for each character, if this machine has one."""
     wide = {character for character in text if not character.isascii()}
-    faces = (default_face(), *_SYSTEM_FONTS)
+    faces = (default_face(bold), default_face(), *_SYSTEM_FONTS)
     return next((face for face in faces if all(_has(face, character) for character in wide)), None)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _INK, _GREY = "#17202b", "#566170"
 _MARGIN, _HEADER = 28, 84  # pixels
-_SMALLEST_TYPE = 12
+_SMALLEST_TYPE, _LEADING = 12, 1.16
 _MOST_NAMES = 200
 
 Box = tuple[float, float, float, float]
@@ -26,7 +26,7 @@ def write_picture(result: "Result", path: Path | BinaryIO) -> None:
     grid = Grid.of(*result.model["map"]["codebook"].shape[:2])
     regions, hits = result.model["regions"]["cluster"], result.model["map"]["hits"]
     sizes = np.bincount(regions, hits)
-    scale = min(float(np.clip(170 * len(sizes) ** 0.5, 1000, 1800) / grid.size.max()), 340)
+    scale = min(float(np.clip(190 * len(sizes) ** 0.5, 1000, 1800) / grid.size.max()), 340)
     width, height = (grid.size * scale).astype(int) + 2 * _MARGIN
     image = Image.new("RGB", (max(width, 640), height + _HEADER - _MARGIN), "white")
     origin = np.array([(image.width - width) // 2 + _MARGIN, _HEADER])
@@ -81,25 +81,23 @@ def _write_name(
 ) -> None:
     """Write a name as large as its region allows, and smaller or shorter where it would cover another."""
     x, y, room = anchor.tolist()
-    face, parts = face_for(name) or default_face(), name.split(", ")
-    largest = int(np.clip(room / 9, _SMALLEST_TYPE + 2, 22))
-    tries = [
-        (largest, parts),
-        (_SMALLEST_TYPE + 1, parts),
-        (_SMALLEST_TYPE, parts[:2]),
-        (_SMALLEST_TYPE, parts[:1]),
+    parts = [
+        (part, face_for(part, bold=not at) or default_face()) for at, part in enumerate(name.split(", "))
     ]
-    for size, shown in tries:
-        typeface, columns = font(face, size), max(int(room / size / 0.62), 11)
-        lines = [line for part in shown for line in textwrap.wrap(part, columns, break_long_words=False)]
-        half_width, half_height = (
-            max(map(typeface.getlength, lines), default=0) / 2 + 2,
-            len(lines) * size * 0.58,
-        )
+    largest = int(np.clip(room / 11, _SMALLEST_TYPE + 1, 22))
+    for size, shown in (largest, None), (_SMALLEST_TYPE, None), (_SMALLEST_TYPE, 2), (_SMALLEST_TYPE, 1):
+        columns = max(int(room / size / 0.72), 11)
+        lines = [
+            (line, font(face, size))
+            for part, face in parts[:shown]
+            for line in textwrap.wrap(part, columns, break_long_words=False)
+        ]
+        half_width = max((typeface.getlength(line) for line, typeface in lines), default=0) / 2 + 2
+        half_height = len(lines) * size * _LEADING / 2
         middle = min(max(x, half_width), right - half_width)
         box = middle - half_width, y - half_height, middle + half_width, y + half_height
         if not any(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in taken):
             taken.append(box)
-            for number, line in enumerate(lines):
-                draw.text((middle, box[1] + (number + 0.5) * size * 1.16), line, _INK, typeface, "mm")
+            for at, (line, typeface) in enumerate(lines):
+                draw.text((middle, box[1] + (at + 0.5) * size * _LEADING), line, _INK, typeface, "mm")
             return

@@ -32,7 +32,7 @@ held?.cells.forEach((cell, text) => textsOfCell[cell]?.push(text));
 const cellsOf = group => allCells.filter(cell => level().ofCell[cell] === group);
 const textsOfRows = rows => rows.map(row => textOfRow.get(row)).filter(text => text !== undefined);
 const textsIn = some => some.flatMap(cell => textsOfCell[cell]).sort((a, b) => held.fits[b] - held.fits[a]);
-const idOf = text => held.ids?.[text] ?? `row ${held.rows[text]}`;
+const idOf = text => (held.ids?.[text] ? `id ${held.ids[text]}` : `row ${held.rows[text]}`);
 
 /** The cell and the group that the opened thing lies in, where it has them. */
 function place() {

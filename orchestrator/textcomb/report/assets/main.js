@@ -8,6 +8,7 @@ function update(changes) {
   const [panel, focused, depth] = [byId("panel"), document.activeElement, state.trail.length];
   scrolledTo[depth] = panel.scrollTop;
   Object.assign(state, changes);
+  opened().level ??= state.level; // a group's number means something only at its own level
 
   const { build } = VIEWS[state.view];
   byId("explore").hidden = Boolean(build);

@@ -4,6 +4,8 @@ const board = byId("map");
 const camera = { zoom: 1, x: grid.size[0] / 2, y: grid.size[1] / 2 }; // x, y: the point in the middle
 const ruler = document.createElement("canvas").getContext("2d");
 const MOST_NAMES = 250;
+const LEADING = 1.15;
+const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
 let colours; // the current colouring()
 let cursor; // the cell that the arrow keys are on
 
@@ -68,7 +70,8 @@ function aim() {
   byId("world").setAttribute("transform", `translate(${toScreen([0, 0])}) scale(${pixels})`);
   board.style.setProperty("--border", clamp(pixels / 7, 1.5, 6));
   board.classList.toggle("whole", camera.zoom === 1);
-  fill(byId("names"), regionNames(pixels), grid.counted && pixels > 45 && hitCounts(pixels));
+  const close = !grid.counted && camera.zoom > 1 && pixels >= CLOSE;
+  fill(byId("names"), close ? cellNames(pixels) : regionNames(pixels), (close || grid.counted) && hitCounts(pixels));
 }
 
 function zoomBy(factor, [x, y] = [board.clientWidth / 2, board.clientHeight / 2]) {
@@ -80,11 +83,27 @@ function zoomBy(factor, [x, y] = [board.clientWidth / 2, board.clientHeight / 2]
   aim();
 }
 
+const cellsInSight = pixels => allCells.filter(cell => inSight(toScreen(grid.centres[cell], pixels)));
+
+function cellNames(pixels) {
+  const size = clamp(pixels / 9.5, 11, 17);
+  return cellsInSight(pixels).map(cell => {
+    const lines = wrapped(cells.terms[cell].slice(0, 3).map(term => term.slice(0, 16)), 16);
+    return label(toScreen(grid.centres[cell], pixels), lines, size, { class: "cell" });
+  });
+}
+
+function label([x, y], lines, size, attributes) {
+  const top = y - ((lines.length - 1) * size * LEADING) / 2;
+  const span = ({ words, weight }, at) => svg("tspan", { x, y: top + at * size * LEADING, "font-weight": weight }, words);
+  return svg("text", { "font-size": size, ...attributes }, lines.map(span));
+}
+
 function hitCounts(pixels) {
-  return allCells.map(cell => {
+  return cellsInSight(pixels).map(cell => {
     const [x, y] = toScreen(grid.centres[cell], pixels);
     const size = clamp(pixels / 8, 10, 28);
-    return svg("text", { class: "count", x, y: y + pixels * 0.36, "font-size": size }, number(cells.hits[cell]));
+    return svg("text", { class: "cell count", x, y: y + pixels * 0.36, "font-size": size }, number(cells.hits[cell]));
   });
 }
 
@@ -112,35 +131,35 @@ function regionNames(pixels) {
     .sort((a, b) => (b === chosen) - (a === chosen) || weights[b] - weights[a])
     .slice(0, MOST_NAMES);
   const placed = new Map();
+  const areas = totalsByGroup(colours.regions, allCells.map(() => pixels ** 2));
 
   function attempt(group, partCount, size, lift = 0) {
-    const parts = names[group].slice(0, 60).replaceAll("_", " ").split(", ").slice(0, partCount);
+    const parts = names[group].slice(0, 60).replaceAll("_", own ? "_" : " ").split(", ").slice(0, partCount);
     const lines = wrapped(parts, Math.max(12, (anchors[group][2] * pixels) / size / 0.6));
     const widths = lines.map(({ words, weight }) => {
       ruler.font = `${weight} ${size}px ${family}`;
       return ruler.measureText(words).width;
     });
-    const [wide, high] = [greatest(widths) / 2 + 3, lines.length * size * 0.56 + 1];
+    const [wide, high] = [greatest(widths) / 2 + 3, (lines.length * size * LEADING) / 2 + 1];
     const [x, y] = toScreen(anchors[group], pixels);
     const box = { x: clamp(x, wide, board.clientWidth - wide), y: clamp(y + lift, high, board.clientHeight - high) };
     for (const [other, at] of placed) {
       const covers = Math.abs(at.x - box.x) < at.wide + wide && Math.abs(at.y - box.y) < at.high + high;
       if (covers && other !== group) return false;
     }
-    return placed.set(group, { ...box, wide, high, lines, size });
+    return placed.set(group, { ...box, wide, high, lines, size, lift });
   }
 
-  for (const group of order) [0, pixels / 2, -pixels / 2].some(lift => attempt(group, 1, 11, lift));
+  for (const group of order) [0, 1, -1, 2, -2].map(step => step * clamp(pixels / 2, 6, 14)).some(lift => attempt(group, 1, 11, lift));
   for (const group of [...placed.keys()]) {
-    const size = Math.round(clamp((anchors[group][2] * pixels) / 9, 12, 18));
-    attempt(group, 3, size) || attempt(group, 3, 11) || attempt(group, 2, 11);
+    const size = Math.round(clamp((anchors[group][2] * pixels) / 9, 11, own ? 19 : 14));
+    const parts = areas[group] > 3000 ? 3 : areas[group] > 1600 ? 2 : 1;
+    const { lift } = placed.get(group);
+    attempt(group, parts, size, lift) || attempt(group, parts, 11, lift) || attempt(group, Math.min(parts, 2), 11, lift);
   }
   return [...placed].map(([group, { x, y, lines, size }]) => {
-    const top = y - (lines.length - 1) * size * 0.56;
-    const spans = lines.map(({ words, weight }, at) =>
-      svg("tspan", { x, y: top + at * size * 1.12, "font-weight": weight }, words));
-    const look = { "font-size": size, class: chosen !== undefined && group !== chosen ? "faded" : "" };
-    return svg("text", own ? { ...look, "data-group": group } : { ...look, "pointer-events": "none" }, spans);
+    const look = { class: chosen !== undefined && group !== chosen ? "faded" : "" };
+    return label([x, y], lines, size, own ? { ...look, "data-group": group } : { "pointer-events": "none" });
   });
 }
 

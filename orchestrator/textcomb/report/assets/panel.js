@@ -1,7 +1,7 @@
 // The panel beside the map: the list of groups, search results, or the group, cell or text that is open.
 
 const visit = target => update({ view: "map", trail: [...(state.view === "map" ? state.trail : []), target] });
-const goBack = () => update({ trail: state.trail.slice(0, -1) });
+const goBack = () => update({ trail: state.trail.slice(0, -1), level: state.trail.at(-2)?.level ?? state.level });
 const heading = (title, ...facts) => [
   html("h2", { dir: "auto" }, title),
   html("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
@@ -77,6 +77,22 @@ function textList(some) {
   return section(`${title} (${number(texts.length)})`, texts, paged("texts", texts, text => textItem(text)));
 }
 
+/** The groups of the next finer level that lie in a group. */
+function finerGroups(group) {
+  const keys = Object.keys(levels);
+  const key = keys[keys.indexOf(state.level) + 1];
+  if (!key) return null;
+  const { names, sizes } = levels[key];
+  const counts = totalsByGroup(levels[key], cells.hits.map((hits, cell) => hits * (level().ofCell[cell] === group)));
+  const inside = range(names.length).filter(part => 2 * counts[part] > sizes[part]);
+  const item = part => html(
+    "button",
+    { class: "item", onclick: () => update({ level: key, trail: [...state.trail, { group: part }] }) },
+    line(null, names[part], bar(counts[part] / level().sizes[group]), quiet(number(sizes[part]))),
+  );
+  return inside.length > 1 && section("Divides into", inside, paged("groups parts", inside, item, 10));
+}
+
 function groupDetails(group) {
   const { names, sizes, terms, typical } = level();
   const [some, examples] = [cellsOf(group), state.found ? [] : textsOfRows(typical[group])];
@@ -84,6 +100,7 @@ function groupDetails(group) {
   return [
     heading(names[group], counted(sizes[group], "text"), share, `${NOUNS[state.level]} ${group}`),
     termChips(terms[group]),
+    finerGroups(group),
     section("Typical texts", examples, paged("texts", examples, text => textItem(text))),
     columnSummaries(some),
     textList(some),
@@ -111,7 +128,7 @@ function textDetails(text) {
   };
   const values = held.values.map(([name, values]) => values[text] && `${name}: ${values[text]}`);
   return [
-    heading(held.ids?.[text] ? `Text ${idOf(text)}` : `Row ${held.rows[text]}`, placed ? `fit ${held.fits[text]}%` : "not on the map", ...values),
+    heading(`Text, ${idOf(text)}`, placed ? `fit ${held.fits[text]}%` : "not on the map", ...values),
     html("p", { class: "whole-text", dir: "auto" }, marked(held.texts[text])),
     html("h3", {}, "Closest neighbours"),
     paged("texts", here, neighbour),
