@@ -95,7 +95,7 @@ def suspects(unit: Unit) -> None:
     cores = min(unit.job.cores, 1 + 10 * len(words) // UNIT_WORDS)
     shards = partition.pieces(partition.linear_ranges(len(words), cores, "balanced"), UNIT_WORDS)
     unit.save("suspects", words=words, shards=shards)
-    unit.plan("search", [f"words {start + 1}-{stop}" for start, stop in shards])
+    unit.plan("candidates", [f"words {start + 1}-{stop}" for start, stop in shards])
     unit.plan("shortlist", single(unit.job) if shards else [])
 
 
@@ -127,7 +127,7 @@ def shortlist(unit: Unit) -> None:
         wanted = wanted[(wanted >= 0) & (np.diff(wanted, prepend=-1) > 0)]
     unit.save("shortlist", table=options)
     unit.save("wanted_pairs", keys=wanted)
-    unit.plan("neighbours", per_shard(unit.job) if len(wanted) else [])
+    unit.plan("word_pairs", per_shard(unit.job) if len(wanted) else [])
 
 
 def count_neighbours(unit: Unit) -> None:
@@ -213,8 +213,8 @@ STAGES = (
     Stage("doubt", "correct", doubt, single, reads=("words",)),
     Stage("sites", "correct", sites, planned, reads=("doubts", "tokens", "word_ids")),
     Stage("suspects", "correct", suspects, single, reads=("doubts", "sites")),
-    Stage("search", "correct", search, planned, reads=("words", "doubts", "suspects")),
+    Stage("candidates", "correct", search, planned, reads=("words", "doubts", "suspects")),
     Stage("shortlist", "correct", shortlist, planned, reads=("words", "sites", "suspects", "options")),
-    Stage("neighbours", "correct", count_neighbours, planned, reads=("tokens", "word_ids", "wanted_pairs")),
+    Stage("word_pairs", "correct", count_neighbours, planned, reads=("tokens", "word_ids", "wanted_pairs")),
     Stage("decide", "correct", decide, single, reads=_DECIDING),
 )
