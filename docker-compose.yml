@@ -31,6 +31,10 @@ services:
       - "yes"
       - --save
       - ""
+      - --rdbcompression  # textcomb has already compressed what it could
+      - "no"
+      - --auto-aof-rewrite-min-size  # a single job writes more than the default 64 MB
+      - 1gb
       - --maxmemory
       - ${REDIS_MEMORY:-4gb}
       - --maxmemory-policy

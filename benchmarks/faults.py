@@ -18,6 +18,7 @@ from tests.cluster.faults import FAULTS, Rig, no_fault, write_corpus
 from textcomb_workers.cluster.status import Status
 
 ROWS = 8000
+MOST_SECONDS = 15  # that a fault should cost
 
 
 def main() -> None:
@@ -47,17 +48,17 @@ def main() -> None:
 
 
 def _report(jobs: dict[str, list[Status]], faults: int, seed: int) -> str:
+    usual = statistics.median(status.seconds for status in jobs.pop("no fault"))
+    slow = sum(status.seconds - usual > MOST_SECONDS for statuses in jobs.values() for status in statuses)
     lines = [
-        f"{faults} random faults (seed {seed}), each in a job of {ROWS:,} rows. "
-        "Every job gave the embedded run's tables.",
+        f"{faults} random faults (seed {seed}), each in a job of {ROWS:,} rows. Every job gave the embedded "
+        f"run's tables.\nFaults that delayed their job by more than {MOST_SECONDS} s: {slow}.",
         "",
-        "| Fault | Jobs | Units run again | Median job | Slowest job |",
-        "|---|--:|--:|--:|--:|",
+        "| Fault | Jobs | Units run again |",
+        "|---|--:|--:|",
     ]
-    for name, statuses in jobs.items():
-        seconds, reruns = [status.seconds for status in statuses], sum(status.reruns for status in statuses)
-        times = f"{statistics.median(seconds):.1f} s | {max(seconds):.1f} s"
-        lines.append(f"| {name} | {len(statuses)} | {reruns} | {times} |")
+    for name, statuses in sorted(jobs.items()):
+        lines.append(f"| {name} | {len(statuses)} | {sum(status.reruns for status in statuses)} |")
     return "\n".join(lines)
 
 

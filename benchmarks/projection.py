@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from textcomb_workers.cluster.status import StageStatus, Status
+from textcomb_workers.cluster.status import Status
 
 ROWS = 10_000_000
 CORES = (16, 32, 64, 128, 256)
@@ -21,15 +21,16 @@ class Measured:
 
 def projection(small: Measured, large: Measured, on_one_worker: Measured) -> str:
     """`small` and `large` ran on two workers; `on_one_worker` is the small job again."""
-    scale = ROWS / large.job.rows
+    step, scale = large.job.rows / small.job.rows, ROWS / large.job.rows
     shared, serial = 0.0, {}
     for before, stage in zip(small.job.stages, large.job.stages, strict=True):
-        work = _work(before, stage, large.job.rows / small.job.rows, scale)
+        fit = _quadratic if stage.phase == "pairs" and stage.units > 1 else _linear
+        work = fit(before.work_seconds, stage.work_seconds, step, scale)
         if stage.units > 1:
             shared += work
         else:
             serial[stage.name] = work
-    client = (large.seconds - large.job.seconds) * scale
+    client = _linear(small.seconds - small.job.seconds, large.seconds - large.job.seconds, step, scale)
     # What a second machine added is what every machine loads for itself.
     per_machine = max(0, small.bytes_out - on_one_worker.bytes_out) * ROWS / small.job.rows
     lines = [
@@ -61,13 +62,13 @@ def projection(small: Measured, large: Measured, on_one_worker: Measured) -> str
     )
 
 
-def _work(small: StageStatus, large: StageStatus, step: float, scale: float) -> float:
-    """A stage's seconds of work at `scale` times the large job, which is `step` times the small one.
+def _linear(small: float, large: float, step: float, scale: float) -> float:
+    """Fit c + a N to two jobs, one `step` times the other, and give it at `scale` times the large one."""
+    growing = min(max(large - small, 0) / (1 - 1 / step), large)
+    return large - growing + growing * scale
 
-    The shared stages of the pairs phase are fitted with a N + b N²; the rest are taken to be linear.
-    """
-    square = 0.0
-    if large.phase == "pairs" and large.units > 1:
-        excess = (large.work_seconds - step * small.work_seconds) / (1 - 1 / step)
-        square = min(max(excess, 0), large.work_seconds)
-    return (large.work_seconds - square) * scale + square * scale**2
+
+def _quadratic(small: float, large: float, step: float, scale: float) -> float:
+    """The same with a N + b N²."""
+    square = min(max(large - step * small, 0) / (1 - 1 / step), large)
+    return (large - square) * scale + square * scale**2

@@ -118,6 +118,12 @@ class RedisServer(Process):
         self.url = f"redis://:{PASSWORD}@{host}:{self.port}/0"
         command = [*launcher, redis_server(), "--port", self.port, "--bind", host, "--dir", folder]
         command += ["--requirepass", PASSWORD, "--save", "", "--appendonly", "yes" if durable else "no"]
+        command += [
+            "--rdbcompression",
+            "no",
+            "--auto-aof-rewrite-min-size",
+            "1gb",
+        ]  # as in docker-compose.yml
         self.client = redis.Redis.from_url(self.url, protocol=2)
         super().__init__([*command, *options], Path(folder) / f"redis-{self.port}.log")
 

@@ -37,6 +37,10 @@ spec:
             - "yes"
             - --save
             - ""
+            - --rdbcompression  # textcomb has already compressed what it could
+            - "no"
+            - --auto-aof-rewrite-min-size  # a single job writes more than the default 64 MB
+            - 1gb
             - --maxmemory
             - 6gb  # below the container's limit, which must also hold buffers and a rewrite of the file
             - --maxmemory-policy

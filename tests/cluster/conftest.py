@@ -3,7 +3,6 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.browser import browser  # noqa: F401
 from tests.cluster import toy
 from tests.servers import RedisServer, Worker
 from textcomb.executors.cluster.collect import collect, connect

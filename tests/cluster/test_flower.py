@@ -52,7 +52,7 @@ def shows(page, url, *words):
 def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(staffed, site, page):
     job = staffed.submit(["pass", "wait"])
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 40%"))
-    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", f"{job} row 2"))
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", job, "row 2"))
     metrics = get(f"{site}/metrics")
     assert f'textcomb_job_progress{{id="{job}"}} 0.4' in metrics
     assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics

@@ -1,18 +1,16 @@
 """The real pipelines give the embedded run's tables on workers, whatever happens to them."""
 
 import json
-import subprocess
 from contextlib import ExitStack
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 import textcomb
 from tests.cluster.faults import FAULTS, Rig, no_fault, tables, write_corpus
-from tests.servers import PASSWORD, ROOT, TEXTCOMB
-from textcomb import detached
-
-TICKETS = ROOT / "examples" / "tickets.csv"
+from tests.conftest import TICKETS
+from tests.servers import PASSWORD
 
 
 @pytest.fixture(scope="module")
@@ -22,22 +20,15 @@ def rig(tmp_path_factory):
         yield Rig(stack, folder, write_corpus(folder / "corpus.csv", 4000), seed=0)
 
 
-def command(rig, *arguments):
-    words = [*TEXTCOMB, *map(str, arguments), "--broker", rig.redis.url]
-    return subprocess.run(words, capture_output=True, text=True)
-
-
-def test_submit_then_fetch_writes_the_folder_of_an_embedded_run(rig, tmp_path):
-    submitted = command(rig, "submit", rig.corpus)
-    job = submitted.stdout.strip()
-    assert submitted.returncode == 0 and job.isalnum()
-    fetched = command(rig, "fetch", job, "-o", tmp_path / "out")
-    assert fetched.returncode == 0, fetched.stderr
+def test_submit_then_fetch_writes_the_folder_of_an_embedded_run(rig, command, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXTCOMB_BROKER", rig.redis.url)
+    job = command("submit", rig.corpus).out.strip()
+    fetched = command("fetch", job, "-o", tmp_path / "out")
+    assert fetched.code == 0, fetched.err
     assert tables(textcomb.load(tmp_path / "out")) == rig.expected
     assert not any(PASSWORD.encode() in path.read_bytes() for path in tmp_path.rglob("*.*"))
-    status = json.loads(command(rig, "status", job, "--json").stdout)
+    status = json.loads(command("status", job, "--json").out)
     assert (status["state"], status["progress"], len(status["workers"])) == ("done", 1, 2)
-    detached.attach(job, rig.redis.url).delete()
 
 
 @pytest.mark.parametrize(
@@ -57,8 +48,15 @@ def test_options_give_the_same_tables(rig, options):
 
 
 @pytest.mark.parametrize("work", ["correct", "duplicates"])
-def test_the_other_kinds_of_job_give_the_same_table(rig, work):
-    assert getattr(textcomb, work)(TICKETS, broker=rig.redis.url) == getattr(textcomb, work)(TICKETS)
+def test_the_other_kinds_of_job_give_the_same_table(rig, work, command, tmp_path):
+    expected = getattr(textcomb, work)(TICKETS)
+    assert getattr(textcomb, work)(TICKETS, broker=rig.redis.url) == expected
+    fetch = ("fetch", textcomb.jobs(rig.redis.url)[-1].id, "-o", tmp_path / "table.parquet")
+    assert [command(*fetch, "--broker", rig.redis.url).code for _ in range(2)] == [
+        0,
+        2,
+    ]  # it replaces no file
+    assert pq.read_table(tmp_path / "table.parquet").to_pylist() == expected.to_pylist()
 
 
 def test_assign_gives_the_same_table(rig):
@@ -76,8 +74,8 @@ def test_unusable_input_is_refused_in_the_same_words(rig):
 
 @pytest.mark.parametrize("fault", [no_fault, *FAULTS], ids=lambda fault: fault.__name__)
 def test_a_fault_changes_no_table(rig, fault):
-    for job in detached.jobs(rig.redis.url):
-        detached.attach(job.id, rig.redis.url).delete()
+    for job in textcomb.jobs(rig.redis.url):
+        textcomb.attach(job.id, rig.redis.url).delete()
     result, _ = rig.run(fault)
     assert result == rig.expected
     assert not any(PASSWORD in log.read_text() for log in rig.folder.glob("*.log"))

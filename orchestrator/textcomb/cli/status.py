@@ -70,9 +70,9 @@ def _lines(job: "Status") -> list[tuple[str, str]]:
     lines += [
         (
             "Stage",
-            f"{stage.name} ({place} of {len(job.stages)}), {stage.done:,} of {stage.units:,} units done",
+            f"{stage.name}, {stage.done:,} of {stage.units:,} units done",
         )
-        for place, stage in enumerate(job.stages, 1)
+        for stage in job.stages
         if stage.name == job.stage
     ]
     left = "" if job.seconds_left is None else f", about {_duration(job.seconds_left)} left"

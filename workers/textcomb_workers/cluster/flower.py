@@ -72,8 +72,7 @@ async def serve(app: Celery, broker: Broker, address: str, port: int, login: str
 
 
 def _configure(address: str, port: int, login: str | None) -> None:
-    # Flower sorts by the first column, the last change, which keeps running jobs near the top.
-    options.tasks_columns = "timestamp,name,uuid,state,args,result,runtime,worker"
+    options.tasks_columns = "name,uuid,state,args,result,received,runtime,worker"
     options.purge_offline_workers = 3600
     apply_env_options()
     options.address, options.port = address, port
@@ -126,7 +125,8 @@ def _fields(status: Status) -> dict[str, Any]:
         "args": f"{status.kind} {status.name}, {status.rows:,} rows",
         "result": status.summary,
         "exception": status.error,
-        "received": status.submitted.timestamp(),
+        # Flower sorts by this. As the time of the latest news, it keeps an active job near the top.
+        "received": status.finished.timestamp() if status.finished else time.time(),
         "started": status.started and status.started.timestamp(),
         "runtime": status.seconds,
     }

@@ -1,6 +1,7 @@
 """Sending units to Celery's queue."""
 
 import logging
+import secrets
 from collections.abc import Iterable
 from dataclasses import astuple
 
@@ -19,14 +20,16 @@ def send(app: Celery, messages: Iterable[Message]) -> None:
     """Best effort: the ledger hands out a unit again if its message is never claimed."""
     try:
         for message in messages:
+            job, position, index = astuple(message.unit)
             app.send_task(
                 TASK,
-                astuple(message.unit),
+                (job, position, index),
+                task_id=f"{job}-{position}-{index}-{secrets.token_hex(2)}",  # so that logs name the job
                 # Flower shows these two. Each task name costs lines of metrics, so none holds a job's id.
                 shadow=f"textcomb.{message.stage}",
-                argsrepr=f"{message.unit.job} {message.label}",
-                parent_id=message.unit.job,
-                root_id=message.unit.job,
+                argsrepr=message.label,
+                parent_id=job,
+                root_id=job,
                 ignore_result=True,
                 retry=False,
             )

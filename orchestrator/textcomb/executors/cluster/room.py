@@ -8,9 +8,10 @@ from textcomb_workers.errors import BrokerError
 from textcomb_workers.stage import Blob, family
 
 # The bytes that a job holds at its fullest, measured on long and short texts and rounded up.
-PER_TEXT_BYTE = {"words": 2, "chars": 10}
-PER_ROW = 100
-PER_NEIGHBOUR = 24
+PER_TEXT_BYTE = 2
+PER_EXPANDED_BYTE = 10  # trigrams and fuzzy matches give a text many more terms
+PER_ROW = 30
+PER_NEIGHBOUR = 18
 
 
 def is_durable(broker: Broker) -> bool:
@@ -45,7 +46,8 @@ class Room:
                 [name for name in self.request.source.columns.text if name in rows.column_names]
             )
             self.rows += len(rows)
-            self.needed += texts.nbytes * (PER_TEXT_BYTE[settings.terms] - 1)
+            per_byte = PER_EXPANDED_BYTE if settings.terms == "chars" or settings.fuzzy else PER_TEXT_BYTE
+            self.needed += texts.nbytes * (per_byte - 1)
             self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * max(settings.neighbours, 15))
         if self.needed > self.free:
             raise BrokerError(
