@@ -5,6 +5,7 @@ const camera = { zoom: 1, x: grid.size[0] / 2, y: grid.size[1] / 2 }; // x, y: t
 const ruler = document.createElement("canvas").getContext("2d");
 const MOST_NAMES = 250;
 const LEADING = 1.15;
+const PADDING = 8; // pixels around the whole map
 const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
 let colours; // the current colouring()
 let cursor; // the cell that the arrow keys are on
@@ -44,7 +45,7 @@ function drawMap() {
 
 /** Pixels to a cell's width. */
 function scale() {
-  const room = [board.clientWidth - 24, board.clientHeight - 12];
+  const room = [board.clientWidth - 2 * PADDING, board.clientHeight - 2 * PADDING];
   return clamp(Math.min(room[0] / grid.size[0], room[1] / grid.size[1]), 1, 300) * camera.zoom;
 }
 
@@ -62,7 +63,7 @@ function reveal(point) {
 function aim() {
   const pixels = scale();
   const within = (at, size, room) => {
-    const margin = Math.min(size / 2, (room / 2 - 12) / pixels);
+    const margin = Math.min(size / 2, (room / 2 - PADDING) / pixels);
     return clamp(at, margin, size - margin);
   };
   camera.x = within(camera.x, grid.size[0], board.clientWidth);
