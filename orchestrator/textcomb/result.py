@@ -17,6 +17,7 @@ from textcomb_workers.job import Columns
 from textcomb_workers.pipelines import MODEL
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob, family
+from textcomb_workers.stages.correct import corrected_texts
 from textcomb_workers.stages.inputs import texts_of
 from textcomb_workers.stages.map_cut import cut
 from textcomb_workers.stages.map_place import as_minisom
@@ -185,7 +186,7 @@ class Result:
 
     def corrected_texts(self) -> pa.Array:
         """Each row's text with the run's corrections made, and nothing else changed."""
-        return self.texts
+        return corrected_texts(self.texts, self.model["edits"], self.settings)
 
     def _scored(self) -> "Result":
         """Bring the figures that depend on the clusters up to date."""

@@ -27,6 +27,11 @@ class Pipeline:
     stages: tuple[Stage, ...]
     results: tuple[str, ...]  # the blob families that the client collects
 
+    def __post_init__(self) -> None:
+        assert len({stage.name for stage in self.stages}) == len(self.stages), (
+            "plans find a stage by its name"
+        )
+
     def spent_after(self, position: int) -> list[str]:
         """The blob families that can be deleted once the stage at this position has ended."""
         needed = set(self.results).union(*(stage.reads for stage in self.stages[position + 1 :]))
