@@ -1,6 +1,7 @@
 """The `textcomb` command. Each command imports what is slow only when it runs, so `--help` is instant."""
 
 import errno
+import gc
 import os
 import sys
 from importlib import import_module
@@ -84,15 +85,20 @@ def cli() -> None:
     """
 
 
-class _HidePandasOnce:
-    """Arrow looks for pandas once, and imports it if it is there: 0.2 s that no command needs."""
+class _HidePandas:
+    """Arrow imports pandas wherever it is installed: 0.2 s that only a `--model` may have a use for."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> None:
-        if name == "pandas":
-            sys.meta_path.remove(self)
+        if name == "pandas" and "torch" not in sys.modules:
             raise ModuleNotFoundError("pandas is not needed", name=name)
 
 
 def main() -> None:
-    sys.meta_path.insert(0, _HidePandasOnce())
-    cli(prog_name="textcomb")
+    sys.meta_path.insert(0, _HidePandas())
+    # Imports make 300,000 objects that live to the end. Looking through them for garbage, again and again
+    # and once more at exit, takes a quarter of a small job's time.
+    gc.set_threshold(500_000)
+    try:
+        cli(prog_name="textcomb")
+    finally:
+        gc.freeze()
