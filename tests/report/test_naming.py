@@ -60,6 +60,10 @@ def test_a_negation_and_a_question_word_belong_to_the_phrase():
     ]
 
 
+def test_a_name_has_no_word_twice_without_stems():
+    assert names("refund, refunds, {}; refunded", "apps, {}, app", stem=False) == ["refund", "app"]
+
+
 def test_a_phrase_crosses_neither_punctuation_nor_texts():
     (item,) = described([["parcel, courier", "parcel. Courier", "parcel", "courier", "parcel", "courier"]])
     assert item.name == "courier, parcel"

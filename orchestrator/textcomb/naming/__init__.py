@@ -17,7 +17,7 @@ TERMS = 10
 TYPICAL = 5
 NAME_PARTS = 3
 NAME_LENGTH = 34  # characters; a name grows past this only to differ from another
-MINOR_PART = 0.3  # a further part of a name is worth at least this share of the first
+MINOR_PART = 0.3  # a further part of a name is worth at least this share of the first; less after one word
 NEAR_COPY = 0.75  # the Jaccard index of two texts' terms
 
 _NAMING_TERMS = 24  # of each group: the terms that can count towards its name
@@ -133,6 +133,12 @@ def _unlike(weights: sparse.csr_array, ranked: np.ndarray) -> list[int]:
     return list(kept)
 
 
+def _repeats(word: str, name: str) -> bool:
+    """Whether a name already has a form of a word that stemming kept apart: Israel and Israeli."""
+    word, others = word.casefold(), name.casefold().replace(",", "").split()
+    return " " not in word and any(word.rstrip("s")[:6] == other.rstrip("s")[:6] for other in others)
+
+
 def _names(phrases: list[list[Phrase]], terms: list[list[str]], members: list[np.ndarray]) -> list[str]:
     """Join each group's best phrases, and go on until the name has other terms than every earlier one."""
     names: list[str] = []
@@ -141,12 +147,12 @@ def _names(phrases: list[list[Phrase]], terms: list[list[str]], members: list[np
         parts: list[str] = []
         covered: frozenset[int] = frozenset()
         for phrase in offered:
-            fits = len(", ".join([*parts, phrase.text])) <= NAME_LENGTH and len(parts) < NAME_PARTS
-            if (
-                parts
-                and covered not in taken
-                and not (fits and phrase.worth >= MINOR_PART * offered[0].worth)
-            ):
+            name = ", ".join(parts)
+            if _repeats(phrase.text, name):
+                continue
+            fits = len(f"{name}, {phrase.text}") <= NAME_LENGTH and len(parts) < NAME_PARTS
+            adds = phrase.worth >= offered[0].worth * (MINOR_PART if " " in name else MINOR_PART / 3)
+            if parts and covered not in taken and not (fits and adds):
                 break
             parts.append(phrase.text)
             covered |= phrase.terms

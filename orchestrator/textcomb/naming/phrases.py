@@ -87,6 +87,7 @@ def _collocations(
     present = np.repeat(wording.owners, np.diff(wording.weights.indptr)) * width + wording.weights.indices
     texts_with = np.maximum(np.bincount(positions(present, scored) + 1, minlength=len(score)), 1)
     sizes = np.bincount(wording.owners, minlength=count)
+    runs_on = wording.goes_on & np.roll(entry > 0, -1)
 
     for length, uses, bounds, texts in _repeated(wording, entry > 0, np.maximum(2, RARE * sizes)):
         spans = uses[bounds[:-1], None] + np.arange(length)
@@ -94,6 +95,9 @@ def _collocations(
         earned = own * np.minimum(texts[:, None] / texts_with[entry[spans]], 1) ** 0.45
         worth = -np.sort(-earned) @ _WORD_SHARES[:length]
         worth *= PHRASE_BONUS * np.minimum(texts / sizes[groups] / COMMON, 1) ** 0.35
+        # A phrase that mostly runs on into another term is a fragment: "get a disposable (card)".
+        fragments = np.bincount(np.repeat(np.arange(len(spans)), np.diff(bounds)), runs_on[uses + length - 1])
+        worth[fragments > 0.75 * np.diff(bounds)] /= 2
         worth[wording.is_negation[spans].any(axis=1)] *= NEGATION_BONUS
         for at in np.flatnonzero(worth > own.max(axis=1)).tolist():
             terms = wording.term[spans[at]][own[at] > 0].tolist()

@@ -19,6 +19,7 @@ MOST_COLUMNS = 60
 MOST_VALUES = 200  # of a category; rarer ones count as "other"
 FEW_NUMBERS = 8  # a column with no more distinct numbers than this is a category
 SHARED_VALUES = 30  # on a page for sharing, a column with more may hold names or free text
+_CELL_VALUES = 150_000  # cells x columns
 _ENTRIES = 300_000  # (cell, value) counts, for all columns together
 _DATE = r"^\d{4}-\d\d-\d\d"
 _NUMBER = r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?$"  # 007 is a code
@@ -28,7 +29,9 @@ def describe_columns(result: "Result", grid: Grid, least: int) -> list[dict[str,
     """A value or a mean is given only if at least `least` rows stand behind it."""
     rows, roles, cell = result.input, result.columns, result.model["placement"]["cell"]
     names = [name for name in rows.column_names if name not in (*roles.text, roles.id)]
-    names = sorted(names, key=lambda name: name != roles.label)[:MOST_COLUMNS]
+    names = sorted(names, key=lambda name: name != roles.label)[
+        : min(MOST_COLUMNS, _CELL_VALUES // len(grid.centres))
+    ]
     described = []
     for name in names:
         values = as_text(rows[name]).dictionary_encode()

@@ -54,10 +54,11 @@ class Grid:
         depth = np.where(hits > 0, 1, 0.2)
         for _ in range(8):
             depth = (depth + (depth[self.beyond] * inner).sum(axis=1)) / 7
-        order = np.lexsort((-depth, regions))
+        order = np.lexsort((-depth, hits == 0, regions))
         deepest = order[np.minimum(np.searchsorted(regions[order], np.arange(count)), len(order) - 1)]
         across, down = np.abs(self.centres - self.centres[deepest[regions]]).T
-        pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < 2.1)
+        reach = 2.1 if len(hits) > FEW_CELLS else 0.1  # the middle of one cell is clear of the counts
+        pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < reach)
         total = np.maximum(np.bincount(regions, pull), 1e-9)
         x, y = (np.bincount(regions, pull * axis) / total for axis in self.centres.T)
         width = np.bincount(regions, (down < 0.1) & (across < 6))

@@ -1,5 +1,6 @@
 """map.png: the regions and their names. Pillow draws it in less time than Matplotlib takes to import."""
 
+import re
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -18,6 +19,7 @@ _INK, _GREY = "#17202b", "#566170"
 _MARGIN, _HEADER = 28, 84  # pixels
 _SMALLEST_TYPE, _LEADING = 12, 1.16
 _MOST_NAMES = 200
+_UNBROKEN = re.compile(r"\S{25}")  # too long for a word that is worth keeping on one line
 
 Box = tuple[float, float, float, float]
 
@@ -42,9 +44,6 @@ def write_picture(result: "Result", path: Path | BinaryIO) -> None:
     if len(hits) <= FEW_CELLS:
         for (x, y), count in zip(grid.centres * scale + origin, hits.tolist(), strict=True):
             draw.text((x, y + scale * 0.34), f"{count:,}", _INK, font(face, int(scale / 8)), "mm")
-        # A name sits in the middle of a cell, clear of the counts.
-        lines = np.unique(grid.centres[:, 1]) * scale + origin[1]
-        anchors[:, 1] = lines[np.abs(anchors[:, 1, None] - lines).argmin(axis=1)] - scale * 0.05
     taken: list[Box] = []
     for region, described in enumerate(result.describe()[:_MOST_NAMES]):
         if sizes[region]:
@@ -90,7 +89,7 @@ def _write_name(
         lines = [
             (line, font(face, size))
             for part, face in parts[:shown]
-            for line in textwrap.wrap(part, columns, break_long_words=False)
+            for line in textwrap.wrap(part, columns, break_long_words=_UNBROKEN.search(part) is not None)
         ]
         half_width = max((typeface.getlength(line) for line, typeface in lines), default=0) / 2 + 2
         half_height = len(lines) * size * _LEADING / 2

@@ -26,7 +26,9 @@ function scaled(values, caption, format, ends, stops = RAMP) {
   const ramp = html("span", { class: "ramp", style: { background: `linear-gradient(90deg, ${stops})` } });
   return {
     shaded: true,
-    fills: values.map(value => (value === null ? BLANK : shade(high > low ? (value - low) / (high - low) : 0.5, stops))),
+    fills: values.map(value =>
+      value === null ? BLANK : shade(high > low ? (value - low) / (high - low) : 0.5, stops),
+    ),
     legend: [format(low), ramp, format(high) + (sorted.at(-1) > high ? "+" : ""), html("span", {}, caption)],
     tell: cell => values[cell] !== null && `${caption}: ${format(values[cell])}`,
   };
@@ -36,7 +38,8 @@ function byGroup() {
   const hue = cell => colourOf(level(), level().ofCell[cell]);
   return {
     fills: allCells.map(cell => mix("#ffffff", hue(cell), cells.strengths[cell])),
-    legend: "Each hexagon holds similar texts; paler ones hold fewer. Colours only tell neighbouring regions apart.",
+    legend:
+      "Each hexagon holds similar texts; paler ones hold fewer. Colours only tell neighbouring regions apart.",
   };
 }
 
@@ -61,10 +64,18 @@ function byCategory(column) {
   const lead = cell => shareOf(cell, column.ofCell[cell]);
   const key = (name, value) => html("button", { onclick: () => choose(value) }, swatch(hue(value)), name);
   return {
-    fills: allCells.map(cell => (has(cell) ? mix("#ffffff", hue(column.ofCell[cell]), 0.3 + 0.7 * lead(cell)) : BLANK)),
-    regions: few ? level() : { ...column, sizes: totalsByGroup(column, cells.hits) },
-    legend: [menu, few && column.names.map(key), html("span", {}, "Each cell's commonest value; paler where mixed.")],
-    tell: cell => has(cell) && `${column.name}: ${column.names[column.ofCell[cell]]} (${percent(lead(cell))})`,
+    fills: allCells.map(cell =>
+      has(cell) ? mix("#ffffff", hue(column.ofCell[cell]), 0.3 + 0.7 * lead(cell)) : BLANK,
+    ),
+    // Three hues are safe to tell apart with any colour vision. More are also named on the map.
+    regions: column.names.length <= 3 ? level() : { ...column, sizes: totalsByGroup(column, cells.hits) },
+    legend: [
+      menu,
+      few && column.names.map(key),
+      html("span", {}, "Each cell's commonest value; paler where mixed."),
+    ],
+    tell: cell =>
+      has(cell) && `${column.name}: ${column.names[column.ofCell[cell]]} (${percent(lead(cell))})`,
   };
 }
 
@@ -76,7 +87,8 @@ function colouring() {
   }
   if (state.colour === "cluster") return byGroup();
   if (state.colour === "density") return scaled(unlessNone(cells.hits), "Texts in the cell", number);
-  if (state.colour === "distance") return scaled(cells.distances, "Distance to neighbouring cells", formatted);
+  if (state.colour === "distance")
+    return scaled(cells.distances, "Distance to neighbouring cells", formatted);
   const column = data.columns[state.colour];
   if (column.kind === "category") return byCategory(column);
   const means = allCells.map(cell => meanOf(column, [cell]));

@@ -65,8 +65,11 @@ function formatted(value, kind) {
 function holdings() {
   if (!held) return "The texts were left out of this page, for sharing.";
   return [
-    sampled && `This page holds a sample: ${number(held.rows.length)} of the ${number(data.counts.rows)} rows. ` +
-      "Sizes and colours count every row.",
+    sampled &&
+      `This page holds a sample: ${number(held.rows.length)} of the ${number(data.counts.rows)} rows. ` +
+        "Sizes and colours count every row.",
     held.longest && `Long texts are cut at ${number(held.longest)} characters.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -14,13 +14,15 @@ function update(changes) {
   byId("explore").hidden = Boolean(build);
   fill(byId("view"), build?.()).hidden = !build;
   for (const tab of byId("tabs").children) tab.setAttribute("aria-current", tab.value === state.view);
-  for (const button of byId("levels").children) button.setAttribute("aria-pressed", button.value === state.level);
+  for (const button of byId("levels").children)
+    button.setAttribute("aria-pressed", button.value === state.level);
   if (build) return;
 
-  drawMap();
+  drawMap("trail" in changes);
   drawPanel();
   if (changes.trail) {
-    panel.scrollTop = state.trail.length < depth && !("found" in changes) ? scrolledTo[state.trail.length] ?? 0 : 0;
+    panel.scrollTop =
+      state.trail.length < depth && !("found" in changes) ? (scrolledTo[state.trail.length] ?? 0) : 0;
     byId("spoken").textContent = panel.querySelector("h2").textContent;
   }
   if (!focused.isConnected) {
@@ -39,13 +41,31 @@ function start() {
   const placed = ok < rows ? `${number(ok)} of ${counted(rows, "text")}` : counted(rows, "text");
   byId("summary").textContent = `${placed} in ${counted(clusters, "cluster")}`;
 
-  fill(byId("tabs"), Object.entries(VIEWS).map(([view, { title, count }]) =>
-    html("button", { value: view, onclick: () => update({ view }) }, title, count > 0 && html("small", {}, number(count)))));
+  fill(
+    byId("tabs"),
+    Object.entries(VIEWS).map(([view, { title, count }]) =>
+      html(
+        "button",
+        { value: view, onclick: () => update({ view }) },
+        title,
+        count > 0 && html("small", {}, number(count)),
+      ),
+    ),
+  );
 
-  const changeLevel = key => update({ level: key, trail: opened().group === undefined ? state.trail.slice(-1) : [] });
-  fill(byId("levels"), Object.entries(levels).map(([key, { sizes }]) =>
-    html("button", { value: key, onclick: () => changeLevel(key) }, LEVEL_TITLES[key], html("small", {}, sizes.filter(Boolean).length)),
-  )).hidden = Object.keys(levels).length < 2;
+  const changeLevel = key =>
+    update({ level: key, trail: opened().group === undefined ? state.trail.slice(-1) : [] });
+  fill(
+    byId("levels"),
+    Object.entries(levels).map(([key, { sizes }]) =>
+      html(
+        "button",
+        { value: key, onclick: () => changeLevel(key) },
+        LEVEL_TITLES[key],
+        html("small", {}, sizes.filter(Boolean).length),
+      ),
+    ),
+  ).hidden = Object.keys(levels).length < 2;
 
   const option = (value, title) => html("option", { value }, title);
   const columns = data.columns.map(({ name }, at) => option(at, name.slice(0, 60)));

@@ -10,20 +10,38 @@ const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
 let colours; // the current colouring()
 let cursor; // the cell that the arrow keys are on
 
-const corner = (cell, at) => grid.centres[cell].map((centre, axis) => (centre + grid.corners[at][axis]).toFixed(3));
-const hexagon = cell => (cell === undefined ? "" : `M${range(6).map(at => corner(cell, at)).join("L")}Z`);
+const corner = (cell, at) =>
+  grid.centres[cell].map((centre, axis) => (centre + grid.corners[at][axis]).toFixed(3));
+const hexagon = cell =>
+  cell === undefined
+    ? ""
+    : `M${range(6)
+        .map(at => corner(cell, at))
+        .join("L")}Z`;
 const hexagons = allCells.map(cell => svg("path", { d: hexagon(cell), "data-cell": cell }));
 
 /** A path along those sides of some cells where `parts(cell, the cell beyond)`. */
 function sides(some, parts) {
   const side = (cell, at) => `M${corner(cell, at)}L${corner(cell, at + 1)}`;
-  return some.flatMap(cell => range(6).filter(at => parts(cell, grid.beyond[cell][at])).map(at => side(cell, at))).join("");
+  return some
+    .flatMap(cell =>
+      range(6)
+        .filter(at => parts(cell, grid.beyond[cell][at]))
+        .map(at => side(cell, at)),
+    )
+    .join("");
 }
 
 const outline = group => sides(cellsOf(group), (_, beyond) => level().ofCell[beyond] !== group);
 const hoverOver = path => byId("hover").setAttribute("d", path);
 
-function drawMap() {
+/** Where the opened thing is on the map, if it is. */
+function focusPoint() {
+  const { cell, group } = place();
+  return grid.centres[cell] ?? level().anchors[group];
+}
+
+function drawMap(moved) {
   colours = { regions: level(), ...colouring() };
   const { ofCell } = colours.regions;
   const { cell, group } = place();
@@ -33,13 +51,16 @@ function drawMap() {
     shape.classList.toggle("faded", isFaded(at));
   });
   board.classList.toggle("shaded", Boolean(colours.shaded));
-  byId("borders").setAttribute("d", sides(allCells, (at, beyond) => beyond > at && ofCell[at] !== ofCell[beyond]));
+  byId("borders").setAttribute(
+    "d",
+    sides(allCells, (at, beyond) => beyond > at && ofCell[at] !== ofCell[beyond]),
+  );
   byId("outline").setAttribute("d", outline(group));
   byId("cursor").setAttribute("d", hexagon(cell));
   cursor = cell ?? cursor;
   hoverOver("");
   fill(byId("legend"), colours.legend);
-  if (group !== undefined) reveal(cell === undefined ? level().anchors[group] : grid.centres[cell]);
+  if (moved && group !== undefined) reveal(focusPoint());
   aim();
 }
 
@@ -72,7 +93,11 @@ function aim() {
   board.style.setProperty("--border", clamp(pixels / 7, 1.5, 6));
   board.classList.toggle("whole", camera.zoom === 1);
   const close = !grid.counted && camera.zoom > 1 && pixels >= CLOSE;
-  fill(byId("names"), close ? cellNames(pixels) : regionNames(pixels), (close || grid.counted) && hitCounts(pixels));
+  fill(
+    byId("names"),
+    close ? cellNames(pixels) : regionNames(pixels),
+    (close || grid.counted) && hitCounts(pixels),
+  );
 }
 
 function zoomBy(factor, [x, y] = [board.clientWidth / 2, board.clientHeight / 2]) {
@@ -89,14 +114,18 @@ const cellsInSight = pixels => allCells.filter(cell => inSight(toScreen(grid.cen
 function cellNames(pixels) {
   const size = clamp(pixels / 9.5, 11, 17);
   return cellsInSight(pixels).map(cell => {
-    const lines = wrapped(cells.terms[cell].slice(0, 3).map(term => term.slice(0, 16)), 16);
+    const lines = wrapped(
+      cells.terms[cell].slice(0, 3).map(term => term.slice(0, 16)),
+      16,
+    );
     return label(toScreen(grid.centres[cell], pixels), lines, size, { class: "cell" });
   });
 }
 
 function label([x, y], lines, size, attributes) {
   const top = y - ((lines.length - 1) * size * LEADING) / 2;
-  const span = ({ words, weight }, at) => svg("tspan", { x, y: top + at * size * LEADING, "font-weight": weight }, words);
+  const span = ({ words, weight }, at) =>
+    svg("tspan", { x, y: top + at * size * LEADING, "font-weight": weight }, words);
   return svg("text", { "font-size": size, ...attributes }, lines.map(span));
 }
 
@@ -104,7 +133,11 @@ function hitCounts(pixels) {
   return cellsInSight(pixels).map(cell => {
     const [x, y] = toScreen(grid.centres[cell], pixels);
     const size = clamp(pixels / 8, 10, 28);
-    return svg("text", { class: "cell count", x, y: y + pixels * 0.36, "font-size": size }, number(cells.hits[cell]));
+    return svg(
+      "text",
+      { class: "cell count", x, y: y + pixels * 0.36, "font-size": size },
+      number(cells.hits[cell]),
+    );
   });
 }
 
@@ -132,18 +165,28 @@ function regionNames(pixels) {
     .sort((a, b) => (b === chosen) - (a === chosen) || weights[b] - weights[a])
     .slice(0, MOST_NAMES);
   const placed = new Map();
-  const areas = totalsByGroup(colours.regions, allCells.map(() => pixels ** 2));
+  const areas = totalsByGroup(
+    colours.regions,
+    allCells.map(() => pixels ** 2),
+  );
 
   function attempt(group, partCount, size, lift = 0) {
-    const parts = names[group].slice(0, 60).replaceAll("_", own ? "_" : " ").split(", ").slice(0, partCount);
-    const lines = wrapped(parts, Math.max(12, (anchors[group][2] * pixels) / size / 0.6));
+    const parts = names[group]
+      .slice(0, 60)
+      .replaceAll("_", own ? "_" : " ")
+      .split(", ")
+      .slice(0, partCount);
+    const lines = wrapped(parts, Math.max(13, (anchors[group][2] * pixels) / size / 0.65));
     const widths = lines.map(({ words, weight }) => {
       ruler.font = `${weight} ${size}px ${family}`;
       return ruler.measureText(words).width;
     });
     const [wide, high] = [greatest(widths) / 2 + 3, (lines.length * size * LEADING) / 2 + 1];
     const [x, y] = toScreen(anchors[group], pixels);
-    const box = { x: clamp(x, wide, board.clientWidth - wide), y: clamp(y + lift, high, board.clientHeight - high) };
+    const box = {
+      x: clamp(x, wide, board.clientWidth - wide),
+      y: clamp(y + lift, high, board.clientHeight - high),
+    };
     for (const [other, at] of placed) {
       const covers = Math.abs(at.x - box.x) < at.wide + wide && Math.abs(at.y - box.y) < at.high + high;
       if (covers && other !== group) return false;
@@ -151,12 +194,15 @@ function regionNames(pixels) {
     return placed.set(group, { ...box, wide, high, lines, size, lift });
   }
 
-  for (const group of order) [0, 1, -1, 2, -2].map(step => step * clamp(pixels / 2, 6, 14)).some(lift => attempt(group, 1, 11, lift));
+  for (const group of order)
+    [0, 1, -1, 2, -2].map(step => step * clamp(pixels / 2, 6, 14)).some(lift => attempt(group, 1, 11, lift));
   for (const group of [...placed.keys()]) {
-    const size = Math.round(clamp((anchors[group][2] * pixels) / 9, 11, own ? 19 : 14));
+    const size = Math.round(clamp(6 + Math.sqrt(areas[group]) / 16, 11, own ? 22 : 14));
     const parts = areas[group] > 3000 ? 3 : areas[group] > 1600 ? 2 : 1;
     const { lift } = placed.get(group);
-    attempt(group, parts, size, lift) || attempt(group, parts, 11, lift) || attempt(group, Math.min(parts, 2), 11, lift);
+    attempt(group, parts, size, lift) ||
+      attempt(group, parts, 11, lift) ||
+      attempt(group, Math.min(parts, 2), 11, lift);
   }
   return [...placed].map(([group, { x, y, lines, size }]) => {
     const look = { class: chosen !== undefined && group !== chosen ? "faded" : "" };
@@ -166,8 +212,10 @@ function regionNames(pixels) {
 
 function cellFacts(cell) {
   const terms = cells.terms[cell].slice(0, 4).join(", ");
-  return [level().names[level().ofCell[cell]], counted(cells.hits[cell], "text") + (terms && `: ${terms}`)]
-    .concat(colours.tell?.(cell) || []);
+  return [
+    level().names[level().ofCell[cell]],
+    counted(cells.hits[cell], "text") + (terms && `: ${terms}`),
+  ].concat(colours.tell?.(cell) || []);
 }
 
 function showTip(cell) {
@@ -175,7 +223,11 @@ function showTip(cell) {
   const [name, ...facts] = cellFacts(cell);
   const [x, y] = toScreen(grid.centres[cell]);
   const clear = Math.min(scale() * 0.6, 40) + 6;
-  fill(tip, html("b", {}, name), facts.map(fact => html("div", {}, fact))).hidden = false;
+  fill(
+    tip,
+    html("b", {}, name),
+    facts.map(fact => html("div", {}, fact)),
+  ).hidden = false;
   tip.style.left = `${clamp(x - tip.offsetWidth / 2, 0, board.clientWidth - tip.offsetWidth)}px`;
   tip.style.top = `${y > tip.offsetHeight + clear ? y - tip.offsetHeight - clear : y + clear}px`;
   hoverOver(hexagon(cell));

@@ -42,7 +42,8 @@ board.addEventListener("pointermove", event => {
   aim();
 });
 
-for (const end of ["pointerup", "pointercancel"]) addEventListener(end, event => pointers.delete(event.pointerId));
+for (const end of ["pointerup", "pointercancel"])
+  addEventListener(end, event => pointers.delete(event.pointerId));
 board.addEventListener("pointerleave", hideTip);
 board.addEventListener("blur", hideTip);
 
@@ -52,12 +53,19 @@ board.addEventListener("click", event => {
   update({ trail: target ? [target] : [] });
 });
 
-board.addEventListener("wheel", event => {
-  if (camera.zoom === 1 && event.deltaY > 0) return; // nothing to zoom out of, so let the page scroll
-  event.preventDefault();
-  hideTip();
-  zoomBy(Math.exp(-clamp(event.deltaY * (event.deltaMode || event.ctrlKey ? 10 : 1), -150, 150) / 400), pointOf(event));
-}, { passive: false });
+board.addEventListener(
+  "wheel",
+  event => {
+    if (camera.zoom === 1 && event.deltaY > 0) return; // nothing to zoom out of, so let the page scroll
+    event.preventDefault();
+    hideTip();
+    zoomBy(
+      Math.exp(-clamp(event.deltaY * (event.deltaMode || event.ctrlKey ? 10 : 1), -150, 150) / 400),
+      pointOf(event),
+    );
+  },
+  { passive: false },
+);
 
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, 0: 0 };
 const SIDES = { ArrowRight: [0], ArrowLeft: [3], ArrowDown: [1, 2], ArrowUp: [5, 4] };
@@ -74,14 +82,24 @@ board.addEventListener("keydown", event => {
     showTip(cursor);
     byId("spoken").textContent = cellFacts(cursor).join(". ");
   } else if (event.key in ZOOMS) {
-    hideTip();
-    zoomBy(ZOOMS[event.key]);
+    zoomStep(event.key);
   } else if (event.key === "Enter" || event.key === " ") {
     update({ trail: [{ cell: cursor }] });
   } else return;
   event.preventDefault();
 });
 
-for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-fit", "0"]]) {
-  byId(id).addEventListener("click", () => zoomBy(ZOOMS[key]));
+/** The buttons and keys zoom on what is open, and else on the middle. */
+function zoomStep(key) {
+  hideTip();
+  if (focusPoint()) [camera.x, camera.y] = focusPoint();
+  zoomBy(ZOOMS[key]);
+}
+
+for (const [id, key] of [
+  ["zoom-in", "+"],
+  ["zoom-out", "-"],
+  ["zoom-fit", "0"],
+]) {
+  byId(id).addEventListener("click", () => zoomStep(key));
 }

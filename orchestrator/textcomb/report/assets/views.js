@@ -19,11 +19,17 @@ function duplicatesView() {
       return html("li", {}, textItem(first, ...same.map(idOf)));
     };
     const size = counted(sizes[at], "row") + (texts.length < sizes[at] ? `, ${texts.length} shown` : "");
-    return html("div", { class: "card" }, html("b", {}, size), html("ul", { class: "texts" }, wordings.map(item)));
+    return html(
+      "div",
+      { class: "card" },
+      html("b", {}, size),
+      html("ul", { class: "texts" }, wordings.map(item)),
+    );
   };
   return [
     top,
-    groups > sizes.length && note(`These are the ${number(sizes.length)} largest of ${number(groups)} groups.`),
+    groups > sizes.length &&
+      note(`These are the ${number(sizes.length)} largest of ${number(groups)} groups.`),
     paged("cards", range(sizes.length), card),
   ];
 }
@@ -39,14 +45,21 @@ function correctionsView() {
   const list = html("div");
   const item = at => line(null, [word[at], " → ", html("b", {}, correction[at])], quiet(number(count[at])));
   const show = query => {
-    const matching = range(word.length).filter(at => folded(`${word[at]} ${correction[at]}`).includes(folded(query)));
+    const matching = range(word.length).filter(at =>
+      folded(`${word[at]} ${correction[at]}`).includes(folded(query)),
+    );
     return fill(list, paged("pairs", matching, item, 150));
   };
   const label = "Find a word";
   return [
     top,
     distinct > word.length && note(`These are the ${number(word.length)} commonest of ${number(distinct)}.`),
-    html("input", { type: "search", placeholder: label, "aria-label": label, oninput: event => show(event.target.value) }),
+    html("input", {
+      type: "search",
+      placeholder: label,
+      "aria-label": label,
+      oninput: event => show(event.target.value),
+    }),
     show(""),
   ];
 }
@@ -56,10 +69,12 @@ const leftOutCount = () => data.counts.empty + data.counts.no_terms;
 function leftOutView() {
   const reason = (status, why, list) => {
     const [count, texts] = [data.counts[status], textsOfRows(data.leftOut?.[status] ?? [])];
-    return count > 0 && [
-      html("h3", {}, `${counted(count, "row")} ${why}`),
-      held && [texts.length < count && note(`These are the first ${texts.length}.`), list(texts)],
-    ];
+    return (
+      count > 0 && [
+        html("h3", {}, `${counted(count, "row")} ${why}`),
+        held && [texts.length < count && note(`These are the first ${texts.length}.`), list(texts)],
+      ]
+    );
   };
   return [
     intro(
@@ -68,7 +83,9 @@ function leftOutView() {
     ),
     !held && note(holdings()),
     reason("empty", "with no text", texts => html("p", { class: "whole-text" }, texts.map(idOf).join(", "))),
-    reason("no_terms", "with only stop words, numbers or symbols", texts => paged("texts", texts, text => textItem(text))),
+    reason("no_terms", "with only stop words, numbers or symbols", texts =>
+      paged("texts", texts, text => textItem(text)),
+    ),
     section("Notes from reading the input", data.notes, data.notes.map(note)),
   ];
 }
@@ -80,28 +97,72 @@ function confusionTable({ labels, clusters, counts, totals, whole }) {
     return count ? html("td", { style }, number(count)) : html("td");
   };
   const row = (label, at) =>
-    html("tr", {}, html("th", { scope: "row", title: label }, label), counts[at].map(count => entry(count, totals[at])));
-  const head = html("tr", {}, html("th"), names.map(name => html("th", { scope: "col", title: name }, html("span", {}, name))));
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row", title: label }, label),
+      counts[at].map(count => entry(count, totals[at])),
+    );
+  const head = html(
+    "tr",
+    {},
+    html("th"),
+    names.map(name => html("th", { scope: "col", title: name }, html("span", {}, name))),
+  );
   return [
     html("h3", {}, "Labels against clusters"),
-    html("p", { class: "quiet" }, "A row for each label, a column for each cluster. Darker is a larger share of the label."),
+    html(
+      "p",
+      { class: "quiet" },
+      "A row for each label, a column for each cluster. Darker is a larger share of the label.",
+    ),
     !whole && note("Only the largest labels and clusters are shown. run.json has the whole table."),
-    html("div", { class: "matrix", tabindex: 0 }, html("table", {}, html("thead", {}, head), html("tbody", {}, labels.map(row)))),
+    html(
+      "div",
+      { class: "matrix", tabindex: 0 },
+      html("table", {}, html("thead", {}, head), html("tbody", {}, labels.map(row))),
+    ),
   ];
 }
 
 function qualityView() {
   const { quality } = data;
   const figures = [
-    ["NMI", quality.nmi, `How well the clusters agree with “${data.label}”: 0 is chance, 1 the same grouping.`],
-    ["Accuracy", quality.accuracy, "The share of rows that are right when each cluster stands for a different label."],
-    ["Quantisation error", quality.quantisation_error, "The mean distance from a text to its cell. Lower is closer."],
-    ["Topographic error", quality.topographic_error, "The share of texts whose two best cells do not touch. Lower is smoother."],
+    [
+      "NMI",
+      quality.nmi,
+      `How well the clusters agree with “${data.label}”: 0 is chance, 1 the same grouping.`,
+    ],
+    [
+      "Accuracy",
+      quality.accuracy,
+      "The share of rows that are right when each cluster stands for a different label.",
+    ],
+    [
+      "Quantisation error",
+      quality.quantisation_error,
+      "The mean distance from a text to its cell. Lower is closer.",
+    ],
+    [
+      "Topographic error",
+      quality.topographic_error,
+      "The share of texts whose two best cells do not touch. Lower is smoother.",
+    ],
   ];
-  const figure = ([name, value, meaning]) => value != null && html(
-    "div", {}, html("dt", {}, name), html("dd", { class: "figure" }, value.toFixed(3)), html("dd", { class: "quiet" }, meaning));
+  const figure = ([name, value, meaning]) =>
+    value != null &&
+    html(
+      "div",
+      {},
+      html("dt", {}, name),
+      html("dd", { class: "figure" }, value.toFixed(3)),
+      html("dd", { class: "quiet" }, meaning),
+    );
   return [
-    intro("Quality", `${data.map.join(" × ")} cells, ${counted(data.counts.terms, "term")}, language “${data.language}”.`),
+    intro(
+      "Quality",
+      `${data.map.join(" × ")} cells, ${counted(data.counts.terms, "term")}, language “${data.language}”.`,
+    ),
     html("dl", { class: "figures" }, figures.map(figure)),
     !data.label && note("Have known classes? Run with --label-column to score the clusters against them."),
     quality.unscored && note(quality.unscored),
@@ -123,12 +184,22 @@ const STAGES = {
 function timeView() {
   const times = Object.values(data.seconds);
   const stage = ([name, seconds]) =>
-    html("li", {}, line(null, STAGES[name] ?? name, bar(seconds / (greatest(times) || 1)), quiet(`${seconds.toFixed(2)} s`)));
+    html(
+      "li",
+      {},
+      line(
+        null,
+        STAGES[name] ?? name,
+        bar(seconds / (greatest(times) || 1)),
+        quiet(`${seconds.toFixed(2)} s`),
+      ),
+    );
   return [
     intro(
       `${sum(times).toFixed(1)} seconds`,
       `Wall time of each stage, for ${counted(data.counts.rows, "row")} and ${counted(data.counts.pairs, "pair")}, ` +
-        `with textcomb ${data.version}. run.json also has the time taken to write the results.`,
+        `with textcomb ${data.version}.` +
+        ("write" in data.seconds ? "" : " run.json also has the time to write the results."),
     ),
     html("ul", { class: "stages" }, Object.entries(data.seconds).map(stage)),
   ];
