@@ -140,13 +140,13 @@ def test_ties_do_not_make_a_search_longer():
 
 def test_short_rows_are_searched_and_long_rows_swept():
     short, long = (vectors_of(reference.zipf(7, 40_000, 20_000, longest, "cosine")) for longest in (8, 150))
-    assert methods.choose(short, short, 15).index is not None
-    assert methods.choose(long, long, 15).index is None
+    assert methods.choose(short, short, 15).postings is not None
+    assert methods.choose(long, long, 15).postings is None
 
 
 def test_long_templates_are_searched():
     vectors = vectors_of(reference.templates(20_000, 60, "cosine"))
-    assert methods.choose(vectors, vectors, 15).index is not None
+    assert methods.choose(vectors, vectors, 15).postings is not None
 
 
 def test_copies_collapse_to_their_first_row():

@@ -12,7 +12,7 @@ from textcomb_workers.kernels.pairs.block import BLOCK_ROWS
 from textcomb_workers.kernels.pairs.copies import collapse
 from textcomb_workers.kernels.pairs.index import Index
 from textcomb_workers.kernels.pairs.vectors import Vectors, arrange, order_terms
-from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
+from textcomb_workers.stage import Blob, Stage, Unit, planned, rows_label, single
 
 MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
 UNIT_COST = 1e9  # about a second
@@ -21,7 +21,8 @@ UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 
 def load_graph(unit: Unit) -> tuple[np.ndarray, np.ndarray]:
     """Neighbours (int32[D, K], -1 pads) and scores (float32[D, K]) of the distinct vectors."""
-    blocks, missing = [], len(unit.load("distinct")["first"])
+    blocks: list[Blob] = []
+    missing = len(unit.load("distinct")["first"])
     while missing or not blocks:
         blocks.append(unit.load(f"graph/{len(blocks)}"))
         missing -= len(blocks[-1]["scores"])

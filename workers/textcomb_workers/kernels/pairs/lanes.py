@@ -39,6 +39,11 @@ def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     return spare[skip : skip + size].view(dtype).reshape(shape)
 
 
+def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """A numba intrinsic. Kernels call it without its first argument."""
+    return intrinsic(prefer_literal=True)(typer)
+
+
 def _splat(builder: Any, value: Any, count: int) -> Any:
     single = builder.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT(0))
     return builder.shuffle_vector(single, single, ir.VectorType(_INT, count)(None))
@@ -87,7 +92,7 @@ _define(operator.ge, _at_least, types.uint64)
 _define(least, _least)
 
 
-@intrinsic(prefer_literal=True)
+@_instruction
 def zeros(typing: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return ir.VectorType(_FLOAT, count.literal_value)(None)
@@ -95,7 +100,7 @@ def zeros(typing: Any, count: Any) -> Any:
     return Lanes(count.literal_value)(count), emit
 
 
-@intrinsic(prefer_literal=True)
+@_instruction
 def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
     """Lanes of uint16 from such an array; from any other, its words as float32."""
     lanes = Lanes(count.literal_value, whole=array.dtype == types.uint16)
@@ -107,7 +112,7 @@ def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
     return lanes(array, at, count), emit
 
 
-@intrinsic
+@_instruction
 def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=1)
@@ -115,7 +120,7 @@ def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     return types.none(array, at, lanes), emit
 
 
-@intrinsic
+@_instruction
 def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: Any) -> Any:
     """`lanes`, with `amount` added in each lane i where the 32 bits `masks[at + i]` have `bit` set."""
 
@@ -129,7 +134,7 @@ def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: An
     return lanes(masks, at, types.uint32, lanes, types.float32), emit
 
 
-@intrinsic
+@_instruction
 def empty_tally(typing: Any) -> Any:
     """CODES lanes of uint16, for `add_codes`."""
 
@@ -139,7 +144,7 @@ def empty_tally(typing: Any) -> Any:
     return Lanes(CODES, whole=True)(), emit
 
 
-@intrinsic
+@_instruction
 def add_codes(typing: Any, codes: Any, at: Any, tally: Any, factor: Any) -> Any:
     """`tally`, with `floor(code * factor / 256)` or a little more added in each lane.
 
@@ -160,7 +165,7 @@ def add_codes(typing: Any, codes: Any, at: Any, tally: Any, factor: Any) -> Any:
     return tally(codes, at, tally, types.uint32), emit
 
 
-@intrinsic
+@_instruction
 def as_floats(typing: Any, tally: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.uitofp(values[0], ir.VectorType(_FLOAT, CODES))
@@ -168,7 +173,7 @@ def as_floats(typing: Any, tally: Any) -> Any:
     return Lanes(CODES)(tally), emit
 
 
-@intrinsic
+@_instruction
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The first lane of a comparison's result, which must not be 0."""
 
@@ -178,7 +183,7 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
-@intrinsic
+@_instruction
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Start to bring `array[at]` into the cache."""
 

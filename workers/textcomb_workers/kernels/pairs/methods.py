@@ -25,7 +25,7 @@ Check = Callable[[], None]  # called about once a second; it may raise to stop t
 
 
 class Method(NamedTuple):
-    index: Index | None  # None: sweep
+    postings: Index | None  # None: sweep
     row_cost: float  # of one row against the whole corpus
 
 

@@ -28,7 +28,7 @@ def nearest(
     asked, order = collapse(queries), order_terms(corpus, queries)
     stored = arrange(corpus, distinct["first"], order, measure)
     new = arrange(queries, asked["first"], order, measure)
-    index = methods.choose(new, stored, k).index
+    index, _ = methods.choose(new, stored, k)
     found, scores = ranked(methods.best_of_all(new, np.arange(new.rows), stored, index, k, check), measure)
     if copies:
         found, scores = expand_queries(distinct, found, scores, k)

@@ -16,6 +16,7 @@ from textcomb_workers.kernels.jit import inline, kernel
 from textcomb_workers.kernels.pairs.best import bar_of, key_of, pair_score, replace_least
 from textcomb_workers.kernels.pairs.block import PART, RUN, STRIP, Block
 from textcomb_workers.kernels.pairs.lanes import (
+    CACHE_LINE,
     add_codes,
     aligned_zeros,
     as_floats,
@@ -23,6 +24,7 @@ from textcomb_workers.kernels.pairs.lanes import (
     least,
     load,
     lowest_bit,
+    prefetch,
     store,
     zeros,
 )
@@ -84,6 +86,13 @@ def sweep(
 
 
 @inline
+def _fetch_row(vectors: Vectors, row: int) -> None:
+    for entry in range(vectors.starts[row], vectors.starts[row + 1], CACHE_LINE // 4):
+        prefetch(vectors.terms, entry)
+        prefetch(vectors.weights, entry)
+
+
+@inline
 def _list_steps(block: Block, vectors: Vectors, batch: np.ndarray, scratch: Scratch) -> None:
     """Each row's steps are padded with zeros to whole groups, and end in a group of zeros."""
     steps, rare, at = scratch.steps, len(block.starts) - 2, 0
@@ -104,10 +113,12 @@ def _list_steps(block: Block, vectors: Vectors, batch: np.ndarray, scratch: Scra
 
 @inline
 def _tally_common(block: Block, strips: int, batch: int, scratch: Scratch) -> None:
-    steps, tallies = scratch.steps, scratch.tallies
+    steps, tallies, common = scratch.steps, scratch.tallies, block.codes.shape[1]
     for strip in range(strips):
-        origin = strip * STRIP * block.codes.shape[1]
+        origin = strip * STRIP * common
         for slot in range(batch):
+            for share in range(common // BATCH):  # each row fetches a share of the next strip's codes
+                prefetch(block.codes, origin + (common + share * BATCH + slot) * STRIP)
             tally, at = empty_tally(), scratch.first_steps[slot]
             while steps[at + ONE]:
                 for _ in range(GROUP):
@@ -175,6 +186,7 @@ def _sweep(
 
         for slot, row in enumerate(batch):
             common, size, floor = scratch.commons[slot], vectors.sizes[row], floors[row] if halved else CLOSED
+            _fetch_row(vectors, stream[min(first + slot + BATCH, len(stream) - 1)])
             _add_rare(block, vectors, row, common, scratch)
             # Each step drops under one unit. The two margins cover float32 rounding, here and in the sum.
             dropped = np.float32(1.01 * (vectors.starts[row + 1] - np.int64(common)))

@@ -20,7 +20,7 @@ SAMPLE_SHARE = 1 / 24
 
 
 def guess_floors(vectors: Vectors, start: int, stop: int, k: int, check: Check) -> np.ndarray:
-    """A key for each of rows start:stop, which about 99 rows in 100 have k neighbours above."""
+    """A key for each of rows start:stop, which nearly all rows have k neighbours above."""
     sample = np.flatnonzero(np.random.default_rng(0).random(vectors.rows, np.float32) < SAMPLE_SHARE)
     expected = k * SAMPLE_SHARE  # of a row's k best, in the sample
     rank = math.ceil(expected + 2.3 * math.sqrt(expected) + 0.5)

@@ -81,7 +81,8 @@ def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) 
     rows = frozen(rows, np.int32)
     _renumber(indptr, indices, data, rows, rank, marks, groups, spread, starts, terms, values, squares)
     sizes = np.where((squares > 0) & (measure != "cosine"), squares / 2, np.float32(0.5))
-    return Vectors(*map(frozen, (starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares)))
+    arrays: list[np.ndarray] = [starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares]
+    return Vectors(*map(frozen, arrays))
 
 
 def _term_counts(weights: Weights, terms: int) -> np.ndarray:
