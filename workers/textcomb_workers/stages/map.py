@@ -11,6 +11,7 @@ import numpy as np
 from textcomb_workers.job import Job
 from textcomb_workers.kernels.map.fit import Places, judge, norms
 from textcomb_workers.kernels.map.model import Texts, locate, train
+from textcomb_workers.kernels.map.products import in_turn
 from textcomb_workers.kernels.pairs.nearest import nearest
 from textcomb_workers.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.stages import embed
@@ -21,6 +22,7 @@ from textcomb_workers.stages.weigh import as_blob, matrix
 WHOLE_ROWS = 100_000  # the most distinct rows that are all learned from
 SAMPLE_ROWS = 40_000
 LINK_ROWS = 5_000
+SPREAD_ENTRIES = 30_000  # with fewer weights, threads would only wait for one another
 
 
 def draw_sample(unit: Unit) -> None:
@@ -57,7 +59,8 @@ def learn(unit: Unit) -> None:
         blocks = [unit.load(f"sample_graph/{index}") for index in range(-(-len(rows) // LINK_ROWS))]
         neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
     texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
-    trained = train(texts, settings.clusters, settings.map, settings.seed, unit.spread)
+    spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
+    trained = train(texts, settings.clusters, settings.map, settings.seed, spread)
     unit.save("learned", **trained.model)
     unit.save("learned_places", **trained.places._asdict())
     unit.save("map_scores", **trained.errors)

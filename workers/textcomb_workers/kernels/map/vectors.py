@@ -127,7 +127,7 @@ def smoothed(vectors: np.ndarray, walk: csr_array, spread: Spread, rounds: int, 
 
 def _orthonormal(basis: np.ndarray) -> np.ndarray:
     """Orthonormal columns with the same span, and zeros past its rank. Faster than QR on a tall matrix."""
-    wide = basis.astype(np.float64)
-    squares, axes = np.linalg.eigh(wide.T @ wide)
+    blocks = (block.astype(np.float64) for block in np.array_split(basis, 1 + len(basis) // 1024))
+    squares, axes = np.linalg.eigh(sum(block.T @ block for block in blocks))
     real = squares > max(squares[-1] * 1e-11, 1e-30)
     return basis @ (axes * (real / np.sqrt(np.where(real, squares, 1)))).astype(np.float32)

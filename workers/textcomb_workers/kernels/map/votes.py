@@ -80,9 +80,10 @@ def term_votes(voters: Voters, profiles: Profiles, clusters: int) -> np.ndarray:
 
 def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals) -> np.ndarray:
     """[n]: a text's term vote for its cluster, as if it were not in it, or none would leave."""
-    logs, products = np.zeros((2, len(cluster)), np.float32)
+    ratios, products = np.empty(voters.plain.nnz, np.float32), np.empty(len(cluster), np.float32)
     given = *entries(voters.plain), frozen(voters.keywords.data), frozen(cluster, np.int32)
-    _score_the_rest(*given, totals.counts, totals.sums, totals.prior, logs, products)
+    _score_the_rest(*given, totals.counts, totals.sums, totals.prior, ratios, products)
+    logs = row_sums(voters.plain, voters.plain.data * np.log(ratios))  # NumPy's logarithm is vectorised
     size = np.maximum(totals.sizes[cluster] - voters.lengths, 0) / totals.sizes.mean()
     odds = logs / voters.lengths - np.log1p(size)
     cosine = products / np.sqrt(np.maximum(totals.squares[cluster] - 2 * products - 1, 1))
@@ -115,15 +116,15 @@ def _score_the_rest(
     counts: np.ndarray,
     sums: np.ndarray,
     prior: np.ndarray,
-    logs: np.ndarray,
+    ratios: np.ndarray,
     products: np.ndarray,
 ) -> None:
-    """Score each row against the totals of its cluster, less the row itself."""
+    """Compare each row with the totals of its cluster, less the row itself."""
     zero, one = np.float32(0), np.float32(1)
     for row in range(len(cluster)):
-        home, log, product = np.uint32(cluster[row]), zero, zero
+        home, product = np.uint32(cluster[row]), zero
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             term = np.uint32(columns[at])
-            log += plain[at] * np.log(one + max(counts[term, home] - plain[at], zero) / prior[term])
+            ratios[at] = one + max(counts[term, home] - plain[at], zero) / prior[term]
             product += keywords[at] * (sums[term, home] - keywords[at])
-        logs[row], products[row] = log, product
+        products[row] = product

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from textcomb_workers.errors import InputError
+from textcomb_workers.kernels import hexgrid
+from textcomb_workers.kernels.map.layout import lay_out, map_shape
+from textcomb_workers.kernels.map.products import unit_rows
+from textcomb_workers.settings import MAX_CELLS
+from textcomb_workers.stages.map_cut import cut
+
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+shapes = st.tuples(st.integers(1, 9), st.integers(1, 9))
+
+
+def pieces(region, shape):
+    """The number of connected patches of equal cells."""
+    neighbours = hexgrid.neighbours(*shape)
+    cell, side = np.nonzero((neighbours >= 0) & (region[neighbours] == region[:, None]))
+    links = coo_array((np.ones(len(cell)), (cell, neighbours[cell, side])), (len(region), len(region)))
+    return connected_components(links)[0]
+
+
+def random_layout(generator, shape, alike=False):
+    count = generator.integers(1, shape[0] * shape[1] + 1)
+    centres = unit_rows(generator.standard_normal((1 if alike else count, 8), np.float32))
+    return lay_out(np.resize(centres, (count, 8)), generator.integers(1, 100, count) ** 3, shape), count
+
+
+@given(seeds, shapes, st.booleans())
+def test_every_cluster_gets_one_connected_region(generator, shape, alike):
+    home, count = random_layout(generator, shape, alike)
+    assert set(home) == set(range(count))
+    assert pieces(home, shape) == count
+
+
+def test_areas_follow_sizes_and_similar_clusters_touch():
+    generator, shape = np.random.default_rng(0), (24, 20)
+    centres = unit_rows(
+        generator.standard_normal((6, 32)).repeat(2, axis=0) + 0.3 * generator.random((12, 32))
+    )
+    sizes = np.tile([100, 400], 6)
+    home = lay_out(centres.astype(np.float32), sizes, shape)
+    assert np.bincount(home) == pytest.approx(480 * sizes**0.8 / (sizes**0.8).sum(), rel=0.25)
+    assert pieces(home // 2, shape) == 6
+
+
+@given(st.integers(1, 10**6), st.integers(1, MAX_CELLS))
+def test_the_default_map_has_room_for_its_clusters(texts, clusters):
+    rows, cols = map_shape(texts, min(clusters, texts))
+    assert min(8 * clusters, texts, MAX_CELLS) <= rows * cols <= MAX_CELLS
+
+
+@given(seeds, shapes, st.booleans())
+def test_cuts_are_exact_connected_nested_and_ordered(generator, shape, flat):
+    home, count = random_layout(generator, shape)
+    hits = generator.integers(3, size=len(home)) * generator.integers(50, size=len(home))
+    hits[np.unique(home, return_index=True)[1]] += 1
+    codebook = generator.standard_normal((*shape, 4), np.float32) * (not flat)
+    trained, wanted = (
+        {"codebook": codebook, "hits": hits, "home": home},
+        generator.integers(np.count_nonzero(hits)) + 1,
+    )
+    regions = cut(trained, wanted)
+    assert regions["cluster"].max() + 1 == wanted
+    for region in regions.values():
+        sizes = np.bincount(region, hits).tolist()
+        assert sizes == sorted(sizes, reverse=True) and sizes[-1] > 0
+        assert pieces(region, shape) == len(sizes)
+    assert len(set(zip(*regions.values(), strict=True))) == regions["fine"].max() + 1
+    assert len(set(zip(regions["broad"], regions["cluster"], strict=True))) == wanted
+    assert len(set(zip(cut(trained, count)["cluster"], home, strict=True))) == count
+
+
+def test_a_bare_codebook_is_cut_into_its_used_cells_at_most():
+    trained = {"codebook": np.eye(3, dtype=np.float32)[None], "hits": np.array([2, 0, 5])}
+    assert cut(trained, None)["cluster"][[0, 2]].tolist() == [1, 0]
+    with pytest.raises(InputError, match="at most 2"):
+        cut(trained, 3)
