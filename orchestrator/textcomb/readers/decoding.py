@@ -1,0 +1,103 @@
+"""Bytes in any encoding to UTF-8, in chunks, in whole lines or all at once."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+from textcomb.readers import limits
+from textcomb.readers.notes import Notes
+from textcomb.source import ReadOptions
+from textcomb_workers.errors import InputError
+
+
+class NotText(InputError):
+    """The file is binary."""
+
+
+def utf8_chunks(chunks: Iterable[bytes], name: str, options: ReadOptions, notes: Notes) -> Iterator[bytes]:
+    """Without a byte-order mark. A chunk may end inside a character."""
+    encoding = _checked(options.encoding) if options.encoding else None
+    decoder = None
+    offset = 0
+    for chunk in chunks:
+        # The encoding is settled at the first chunk that is not plain ASCII, however late that comes.
+        if decoder is None and (encoding or not chunk.isascii() or (not offset and b"\0" in chunk[:64])):
+            encoding = encoding or _detect(chunk, name, notes)
+            decoder = codecs.getincrementaldecoder(encoding)("replace" if options.lenient else "strict")
+        converted = chunk
+        if decoder:
+            text = _decode(decoder, chunk, name, str(encoding), offset)
+            if options.lenient:
+                notes.count("Unreadable characters, shown as \ufffd", text.count("\ufffd"), name)
+            if options.lenient or encoding != "utf-8":
+                converted = text.encode(errors="replace")
+        yield converted if offset else converted.removeprefix(codecs.BOM_UTF8)
+        offset += len(chunk)
+    if decoder:
+        _decode(decoder, b"", name, str(encoding), offset)
+
+
+def _checked(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise InputError(f"--encoding {encoding!r} is unknown. Try utf-8, utf-16 or cp1252.") from None
+    return codecs.lookup(encoding).name
+
+
+def _detect(chunk: bytes, name: str, notes: Notes) -> str:
+    text = chunk.decode(errors="ignore")
+    invalid = len(chunk) - len(text.encode())
+    if b"\0" not in chunk[:64] and invalid <= len(text.encode()) - len(text):
+        return "utf-8"  # perhaps damaged, which the decoder will report
+
+    import chardet
+
+    wide = b"\0" in chunk[:4096] or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    sample = chunk if wide else b"\n".join([line for line in chunk.splitlines() if not line.isascii()])
+    encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise NotText(f"{name} is not text, or any format that textcomb reads. Save it as CSV or plain text.")
+    if not wide:
+        notes.count(f"Files read as {encoding} (--encoding sets another)", first=name)
+    return _checked(encoding)
+
+
+def _decode(decoder: codecs.IncrementalDecoder, chunk: bytes, name: str, encoding: str, offset: int) -> str:
+    try:
+        return decoder.decode(chunk, final=not chunk)
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 30, 0) : error.end + 10].decode(encoding, "replace")
+        raise InputError(
+            f"{name} is not valid {encoding} at byte {offset + error.start:,}, near {near!r}. Name its encoding "
+            "with --encoding, or add --lenient to replace the bytes that cannot be read."
+        ) from None
+
+
+def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """The same bytes, cut only after line breaks. The last block gains one if it has none."""
+    rest = b""
+    for chunk in chunks:
+        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield b"".join((rest, memoryview(chunk)[:end]))
+            rest = chunk[end:]
+        else:
+            rest += chunk
+            limits.check_document(len(rest), f"A line of {name}")
+    if rest:
+        yield rest + b"\n"
+
+
+def whole_text(chunks: Iterable[bytes], name: str, limit: int = limits.WHOLE_FILE_BYTES) -> str:
+    content = bytearray()
+    for chunk in chunks:
+        content += chunk
+        if len(content) > limit:
+            raise InputError(
+                f"{name} is over {limit >> 20:,} MB, the limit for a file that is read in one piece. Split it."
+            )
+    return content.decode()
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
