@@ -20,6 +20,7 @@ COMMANDS = {
     "recut": "recut",
     "similar": "similar",
     "assign": "assign",
+    "export": "export",
     "correct": "correct",
     "duplicates": "duplicates",
     "submit": "detached",

@@ -61,6 +61,18 @@ read_options = together(
     ),
     click.option("--id-column", metavar="NAME", help="The column of ids.  [default: id]"),
     click.option("--encoding", metavar="NAME", help="The files' text encoding.  [default: detected]"),
+    click.option(
+        "--per",
+        metavar="UNIT",
+        help="A document of plain text is a file, paragraph or line; of a chat, a message, conversation or "
+        "day; of either, a number of words.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet.  [default: detected]"),
+    click.option("--delimiter", metavar="C", help="A CSV file's separator, or tab.  [default: detected]"),
+    click.option(
+        "--header-row", metavar="N", type=int, help="The header's row, or 0 for none.  [default: detected]"
+    ),
+    click.option("--lenient", flag_value=True, default=None, help="Read what can be read of a damaged file."),
 )
 
 spelling_options = together(

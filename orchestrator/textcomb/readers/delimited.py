@@ -145,7 +145,9 @@ class DelimitedReader:
             table = csv.read_csv(
                 pa.BufferReader(pa.py_buffer(block)[:end]),
                 csv.ReadOptions(column_names=self._names, block_size=end + 1, use_threads=False),
-                csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quoted and '"', newlines_in_values=True),
+                csv.ParseOptions(
+                    delimiter=dialect.delimiter, quote_char=dialect.quoted and '"', newlines_in_values=True
+                ),
                 csv.ConvertOptions(column_types=dict.fromkeys(self._names, TEXT), check_utf8=False),
             )
         except pa.ArrowInvalid:  # rows of unequal length
