@@ -2,12 +2,14 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import textcomb
+from benchmarks.timing import corpus
 from textcomb.report import page
 from textcomb.report.columns import as_text
 
@@ -49,6 +51,43 @@ def test_texts_that_swell_when_escaped_still_fit(written, monkeypatch):
     source, data = written(textcomb.run([f"parcel{at % 7} late " + "<\x01" * 1500 for at in range(400)]))
     assert len(source.encode()) <= 4_000_000
     assert data["held"]["longest"] < 3000
+
+
+def test_a_large_input_is_sampled_from_every_cell_with_neighbours(written, data):
+    result = textcomb.run([row["text"] for row in corpus("messages", 60_000)])
+    source, contents = written(result)
+    held, hits = contents["held"], result.model["map"]["hits"]
+    assert len(source.encode()) < 15_000_000
+    assert len(held["rows"]) < 40_000
+    assert set(held["cells"]) >= set(np.flatnonzero(hits))
+    assert contents["cells"]["hits"] == hits.tolist()
+    assert held["texts"][-1].rstrip("…") in result.texts[held["rows"][-1]].as_py()
+    for rows in contents["levels"]["cluster"]["typical"]:
+        at = held["rows"].index(rows[0])
+        assert set(held["neighbours"][held["starts"][at] : held["starts"][at + 1]][:2]) <= set(held["rows"])
+
+
+def test_typed_columns_are_read_and_canned_sentences_are_not_shared(written, tickets):
+    count, cells = len(tickets.input), tickets.model["placement"]["cell"]
+    amounts = np.arange(count) / 4
+    amounts[:3] = np.nan, np.inf, 1e308
+    columns = {
+        "amount": amounts,
+        "serial": np.arange(count) * 2**50 + 1,
+        "at": pa.array(np.arange(count) * 86_400, pa.timestamp("s")),
+        "stars": np.arange(count) % 5,
+        "reply": ["Dear customer, we have looked into your case at last."] * count,
+        "tags": [["a"]] * count,
+    }
+    rows = pa.table({name: tickets.input[name] for name in ("id", "text")} | columns)
+    result = replace(tickets, large_tables=tickets.large_tables | {"input": lambda: rows})
+    found = {column["name"]: column for column in written(result)[1]["columns"]}
+    kinds = {"amount": "number", "serial": "number", "at": "date", "stars": "category", "reply": "category"}
+    assert {name: column["kind"] for name, column in found.items()} == kinds
+    cell = cells[cells >= 0][-1]
+    assert found["amount"]["means"][cell] == pytest.approx(amounts[3:][cells[3:] == cell].mean(), rel=1e-5)
+    assert found["at"]["means"][cell] == pytest.approx(np.flatnonzero(cells == cell).mean(), rel=1e-5)
+    assert "Dear customer" not in written(result, texts=False)[0]
 
 
 def test_a_category_is_counted_exactly_in_each_cell(written, tickets, ticket_rows):

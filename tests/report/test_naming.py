@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import numpy as np
@@ -96,11 +97,11 @@ def test_banking_intents_are_named_in_their_customers_words(data):
     assert len({item.name for item in found.values()}) == 77
     for label, phrase in [
         ("exchange_rate", "exchange rate"),
-        ("card_not_working", "working"),
+        ("card_not_working", "card.*(n't|not) work"),
         ("transaction_charged_twice", "charged twice"),
         ("change_pin", "change my PIN"),
     ]:
-        assert phrase in found[label].name
+        assert re.search(phrase, found[label].name)
     for label, item in found.items():
         written = " ".join(by_label[label]).lower()
         assert len(item.name) <= 50

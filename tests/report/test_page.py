@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import textcomb
 from textcomb.given_names import GivenName
 from textcomb.report import samples
+from textcomb.report.page import write_page
 
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1337">$data'
 
@@ -251,6 +252,15 @@ def test_tiny_results_have_a_working_page(show, rows, options, texts):
     page = show(result, texts)
     expect(page.locator("#names .count")).to_have_text([str(hits) for hits in result.model["map"]["hits"]])
     assert f"{len(rows)} text" in tour(page)
+
+
+def test_the_policy_refuses_any_other_script_and_any_fetch(browser, tickets, tmp_path):
+    write_page(tickets, tmp_path / "report.html")
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        page.evaluate("document.body.append(html('script', {}, 'window.ran = true'))")
+        assert page.evaluate("window.ran") is None
+        assert page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'refused')") == "refused"
 
 
 def test_a_sample_is_announced_and_sizes_still_count_every_row(show, tickets, monkeypatch):

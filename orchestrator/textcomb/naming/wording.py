@@ -18,7 +18,7 @@ from textcomb_workers.stage import Blob
 from textcomb_workers.stages.terms import terms_of
 
 OPENING = 500  # characters of a text that are searched for phrases
-_VOTES = 15  # uses that decide how a word or a phrase is written
+_VOTES = 9  # uses that decide how a word or a phrase is written
 
 
 def openings(texts: pa.Array) -> pa.Array:
@@ -83,10 +83,11 @@ class Wording:
         usual = 2 * np.bincount(tokens.ids[capitals], minlength=size) > np.bincount(tokens.ids, inner, size)
         capitals = capitals[np.argsort(tokens.ids[capitals], kind="stable")]
         starts = np.searchsorted(tokens.ids[capitals], np.arange(size))
-        spelt = [
-            self.written(capitals[starts[word] : starts[word + 1]], 1) if usual[word] else label
-            for word, label in zip(positions(labels, tokens.words).tolist(), labels.to_pylist(), strict=True)
-        ]
+        mixed = np.bincount(tokens.ids, tokens.flags & scan.INNER_CAPITAL, size) > 0
+        words, spelt = positions(labels, tokens.words), labels.to_pylist()
+        for at in np.flatnonzero(usual[words]).tolist():
+            uses = capitals[starts[words[at]] : starts[words[at] + 1]]
+            spelt[at] = self.written(uses, 1) if mixed[words[at]] else spelt[at].capitalize()
         return [[spelt[at] for at in row.tolist()] for row in np.split(of_entry, scores.indptr[1:-1])]
 
     def written(self, uses: np.ndarray, length: int) -> str:

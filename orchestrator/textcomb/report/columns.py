@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 60
 MOST_VALUES = 200  # of a category; rarer ones count as "other"
 FEW_NUMBERS = 8  # a column with no more distinct numbers than this is a category
-SHARED_VALUES = 30  # on a page for sharing, a column with more may hold names or free text
+# A page for sharing skips a column with more or longer values: they may be people's names or free text.
+SHARED_VALUES, SHARED_LENGTH = 30, 40
 _CELL_VALUES = 150_000  # cells x columns
 _ENTRIES = 300_000  # (cell, value) counts, for all columns together
 _DATE = r"^\d{4}-\d\d-\d\d"
@@ -27,26 +28,34 @@ _NUMBER = r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?$"  # 007 is a 
 
 def describe_columns(result: "Result", grid: Grid, least: int) -> list[dict[str, Any]]:
     """A value or a mean is given only if at least `least` rows stand behind it."""
-    rows, roles, cell = result.input, result.columns, result.model["placement"]["cell"]
-    names = [name for name in rows.column_names if name not in (*roles.text, roles.id)]
-    names = sorted(names, key=lambda name: name != roles.label)[
-        : min(MOST_COLUMNS, _CELL_VALUES // len(grid.centres))
-    ]
-    described = []
-    for name in names:
-        values = as_text(rows[name]).dictionary_encode()
-        distinct = values.dictionary
-        codes = np.where(cell >= 0, values.indices.fill_null(-1).to_numpy(), -1)
-        numbers = _numbers(distinct) if name != roles.label and len(distinct) > FEW_NUMBERS else None
-        if numbers:
-            found = _means(*numbers, codes, cell, len(grid.centres), least)
-        elif least == 1 or name == roles.label or len(distinct) <= SHARED_VALUES:
-            found = _categories(distinct, codes, cell, grid, least, _ENTRIES // len(names))
-        else:
-            continue
-        if found:
-            described.append({"name": name, **found})
-    return described
+    roles = result.columns
+    names = [name for name in result.input.column_names if name not in (*roles.text, roles.id)]
+    names.sort(key=lambda name: name != roles.label)
+    del names[min(MOST_COLUMNS, _CELL_VALUES // len(grid.centres)) :]
+    cell, entries = result.model["placement"]["cell"], _ENTRIES // max(len(names), 1)
+    found = (_describe(result.input[name], name == roles.label, cell, grid, least, entries) for name in names)
+    return [{"name": name, **column} for name, column in zip(names, found, strict=True) if column]
+
+
+def _describe(
+    column: pa.ChunkedArray, is_label: bool, cell: np.ndarray, grid: Grid, least: int, entries: int
+) -> dict[str, Any] | None:
+    typed = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    if (
+        typed
+        and not is_label
+        and len(column[:1000].cast(pa.float64(), safe=False).unique()) > 2 * FEW_NUMBERS
+    ):
+        return _means("number", column.cast(pa.float64(), safe=False).to_numpy(), cell, grid, least)
+    encoded = as_text(column).dictionary_encode()
+    distinct, codes = encoded.dictionary, np.where(cell >= 0, encoded.indices.fill_null(-1).to_numpy(), -1)
+    if not is_label and len(distinct) > FEW_NUMBERS and (numbers := _numbers(distinct)):
+        return _means(numbers[0], np.append(numbers[1], np.nan)[codes], cell, grid, least)
+    if least > 1 and not is_label:
+        longest = pc.max(pc.utf8_length(distinct)).as_py() or 0
+        if len(distinct) > SHARED_VALUES or longest > SHARED_LENGTH:
+            return None
+    return _categories(distinct, codes, cell, grid, least, entries)
 
 
 def as_text(column: pa.ChunkedArray) -> pa.Array:
@@ -75,11 +84,8 @@ def _numbers(distinct: pa.Array) -> tuple[str, np.ndarray] | None:
     return None
 
 
-def _means(
-    kind: str, numbers: np.ndarray, codes: np.ndarray, cell: np.ndarray, cells: int, least: int
-) -> dict[str, Any] | None:
-    values = np.append(numbers, np.nan)[codes]
-    known = np.isfinite(values)
+def _means(kind: str, values: np.ndarray, cell: np.ndarray, grid: Grid, least: int) -> dict[str, Any] | None:
+    known, cells = (np.abs(values) < 1e300) & (cell >= 0), len(grid.centres)  # so that no sum is infinite
     counts = np.bincount(cell[known], minlength=cells)
     counts[counts < least] = 0
     means = np.bincount(cell[known], values[known], cells) / np.maximum(counts, 1) * (counts > 0)

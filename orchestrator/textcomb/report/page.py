@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from textcomb.result import Result
 
 PAGE_BYTES = 14_000_000
-_SCRIPTS = ("elements", "data", "colours", "map", "steering", "search", "panel", "views", "main")
+_SCRIPTS = ("elements", "data", "colours", "map", "names", "steering", "search", "panel", "views", "main")
 
 
 def write_page(result: "Result", path: Path, texts: bool = True) -> None:

@@ -96,7 +96,7 @@ function start() {
 
   fill(byId("cells"), hexagons);
   update({});
-  new ResizeObserver(() => state.view === "map" && aim()).observe(board.parentElement);
+  new ResizeObserver(() => state.view === "map" && aim()).observe(frame);
 }
 
 start();

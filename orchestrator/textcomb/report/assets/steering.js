@@ -51,6 +51,7 @@ board.addEventListener("click", event => {
   if (travelled > DRAG) return;
   const target = targetOf(event);
   update({ trail: target ? [target] : [] });
+  if (target) byId("panel").querySelector("h2").scrollIntoView({ block: "nearest" }); // it may lie below the map
 });
 
 board.addEventListener(
