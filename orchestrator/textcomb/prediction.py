@@ -15,13 +15,14 @@ from textcomb.request import Request
 from textcomb.result import Result
 from textcomb.source import join_batches
 from textcomb_workers.errors import InputError
-from textcomb_workers.kernels.pairs.methods import LONGEST_MEAN
+from textcomb_workers.kernels.pairs import methods
 
 SAMPLE_BYTES = 12 << 20
 SAMPLE_ROWS = 80_000
 MODEL_SAMPLE_ROWS = 1000  # an embedding model is slow
 SMALLER = 4  # the first sample is this much smaller than the second
 WARMING_ROWS = 300
+MEMORY_FACTOR = 4  # a row's share of the peak over its stored bytes: 2 on abstracts, 4 on chat messages
 SEARCH_GROWTH = 1.4  # the power of the rows that a search takes, as measured on chat messages
 
 
@@ -38,6 +39,7 @@ class Trial:
     rows: int
     seconds: dict[str, float]
     memory: int
+    stored: int  # bytes of the input, the weights and the graph
     terms_per_row: float
 
 
@@ -51,18 +53,20 @@ def predict(request: Request, threads: int, cores: int) -> Prediction:
         chosen = np.arange(0, len(sample), -(-len(sample) // most))
         return _run(request, sample.take(chosen), numbers[chosen], threads)
 
-    if documents <= SMALLER * WARMING_ROWS and documents == len(sample):
-        whole = trial(documents)
+    if documents == len(sample) <= WARMING_ROWS:
+        _, whole = trial(documents), trial(documents)
         return Prediction(documents, documents, whole.seconds | {"read": reading}, whole.memory)
-    sizes = (min(WARMING_ROWS, len(sample) // SMALLER**2), len(sample) // SMALLER, len(sample))
-    warming, small, large = (trial(max(size, 1)) for size in sizes)
+    # Compiling and loading the kernels must not be multiplied with the rest.
+    methods.warm_up()
+    trial(min(WARMING_ROWS, len(sample) // SMALLER))
+    small, large = trial(len(sample) // SMALLER), trial(len(sample))
     seconds = {
         phase: _along_line(small.rows, small.seconds.get(phase, 0), large.rows, spent, documents)
         for phase, spent in large.seconds.items()
     }
     seconds |= {"read": reading, "pairs": _pair_seconds(small, large, documents) * threads / cores}
-    memory = _along_line(small.rows, small.memory, large.rows, large.memory, documents)
-    return Prediction(documents, large.rows, {"start": sum(warming.seconds.values())} | seconds, int(memory))
+    memory = large.memory + MEMORY_FACTOR * large.stored * (documents - large.rows) // large.rows
+    return Prediction(documents, large.rows, seconds, memory)
 
 
 def _sample(request: Request) -> tuple[int, pa.Table, np.ndarray]:
@@ -99,7 +103,9 @@ def _run(request: Request, rows: pa.Table, numbers: np.ndarray, threads: int) ->
         Result.from_finished(finished).save(Path(folder) / "result")
     seconds = finished.seconds | {"write": time.perf_counter() - started}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Trial(len(rows), seconds, peak, len(finished.blobs["weights"]["data"]) / len(rows))
+    blobs = [finished.blobs["weights"], *finished.shards("graph"), {"rows": rows, "vectors": embeddings}]
+    stored = sum(getattr(value, "nbytes", 0) for blob in blobs for value in blob.values())
+    return Trial(len(rows), seconds, peak, stored, len(finished.blobs["weights"]["data"]) / len(rows))
 
 
 def _along_line(x0: float, y0: float, x1: float, y1: float, x: float) -> float:
@@ -108,7 +114,7 @@ def _along_line(x0: float, y0: float, x1: float, y1: float, x: float) -> float:
 
 
 def _pair_seconds(small: Trial, large: Trial, documents: int) -> float:
-    if large.terms_per_row <= LONGEST_MEAN / 2:
+    if large.terms_per_row <= methods.LONGEST_MEAN / 2:
         return large.seconds["pairs"] * (documents / large.rows) ** SEARCH_GROWTH
     # In a sweep, a row's time is a fixed part and a part for each other row.
     first, second = (trial.seconds["pairs"] / trial.rows for trial in (small, large))

@@ -133,7 +133,7 @@ def _search(
                 passed &= np.uint64((1 << min(end - posting + skipped, CHUNK)) - (1 << skipped))
                 alone = zeros(CHUNK) >= hits
                 posting += CHUNK - skipped
-                cost += CHUNK_COST + np.int64(stop - at) * TERM_COST
+                cost += CHUNK_COST + int(np.int64(stop - at)) * TERM_COST
 
                 while passed:
                     lane = lowest_bit(passed)

@@ -142,8 +142,8 @@ def _add_rare(block: Block, vectors: Vectors, row: int, common: np.uint64, scrat
             if posting >= stop:
                 break
         if listed >= SPILL or entry + ONE == common:
-            for at in range(listed):
-                scratch.sums[lanes[at]] += products[at]
+            for item in range(listed):
+                scratch.sums[lanes[item]] += products[item]
             listed = np.uint64(0)
 
 
