@@ -114,6 +114,14 @@ def test_large_values_are_split_and_compressed_where_it_pays(broker):
     assert all(0 < broker.redis.ttl(pack) <= store.DRAFT_SECONDS for pack in draft.parts)
 
 
+@pytest.mark.parametrize("limit", [2, 3000, 70_000, 1 << 31])
+def test_ids_of_any_range_come_back(broker, round_trip, limit):
+    ids = np.random.default_rng(0).integers(-1, limit, 700_001, np.int32)
+    np.testing.assert_array_equal(round_trip({"ids": ids})["ids"], ids, strict=True)
+    methods = {method for *_, method in store.find(broker, "job", "blob/0")["parts"]}
+    assert methods == {{2: "zstd", 1 << 31: "none"}.get(limit, "halves")}
+
+
 def test_a_machine_fetches_a_blob_once_and_no_reader_changes_the_copy(broker, tmp_path):
     noise = np.random.default_rng(0).random(1_000_000)
     draft = save(broker, {"noise": noise})

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from textcomb_workers.cluster import codec
 from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.compression import Method, compress, decompress
 from textcomb_workers.cluster.ledger import job_key
 from textcomb_workers.errors import JobFailed
 from textcomb_workers.stage import Blob, family
@@ -25,10 +26,8 @@ PART_BYTES = (1 << 20) - 64
 LANES = 3
 DRAFT_SECONDS = 600  # how long a pack that is not committed outlives its last write
 
-SAMPLE_BYTES = 1 << 14
-WORTHWHILE = 0.75  # a part is compressed if a sample of it shrinks to this share
 
-Part = tuple[int, int, bool]  # its offset and size in the image, and whether it is stored compressed
+Part = tuple[int, int, Method]  # its offset and size in the image, and how it is compressed
 Manifest = dict[str, Any]  # pack, fields, size and parts
 
 
@@ -56,15 +55,15 @@ class Draft:
             fields.append(field)
             size = field["offset"] + field["size"]
             for start in range(0, len(data), PART_BYTES):
-                pieces.append((field["offset"] + start, data[start : start + PART_BYTES]))
+                pieces.append((field["offset"] + start, data[start : start + PART_BYTES], field.get("dtype")))
         if pieces:
             self.parts[pack] += len(pieces)
 
-        def send(piece: tuple[int, memoryview]) -> Part:
-            offset, data = piece
-            compressed = _shrinks(data)
-            self.broker.call(self._write, pack, f"{name}#{offset}", _compress(data) if compressed else data)
-            return offset, len(data), compressed
+        def send(piece: tuple[int, memoryview, str | None]) -> Part:
+            offset, data, dtype = piece
+            method, stored = compress(data, dtype)
+            self.broker.call(self._write, pack, f"{name}#{offset}", stored)
+            return offset, len(data), method
 
         parts = _in_lanes(self.broker, send, pieces, size)
         self.manifests[name] = json.dumps({"pack": pack, "fields": fields, "size": size, "parts": parts})
@@ -81,15 +80,6 @@ class Draft:
             transaction.execute()
 
 
-def _shrinks(part: memoryview) -> bool:
-    sample = part[len(part) // 2 :][:SAMPLE_BYTES]
-    return len(sample) > 512 and len(_compress(sample)) < WORTHWHILE * len(sample)
-
-
-def _compress(part: memoryview) -> memoryview:
-    return memoryview(pa.Codec("zstd", 1).compress(part)).cast("B")
-
-
 def find(broker: Broker, job_id: str, name: str) -> Manifest:
     manifest = broker.call(broker.redis.hget, job_key(job_id, "blobs"), name)
     if manifest is None:
@@ -101,11 +91,11 @@ def copy(broker: Broker, name: str, manifest: Manifest, write: Callable[[int, me
     """Hand each piece of a blob's image to `write`, with its offset: in any order, and on any thread."""
 
     def fetch(part: Part) -> None:
-        offset, size, compressed = part
+        offset, size, method = part
         data = broker.call(broker.redis.hget, manifest["pack"], f"{name}#{offset}")
         if data is None:
             raise BlobMissing(name)
-        write(offset, memoryview(pa.decompress(data, size, "zstd") if compressed else data).cast("B"))
+        write(offset, decompress(method, data, size))
 
     _in_lanes(broker, fetch, manifest["parts"], manifest["size"])
 
