@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from tests.servers import PASSWORD, wait_for
 from textcomb.executors.cluster import execute
 from textcomb_workers import __version__
 from textcomb_workers.errors import Cancelled, InputError, JobFailed
+from textcomb_workers.pipelines import PIPELINES
 
 
 def test_each_unit_runs_once_and_only_results_are_left(staffed):
@@ -61,6 +63,12 @@ def test_a_poison_unit_fails_the_job_and_retry_goes_on_from_there(staffed):
     staffed.ledger.control("retry", job)
     assert staffed.total(job) == toy.total(rows)
     assert sum(staffed.attempts(job, row) == attempts[row] for row in range(3)) == done >= 2
+
+
+def test_a_client_with_other_stages_is_refused(staffed, monkeypatch):
+    monkeypatch.setitem(PIPELINES, "toy", replace(toy.PIPELINE, stages=toy.PIPELINE.stages[::-1]))
+    with pytest.raises(JobFailed, match="different builds"):
+        staffed.total(staffed.submit(["pass"]))
 
 
 def test_cancel_stops_a_running_unit_and_frees_its_slot(staffed):

@@ -61,7 +61,8 @@ def fetch(job: str, broker: str, output: Path, overwrite: bool, report_texts: bo
         raise InputError(f"{output} exists. Give another name, or replace it with --overwrite.")
     with progress_display() as listener:
         table = handle.fetch(listener)
-    write_table(table, output)
+    for note in write_table(table, output):
+        say(note)
     show(f"{len(table):,} rows written to {output}")
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from textcomb_workers.cluster.broker import Broker, RedisFull
 from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, Worker, job_key
 from textcomb_workers.cluster.scratch import Scratch
+from textcomb_workers.cluster.status import NoSuchJob, read_record, read_status
 from textcomb_workers.cluster.store import BlobMissing, Draft
-from textcomb_workers.errors import BrokerError, Cancelled, InputError
+from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 from textcomb_workers.job import Job
 from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.runner import run_unit
@@ -42,7 +43,7 @@ class Slot:
         except Exception as error:
             draft.discard()
             self.send(self.ledger.abandon(attempt, *_mishap(error)))
-            if isinstance(error, Cancelled | BlobMissing):
+            if isinstance(error, Cancelled | BlobMissing | NoSuchJob):
                 return "stopped"
             raise
         first, messages = self.ledger.commit(attempt, draft, unit.plans, time.perf_counter() - started)
@@ -52,6 +53,7 @@ class Slot:
     def _compute(self, attempt: Attempt, is_cancelled: Callable[[], bool]) -> Unit:
         unit_id, job = attempt.unit, self._job(attempt.unit.job)
         fetch = partial(self.scratch.cache.load, self.broker, unit_id.job)
+        threads = cache(partial(self._threads, job, attempt))
 
         def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
             if (count := threads()) == 1:
@@ -59,7 +61,6 @@ class Slot:
             with ThreadPoolExecutor(count) as spare:
                 return list(spare.map(function, items))
 
-        threads = cache(partial(self._threads, job, attempt))
         return run_unit(job, unit_id.position, unit_id.index, fetch, is_cancelled, spread)
 
     def _threads(self, job: Job, attempt: Attempt) -> int:
@@ -70,10 +71,10 @@ class Slot:
         return slots if 0 < int(units or 0) < slots else 1
 
     def _read_job(self, job_id: str) -> Job:
-        spec = self.broker.call(self.broker.redis.hget, job_key(job_id), "spec")
-        if spec is None:
-            raise Cancelled("The job was deleted.")
-        return Job.from_json(spec)
+        status = read_status(self.ledger, job_id)
+        if [stage.name for stage in status.stages] != [stage.name for stage in PIPELINES[status.kind].stages]:
+            raise JobFailed("the worker and the client have different builds of one version of textcomb.")
+        return Job.from_json(read_record(self.broker, job_id)["spec"])
 
 
 def _mishap(error: Exception) -> tuple[Mishap, str]:

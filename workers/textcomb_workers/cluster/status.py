@@ -9,6 +9,7 @@ from typing import Any, Literal
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker, job_key
 from textcomb_workers.errors import InputError
+from textcomb_workers.job import Kind
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -45,7 +46,7 @@ class Status:
     id: str
     state: State
     name: str
-    kind: str
+    kind: Kind
     rows: int
     notes: list[str]  # the reader's: choices made and lines left out
     needed_bytes: int  # of Redis's memory, as estimated at submission
