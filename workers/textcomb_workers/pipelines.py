@@ -69,9 +69,11 @@ PIPELINES: dict[Kind, Pipeline] = {
         (*count.STAGES, *vocabulary.STAGES, *spelling.STAGES, *correct.STAGES, *correct.TEXT_STAGES),
         results=("input", "corrected", "corrections", "edits", "spelling"),
     ),
-    "duplicates": Pipeline((*count.STAGES, *duplicates.STAGES), results=("input", "duplicates")),
+    "duplicates": Pipeline(
+        (*count.STAGES, *vocabulary.STAGES, *duplicates.STAGES), results=("input", "duplicates")
+    ),
     "assign": Pipeline(
-        (*embed.STAGES, *count.STAGES, *duplicates.STAGES, *assign.STAGES),
+        (*embed.STAGES, *count.STAGES, *vocabulary.STAGES, *duplicates.STAGES, *assign.STAGES),
         results=("input", "assigned", "duplicates"),
     ),
 }

@@ -7,18 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb_workers.kernels.duplicate_score import FLOOR_SHARE, WORD_FLOOR
+from textcomb_workers.kernels.duplicate_signs import hash_signs
 from textcomb_workers.kernels.jit import inline, kernel
 from textcomb_workers.kernels.strings import code_points, utf8
 
 _TYPO_KEYS = 7
 _MINIMA = 64
 _MULTIPLIERS = np.random.default_rng(0).integers(2**32, size=_MINIMA, dtype=np.uint32) | np.uint32(1)
-_MAY_START_SIGN = np.isin(np.arange(256), [*b"$%+<=>-.,*/^:;", 0xC2, 0xC3, 0xE2, 0xF0])
-# The first and last of each run of currencies, raised digits, fractions, arrows, mathematics and emoji
-_SIGN_RANGES = tuple(
-    (ord(run[0]), ord(run[-1]))
-    for run in ("¢¥", "±³", "¹", "¼¾", "×", "÷", "⁰\u20cf", "⅐\u2bff", "\U0001f000\U0001faff")
-)
 _WHOLE, _LETTERS, _HEAD, _TAIL = range(4)  # the hashes of a word
 
 
@@ -33,7 +28,7 @@ class Keys(NamedTuple):
 
 def spelt(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The words' code points and offsets, without apostrophes: those are punctuation."""
-    return code_points(pc.replace_substring_regex(words, r"(.)'+", r"\1"))
+    return code_points(pc.replace_substring(words, "'", ""))
 
 
 def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarray, threshold: float) -> Keys:
@@ -58,41 +53,6 @@ def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarra
 def _mix(state: np.uint64, value: int) -> np.uint64:
     mixed = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     return mixed ^ mixed >> np.uint64(29)
-
-
-@inline
-def _byte(data: np.ndarray, at: int, start: int, stop: int) -> int:
-    return data[at] & 0xFF if start <= at < stop else 32  # the mask widens it
-
-
-@inline
-def _sign_at(data: np.ndarray, at: int, start: int, stop: int) -> int:
-    """The symbol that starts at a byte, or 0. Words leave these out, but they change what a text says."""
-    byte, before, after = (
-        _byte(data, at, start, stop),
-        _byte(data, at - 1, start, stop),
-        _byte(data, at + 1, start, stop),
-    )
-    if byte >= 0x80:
-        length = 2 if byte < 0xE0 else 3 if byte < 0xF0 else 4
-        point = byte & 0x7F >> length
-        for following in range(at + 1, at + length):
-            point = point << 6 | data[following] & 0x3F
-        for low, high in _SIGN_RANGES:
-            if low <= point <= high:
-                return point
-        return 0
-    after_digit, before_digit = 48 <= before <= 57, 48 <= after <= 57
-    if byte == 44 or byte == 46:  # a decimal mark
-        return 46 if before_digit and (after_digit or (byte == 46 and before <= 32)) else 0
-    if byte == 42 or byte == 47 or byte == 94:  # 2*3, 1/2, 2^8
-        return byte if after_digit and before_digit else 0
-    if byte == 45:  # a minus
-        return 45 if (before_digit or after == 36) and (before <= 32 or before == 40 or before == 58) else 0
-    if byte == 58 or byte == 59:  # :) and :-(
-        mouth = _byte(data, at + 2, start, stop) if after == 45 else after
-        return mouth if mouth == 40 or mouth == 41 else 0
-    return byte
 
 
 @inline
@@ -148,16 +108,12 @@ def _keys(
     keys, written = found.keys, 0
     for row in range(len(indptr) - 1):
         first, last, start, stop = indptr[row], indptr[row + 1], offsets[row], offsets[row + 1]
-        signs = whole = np.uint64(0)
+        signs, whole = hash_signs(data, start, stop), np.uint64(0)
         if first == last:  # without words, only the same characters are the same text
             for at in range(start, stop):
                 whole = _mix(whole, data[at]) if data[at] > 32 else whole
             found.fingerprints[row] = whole
             continue
-        for at in range(start, stop):
-            if _MAY_START_SIGN[data[np.uint64(at)]]:
-                sign = _sign_at(data, at, start, stop)
-                signs = _mix(signs, sign) if sign else signs
 
         letters, anagram = 0, np.uint64(0)
         heads = tails = other_heads = other_tails = np.uint64(0)  # of every second word, and of the rest

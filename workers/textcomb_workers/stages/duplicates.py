@@ -29,6 +29,16 @@ def _tokens(unit: Unit, shard: int) -> Blob:
     return {"words": tokens.words, "counts": counts, "ids": tokens.ids, "indptr": tokens.indptr}
 
 
+def _vocabulary(unit: Unit, shards: list[Blob]) -> tuple[pa.Array, list[np.ndarray]]:
+    """All the words, and for each shard where its own words are among them."""
+    if unit.settings.tokeniser == "words":
+        word_ids = [unit.load(f"word_ids/{shard}")["ids"] for shard in range(len(shards))]
+        return unit.load("words")["words"], word_ids
+    merged = pa.concat_arrays([shard["words"] for shard in shards]).dictionary_encode()
+    ends = np.cumsum([len(shard["words"]) for shard in shards])
+    return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
+
+
 def hash_shard(unit: Unit) -> None:
     tokens, texts = _tokens(unit, unit.index), shard_texts(unit, unit.index)
     keys = keys_of(texts, tokens["words"], tokens["ids"], tokens["indptr"], unit.settings.threshold)
@@ -55,9 +65,7 @@ def find_duplicates(unit: Unit) -> None:
 def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Corpus:
     """The tokens of the rows that will be compared, and what the rule must know of their words."""
     shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
-    merged = pa.concat_arrays([shard["words"] for shard in shards]).dictionary_encode()
-    words, merged_ids = merged.dictionary, merged.indices.to_numpy()
-    word_ids = np.split(merged_ids, np.cumsum([len(shard["words"]) for shard in shards]))
+    words, word_ids = _vocabulary(unit, shards)
 
     def words_in(rows: np.ndarray) -> np.ndarray:
         parts = zip(shards, word_ids, np.split(rows, unit.job.shard_starts[1:]), strict=False)
@@ -65,7 +73,8 @@ def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) ->
             [ids[shard["ids"][np.repeat(kept, np.diff(shard["indptr"]))]] for shard, ids, kept in parts]
         )
 
-    uses = np.bincount(merged_ids, np.concatenate([shard["counts"] for shard in shards])).astype(np.int64)
+    counts = np.concatenate([shard["counts"] for shard in shards])
+    uses = np.bincount(np.concatenate(word_ids), counts).astype(np.int64)
     uses -= np.bincount(words_in(copies), minlength=len(words))
     ids = words_in(compared)
     is_used = np.zeros(len(words), bool)
@@ -98,5 +107,11 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
 _TOKENS = ("input", "tokens", "shard_words")
 STAGES = (
     Stage("hash texts", "duplicates", hash_shard, per_shard, reads=_TOKENS),
-    Stage("duplicates", "duplicates", find_duplicates, single, reads=(*_TOKENS, "duplicate_keys")),
+    Stage(
+        "duplicates",
+        "duplicates",
+        find_duplicates,
+        single,
+        reads=(*_TOKENS, "words", "word_ids", "duplicate_keys"),
+    ),
 )
