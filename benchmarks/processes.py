@@ -19,6 +19,8 @@ class Usage(NamedTuple):
 
 
 def measure(*arguments, env=None) -> Usage:
+    # An installed package has its bytecode; a checkout must be allowed to write its own.
+    env = {name: value for name, value in (env or os.environ).items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
         with subprocess.Popen(list(map(str, arguments)), stdout=log, stderr=log, env=env) as process:

@@ -8,6 +8,7 @@ from textcomb_workers.errors import BrokerError, InputError, JobFailed, Textcomb
 
 if TYPE_CHECKING:
     from textcomb.api import correct, duplicates, load, run
+    from textcomb.corpus_builder import corpus
     from textcomb.detached import JobHandle, attach, jobs, submit
     from textcomb.result import Result
 
@@ -20,6 +21,7 @@ __all__ = [
     "TextcombError",
     "__version__",
     "attach",
+    "corpus",
     "correct",
     "duplicates",
     "jobs",
@@ -29,7 +31,8 @@ __all__ = [
 ]
 
 # Imported on first use, so that `textcomb --help` does not wait for NumPy.
-_HOMES = {"Result": "result"} | dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
+_HOMES = {"Result": "result", "corpus": "corpus_builder"}
+_HOMES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,7 @@ COMMANDS = {
     "export": "export",
     "correct": "correct",
     "duplicates": "duplicates",
+    "corpus": "corpus",
     "submit": "detached",
     "status": "status",
     "jobs": "status",

@@ -15,7 +15,7 @@ from textcomb.cli.options import (
     read_options,
     result_argument,
 )
-from textcomb.cli.terminal import show
+from textcomb.cli.terminal import say, show
 
 
 @click.command()
@@ -34,6 +34,7 @@ def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any)
     check_output(output, inputs)
     with progress_display() as listener:
         placed = load(folder).assign(list(inputs), progress=listener, **options)
-    write_table(placed, output)
+    for note in write_table(placed, output):
+        say(note)
     on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
     show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")

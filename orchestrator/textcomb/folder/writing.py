@@ -1,7 +1,6 @@
 """Writes a result folder, or the part of one that a recut changes."""
 
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
@@ -30,7 +29,7 @@ def write_result(result: Result, folder: Path, overwrite: bool, report_texts: bo
     with staging(folder, kept, precious) as staged, ThreadPoolExecutor(2) as pool:
         writing = [pool.submit(_write_bulk, result, staged)]
         for name, table in result.large_tables.items():
-            writing.append(pool.submit(_write_parquet, table, staged / f"{name}.parquet"))
+            writing.append(pool.submit(_write_parquet, table(), staged / f"{name}.parquet"))
         _write_clustering(result, staged)
         for task in writing:
             task.result()
@@ -62,7 +61,7 @@ def _write_bulk(result: Result, staged: Path) -> None:
 def _write_clustering(result: Result, staged: Path) -> None:
     """The files that depend on how the cells are grouped."""
     write_table(result.clusters, staged / "clusters.csv")
-    _write_parquet(lambda: result.documents, staged / "documents.parquet")
+    _write_parquet(result.documents, staged / "documents.parquet")
     write_picture(result, staged / "map.png")
     write_page(result, staged / "report.html", texts=result.info["report_texts"])
     described = {level: list(map(asdict, items)) for level, items in result.described.items()}
@@ -72,9 +71,8 @@ def _write_clustering(result: Result, staged: Path) -> None:
     write_blob(staged / "model", "regions", result.model["regions"])
 
 
-def _write_parquet(source: Callable[[], pa.Table], path: Path) -> None:
+def _write_parquet(table: pa.Table, path: Path) -> None:
     """Dictionaries and statistics would double the time, and gain little on texts, scores and row numbers."""
-    table = source()
     whole = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if field.name in ("row", "rank")}
     whole = {name: encoding for name, encoding in whole.items() if pa.types.is_integer(table[name].type)}
     pq.write_table(table, path, use_dictionary=False, write_statistics=False, column_encoding=whole)

@@ -15,6 +15,7 @@ from textcomb_workers.stage import Blob, Stage, Unit, single
 
 LONGEST_WORD = 64  # characters. A longer run is encoded data, not a word, and gives no term.
 GRAM = 3
+_URL_PARTS = ["http", "https", "www", "com", "org"]  # in any language, they would make a cluster of links
 
 # Two characters or more with a letter among them, or one character of a script where that is a word.
 _WORD = r"\pL.|.\pL|[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
@@ -48,6 +49,7 @@ def _is_kept(words: pa.Array, settings: Settings, language: str) -> pa.Array:
     kept = pc.and_(pc.greater_equal(length, shortest), pc.less_equal(length, longest))
     if settings.terms == "words":  # in names and short records, every word and number tells
         stops += stop_words(language, settings.stop_list)
+        stops += _URL_PARTS if settings.stop_list == "function" else []
         if settings.tokeniser == "words":
             kept = pc.and_(kept, pc.match_substring_regex(words, _WORD))
     return pc.and_not(kept, pc.is_in(words, from_list(stops)))
