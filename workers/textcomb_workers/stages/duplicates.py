@@ -66,31 +66,25 @@ def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) ->
     """The tokens of the rows that will be compared, and what the rule must know of their words."""
     shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
     words, word_ids = _vocabulary(unit, shards)
-
-    def words_in(rows: np.ndarray) -> np.ndarray:
-        parts = zip(shards, word_ids, np.split(rows, unit.job.shard_starts[1:]), strict=False)
-        return np.concatenate(
-            [ids[shard["ids"][np.repeat(kept, np.diff(shard["indptr"]))]] for shard, ids, kept in parts]
-        )
-
-    counts = np.concatenate([shard["counts"] for shard in shards])
-    uses = np.bincount(np.concatenate(word_ids), counts).astype(np.int64)
-    uses -= np.bincount(words_in(copies), minlength=len(words))
-    ids = words_in(compared)
-    is_used = np.zeros(len(words), bool)
-    is_used[ids] = True
-    used = words.filter(is_used)
     lengths = np.concatenate([np.diff(shard["indptr"]) for shard in shards])
-    return Corpus(
-        (np.cumsum(is_used, dtype=np.int32) - 1)[ids],
-        np.append(0, np.cumsum(lengths * compared)),
-        keys.letters,
-        keys.signs,
-        keys.sketches,
-        *spelt(used),
-        _kinds(used, detect(words, uses)),
-        uses[is_used],
-    )
+    indptr = np.append(0, np.cumsum(lengths * compared))
+    ids, is_used = np.empty(indptr[-1], np.int32), np.zeros(len(words), bool)
+
+    def gather(shard: int) -> np.ndarray:
+        """Fill in a shard's part of `ids`, and count its words outside copies."""
+        tokens, (start, stop) = shards[shard], unit.job.shard_starts[shard : shard + 2]
+        kept, copied = (
+            tokens["ids"][np.repeat(rows[start:stop], lengths[start:stop])] for rows in (compared, copies)
+        )
+        part = ids[indptr[start] : indptr[stop]] = word_ids[shard][kept]
+        is_used[part] = True
+        return tokens["counts"] - np.bincount(copied, minlength=len(tokens["counts"]))
+
+    counts = np.concatenate(unit.spread(gather, range(len(shards))))
+    uses = np.bincount(np.concatenate(word_ids), counts).astype(np.int64)
+    kinds = np.zeros(len(words), np.uint8)
+    kinds[is_used] = _kinds(words.filter(is_used), detect(words, uses))
+    return Corpus(ids, indptr, keys.letters, keys.signs, keys.sketches, *spelt(words), kinds, uses)
 
 
 def _kinds(words: pa.Array, language: str) -> np.ndarray:
