@@ -3,14 +3,17 @@ from datetime import datetime
 import pytest
 
 IRC_LOGS = {
-    "ubuntu": "[21:05] <ana> hello\n=== bo [~b@host]  has joined #c\n[21:06] <bo> ana: note: hi\n=== bo waves\n",
-    "znc": "[21:05:00] <ana> hello\n[21:05:30] *** Joins: bo (b@h)\n[21:06:00] <bo> ana: note: hi\n[21:06:00] * bo waves\n",
+    "ubuntu": "[21:05] <ana> hello\n=== bo [~b@host]  has joined #c\n"
+    "[21:06] <bo> ana: note: hi\n=== bo waves\n",
+    "znc": "[21:05:00] <ana> hello\n[21:05:30] *** Joins: bo (b@h)\n"
+    "[21:06:00] <bo> ana: note: hi\n[21:06:00] * bo waves\n",
     "mirc": "Session Start: Tue Mar 04 21:00:00 2025\n[21:05] <@ana> \x0304,01hel\x02lo\x0f\n"
     "[21:05] * bo (b@host) has joined #c\n[21:06] <+bo> Ana, note: hi\n\x036[21:06] * bo waves\n",
     "irssi": "--- Log opened Tue Mar 04 21:00:00 2025\n21:05 <@ana> hello\n21:05 -!- bo [b@h] has joined #c\n"
     "21:06 < bo> ana: note: hi\n21:06  * bo waves\n",
     "weechat": "2025-03-04 21:05:00\t@ana\thello\n2025-03-04 21:05:30\t-->\tbo (b@h) has joined #c\n"
-    "2025-03-04 21:06:00\tbo\tana: note: hi\n2025-03-04 21:06:00\t *\tbo waves\n2025-03-04 21:07:00\t<--\tbo left\n",
+    "2025-03-04 21:06:00\tbo\tana: note: hi\n"
+    "2025-03-04 21:06:00\t *\tbo waves\n2025-03-04 21:07:00\t<--\tbo left\n",
 }
 
 
@@ -27,7 +30,8 @@ def test_every_irc_client_gives_the_same_messages(log, client, newline):
 
 
 def test_irc_days_end_at_midnight_or_at_a_notice(log):
-    text = "12:59 <a> one\n01:00 <a> two\n23:59 <a> three\n00:01 <a> four\n--- Day changed Fri Mar 07 2025\n09:00 <a> five\n"
+    text = "12:59 <a> one\n01:00 <a> two\n23:59 <a> three\n00:01 <a> four\n"
+    text += "--- Day changed Fri Mar 07 2025\n09:00 <a> five\n"
     rows = log(text, per="day")
     assert rows["text"] == ["one\ntwo\nthree", "four", "five"]
     assert rows["time"] == [None, None, datetime(2025, 3, 7, 9)]

@@ -29,7 +29,7 @@ LABELS_SHOWN = 20
 def corpus(inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Build labelled documents from chat logs.
 
-    Times, names and notices are taken out of the text. No message's text is dropped, unless an option says so.
+    Times, names and notices are taken out of the text. No message is dropped, unless an option says so.
     """
     from textcomb import corpus_builder
     from textcomb.writers import check_output, write_table

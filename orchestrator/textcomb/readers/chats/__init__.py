@@ -1,4 +1,4 @@
-"""Chat exports, recognised by their content. A parser gives messages, and `documents` groups them into rows."""
+"""Chat exports, recognised by their content. Parsers give messages, which become documents."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -48,7 +48,7 @@ def export_rows(
 def table_rows(
     tables: Iterator[pa.Table], header: list[str], name: str, options: ReadOptions, notes: Notes
 ) -> Iterator[pa.Table | Row]:
-    """The tables as they are, unless they are DiscordChatExporter's and the user chose none of their columns."""
+    """The tables as they are, unless they are Discord's and the user chose none of their columns."""
     if not discord.is_header(header) or options.text_columns or options.id_column:
         return tables
     chat = Chat(name, name, notes)

@@ -15,7 +15,8 @@ _NOTICE_TYPES = (
     *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated"),
 )
 _NOTICE_TEXT = re.compile(  # the CSV has no types, only the exporter's own words for them
-    r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\.|Changed the channel (?:icon\.|name.*)"
+    r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
+    r"|Changed the channel (?:icon\.|name.*)"
     r"|Started a call that lasted [\d,]+ minutes\.|(?:Added .+ to|Removed .+ from) the group\."
 )
 

@@ -23,7 +23,8 @@ _HEADER = re.compile(
 _AFTERNOON = ("p", "n", "下", "오후", "م")
 
 _PLACEHOLDER = re.compile(  # a whole line
-    r"<[^<>=]{0,30}(?:m[eéí]di|medya|omit|pomini|attach|adjunt|anhang|anex|jointe|медиа|省略|وسائط|מדיה)[^<>=]{0,99}>"
+    r"<[^<>=]{0,30}(?:m[eéí]di|medya|omit|pomini|attach|adjunt|anhang|anex|jointe"
+    r"|медиа|省略|وسائط|מדיה)[^<>=]{0,99}>"
     r"|(?:image|video|audio|sticker|gif|document|imagen|documento) omit(?:ted|id[oa])"
     r"|[A-Z]{3}-\d{8}-WA\d+\.\w+ \([^()]+\)"
     r"|.{1,200}\.\w+ \((?:file attached|archivo adjunto|Datei angehängt|fichier joint|załączony plik)\)"
