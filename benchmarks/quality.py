@@ -17,10 +17,11 @@ import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import corpus
 from textcomb.scores import confusion
+from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.stages.embed import embed
 
 ENGLISH = ("20news", "bbc", "stackoverflow", "searchsnippets", "banking77", "tweets")
-OTHERS = ("spanish_news", "polish_8tags")
+OTHERS = {"spanish_news": "es", "polish_8tags": "pl"}
 CHATS = ("chat1000", "chat1000b")
 SEEDS = (0, 1, 2)
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -46,8 +47,8 @@ def embeddings(name: str, folder: Path) -> np.ndarray:
 
 def scikit_learn(name: str, seed: int) -> np.ndarray:
     texts, _, classes = labelled(name)
-    stop_words = None if name in OTHERS else "english"
-    weights = TfidfVectorizer(sublinear_tf=True, stop_words=stop_words, min_df=2).fit_transform(texts)
+    dropped = sorted(filter(str.isalpha, stop_words(OTHERS[name]))) if name in OTHERS else "english"
+    weights = TfidfVectorizer(sublinear_tf=True, stop_words=dropped, min_df=2).fit_transform(texts)
     vectors = normalize(TruncatedSVD(100, random_state=seed).fit_transform(weights))
     return KMeans(classes, n_init=3, random_state=seed).fit_predict(vectors)
 

@@ -73,7 +73,8 @@ def _grown(claims: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     depth = (won[:, neighbours] & (neighbours >= 0)).sum(axis=2, dtype=np.float32) * won
     for cluster in np.argsort(won.sum(axis=1), kind="stable"):
         owner[np.argmax(np.where(owner < 0, claims[cluster] + depth[cluster], -np.inf))] = cluster
-    sides, frontier = neighbours.tolist(), []
+    sides = neighbours.tolist()
+    frontier: list[tuple[float, int, int]] = []
 
     def reach_from(cell: int, cluster: int) -> None:
         for beside in sides[cell]:

@@ -13,7 +13,7 @@ from textcomb_workers.kernels.map.products import Spread, entries, padded, row_s
 from textcomb_workers.kernels.pairs.vectors import frozen
 
 # The weight of each vote.
-LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.5, 2.5, 0.45, 0.4, 1.5
+LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.75, 2.5, 0.45, 0.5, 1.5
 
 
 class Voters(NamedTuple):
