@@ -54,7 +54,7 @@ def corpus(
     sizes = np.bincount(codes[kept], minlength=len(labels.dictionary))
     if balance and not sizes.all():
         raise InputError(
-            f"No document labelled {labels.dictionary[sizes.argmin()].as_py()!r} is in that range of lengths, "
+            f"No document labelled {labels.dictionary[sizes.argmin()].as_py()!r} is in that range, "
             "so the labels cannot be balanced. Widen the range, or leave that input out."
         )
     most = min(sizes.min() if balance else len(table), per_label or len(table))

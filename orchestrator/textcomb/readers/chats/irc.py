@@ -10,9 +10,9 @@ from textcomb.readers.chats.documents import UNDATED, Chat, Message
 _STAMP = r"\s*\[?(?:(?P<date>\d{4}-\d\d-\d\d)[ T])?(?P<clock>[012]?\d:[0-5]\d(?::[0-5]\d)?)Z?\]?"
 _NICK = r"[@+%&~]?(?P<nick>[^\s<>]+)"
 _SPACED_NICK = r"[@+%&~]?(?P<nick>(?:[^\s<>]|(?<=\]) )+)"  # Ubuntu's logs put a space after each ]
-_SPEECH = re.compile(rf"{_STAMP} +< ?{_SPACED_NICK}>(?:\s+(?P<text>.*))?$")
+_SPEECH = re.compile(rf"{_STAMP}\s+< ?{_SPACED_NICK}>(?:\s+(?P<text>.*))?$")
 _WEECHAT_SPEECH = re.compile(rf"(?=\d{{4}}-){_STAMP}\t(?!-->|<--|--|=!=|\*){_NICK}\t(?P<text>.*)")
-_ACTION = re.compile(rf"(?:{_STAMP}\s+\*\s+|=== ){_NICK} +(?P<text>.*)")
+_ACTION = re.compile(rf"(?:{_STAMP}\s+\*\s+|=== ){_NICK}\s+(?P<text>.*)")
 _NOTICE = re.compile(
     rf"(?:{_STAMP}\s+)?(?:-!-|\*\*\*|-->|<--|=!=|--\s|-[^\s-]\S*- |=== (?:mode/|\.\.\[topic)"
     r"|\* (?:Now talking in #|Topic is '|Set by ))"
@@ -26,11 +26,12 @@ _DAY = re.compile(
     r"(?:--- (?:Log opened|Day changed)|Session (?:Start|Time):) \w+ (\w+ \d+) (?:[\d:]+ )?(\d{4})"
 )
 _DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)[-_/.]?(0[1-9]|1[0-2])[-_/.]?([0-3]\d)")
-_FORMATTING = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x02\x0f\x11\x16\x1d\x1e\x1f\ufeff]")
+_FORMATTING = re.compile(
+    r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x02\x0f\x11\x16\x1d\x1e\x1f\ufeff]"
+)
 _ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,](?:\s+|$)")
-_MIDNIGHT = timedelta(
-    hours=12
-)  # a clock that goes back further has passed it; a 12-hour clock goes back less
+# A clock that goes back further than this has passed midnight. A 12-hour clock goes back less.
+_MIDNIGHT = timedelta(hours=12)
 
 
 def is_log(lines: list[str]) -> bool:

@@ -29,8 +29,9 @@ _PLACEHOLDER = re.compile(  # a whole line
     r"|[A-Z]{3}-\d{8}-WA\d+\.\w+ \([^()]+\)"
     r"|.{1,200}\.\w+ \((?:file attached|archivo adjunto|Datei angehängt|fichier joint|załączony plik)\)"
     r"|null|missed (?:voice|video) call|(?:this message was deleted|you deleted this message"
-    r"|se eliminó este mensaje|eliminaste este mensaje|diese nachricht wurde gelöscht|ce message a été supprimé"
-    r"|mensagem apagada|(?:ta )?wiadomość została usunięta|questo messaggio è stato eliminato)\.?",
+    r"|se eliminó este mensaje|eliminaste este mensaje|diese nachricht wurde gelöscht"
+    r"|ce message a été supprimé|mensagem apagada"
+    r"|(?:ta )?wiadomość została usunięta|questo messaggio è stato eliminato)\.?",
     re.IGNORECASE,
 )
 _EDITED = re.compile(
@@ -127,5 +128,5 @@ def _text(entry: _Entry) -> str:
         first = first.partition(_GENERATED)[0]
     if _PLACEHOLDER.fullmatch(first.translate(_NO_MARKS).strip()):
         first = ""
-    text = "\n".join([first, *rest]).translate(_NO_MARKS).strip()
+    text = "\n".join(map(str.rstrip, [first, *rest])).translate(_NO_MARKS).strip()
     return _EDITED.sub("", text).rstrip() if text.endswith(">") else text
