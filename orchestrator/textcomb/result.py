@@ -41,9 +41,7 @@ class Result:
     documents: pa.Table
     large_tables: dict[str, Callable[[], pa.Table]]  # by file name; each is built or read when first used
     given_names: list[GivenName] = field(default_factory=list)
-    described: dict[str, list[naming.Description]] = field(
-        default_factory=dict
-    )  # by level, as textcomb names them
+    described: dict[str, list[naming.Description]] = field(default_factory=dict)  # by level
 
     @classmethod
     def from_finished(cls, finished: Finished) -> "Result":

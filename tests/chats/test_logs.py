@@ -9,7 +9,8 @@ IRC_LOGS = {
     "[21:06:00] <bo> ana: note: hi\n[21:06:00] * bo waves\n",
     "mirc": "Session Start: Tue Mar 04 21:00:00 2025\n[21:05] <@ana> \x0304,01hel\x02lo\x0f\n"
     "[21:05] * bo (b@host) has joined #c\n[21:06] <+bo> Ana, note: hi\n\x036[21:06] * bo waves\n",
-    "irssi": "--- Log opened Tue Mar 04 21:00:00 2025\n\x1b[1m21:05\u00a0<@ana>\u00a0hello\x1b[0m\n21:05 -!- bo [b@h] has joined #c\n"
+    "irssi": "--- Log opened Tue Mar 04 21:00:00 2025\n\x1b[1m21:05\u00a0<@ana>\u00a0hello\x1b[0m\n"
+    "21:05 -!- bo [b@h] has joined #c\n"
     "21:06 < bo> ana: note: hi\n21:06  * bo waves\n",
     "weechat": "2025-03-04 21:05:00\t@ana\thello\n2025-03-04 21:05:30\t-->\tbo (b@h) has joined #c\n"
     "2025-03-04 21:06:00\tbo\tana: note: hi\n"

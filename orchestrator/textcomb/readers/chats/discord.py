@@ -37,9 +37,8 @@ def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
             chat.skip_notice()
         else:
             author = text_field(entry, "author", "nickname") or text_field(entry, "author", "name")
-            embedded = (
-                text_field(embed, "description") for embed in list_field(entry, "embeds")
-            )  # from bots
+            embeds = list_field(entry, "embeds")  # a bot's words
+            embedded = (text_field(embed, "description") for embed in embeds)
             text = entry["content"] or "\n".join(filter(None, embedded))
             yield Message(parse_time(entry.get("timestamp")), author, text)
 
