@@ -69,6 +69,15 @@ def test_embeddings_of_any_scale_or_none(scale):
     assert confusion(labels, result.groups()).accuracy == 1
 
 
+def test_rows_without_an_embedding_go_by_their_words():
+    texts, labels = topic_texts(400, 4)
+    given = (5 + meanings(labels)) * (np.arange(400) % 3 > 0)[:, None]
+    result = textcomb.run(texts, embeddings=given, **PLAIN)
+    assert confusion(labels, result.groups()).accuracy == 1
+    assert result.documents["fit"].to_numpy()[::3].mean() > 0.5
+    assert np.mean(result.assign(topic_texts(50, 4, 1)[0], embeddings=np.zeros((50, 16)))["novel"]) < 0.2
+
+
 def test_a_model_places_paraphrases_across_units_and_shards(extra, monkeypatch):
     monkeypatch.setattr(embed, "UNIT_ROWS", 3)
     monkeypatch.setattr(request, "SHARD_ROWS", 4)

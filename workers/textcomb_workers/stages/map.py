@@ -86,7 +86,7 @@ def finish(unit: Unit) -> None:
     else:
         places = Places(*(_joined(unit, "placed", name) for name in Places._fields))
     usual = norms(places.familiarity)
-    fit, _ = judge(places, usual, by_meaning="meaning_axes" in learned)
+    fit, _ = judge(places, usual)
     cell = np.append(places.cell, np.int32(-1))[distinct["of_row"]]
     hits = np.bincount(cell + 1, minlength=len(learned["home"]) + 1)[1:]
     unit.save("map", **learned, hits=hits, norms=usual)

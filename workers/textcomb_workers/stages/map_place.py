@@ -47,9 +47,10 @@ def place(
         )
     cells = np.where(neighbours >= 0, model["placement"]["cell"][neighbours], -1)
     places = locate(trained, Texts(weights, cells, scores, embeddings))
-    fit, novel = judge(places, trained["norms"], by_meaning=embeddings is not None)
-    has_terms = np.diff(weights.indptr) > 0
-    placed = has_terms if embeddings is not None else neighbours[:, 0] >= 0
+    fit, novel = judge(places, trained["norms"])
+    placed = neighbours[:, 0] >= 0
+    if embeddings is not None:
+        placed |= embeddings.any(axis=1) & (np.diff(weights.indptr) > 0)
     return Placed(np.where(placed, places.cell, np.int32(-1)), fit * placed, novel)
 
 

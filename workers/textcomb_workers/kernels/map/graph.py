@@ -32,6 +32,8 @@ def meaning_walk(
 ) -> csr_array:
     """A neighbour that shares words but not meaning counts less. Texts close in meaning are linked too."""
     cosines = np.column_stack(spread(lambda column: row_dots(meaning, meaning[column]), neighbours.T))
+    known = cosines != 0  # a link to a text without an embedding is taken to be a usual one
+    cosines[~known] = cosines.sum() / max(known.sum(), 1)
     walk = word_walk(neighbours, scores * _strength(cosines)) * np.float32(1 - MEANING_SHARE)
     for _ in range(SEARCHES):
         walk += word_walk(*_close_in_meaning(meaning, generator, spread)) * np.float32(

@@ -53,7 +53,8 @@ def narrowed(weights: csr_array, terms: np.ndarray) -> csr_array:
 def meaning_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean[e] and the principal axes[e, MEANING_DIMENSIONS] of the embeddings' directions."""
     directions = unit_rows(embeddings[:: 1 + len(embeddings) // 20_000].astype(np.float32))
-    mean = directions.mean(axis=0)
+    directions = directions[directions.any(axis=1)]
+    mean = directions.sum(axis=0) / max(len(directions), 1)
     directions -= mean
     axes = np.linalg.eigh(directions.T @ directions)[1][:, : -MEANING_DIMENSIONS - 1 : -1]
     return mean, np.pad(axes, ((0, 0), (0, MEANING_DIMENSIONS - axes.shape[1])))
@@ -63,7 +64,7 @@ def meanings(embeddings: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> np.n
     """Embeddings along their axes. Double precision hides BLAS's rounding, which varies with the batch."""
     blocks = np.array_split(embeddings, 1 + len(embeddings) // 4096)
     along = [((unit_rows(block.astype(np.float64)) - mean) @ axes).astype(np.float32) for block in blocks]
-    return unit_rows(np.concatenate(along))
+    return unit_rows(np.concatenate(along)) * embeddings.any(axis=1, keepdims=True)  # zeros stand for none
 
 
 def learn_vectors(
