@@ -92,7 +92,7 @@ def _without(packed: int, place: int) -> int:
 def _list_buckets(
     head: int, length: int, sounds: int, sound_count: int, size: int, buckets: np.ndarray, first: int
 ) -> int:
-    """Write the buckets of a word's forms from `buckets[first]` on, closest forms first. Returns their end."""
+    """Write the buckets of a word's forms from `buckets[first]` on, closest first. Returns their end."""
     at = first
     for kind in range(5):
         count = (1, 1, length, length, sound_count if sound_count >= FEWEST_LOOSE_SOUNDS else 0)[kind]

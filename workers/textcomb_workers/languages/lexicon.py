@@ -11,19 +11,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.kernels.candidates import Index, build_index
+from textcomb_workers.kernels.candidates import Index, build_index, search
 from textcomb_workers.kernels.letters import LONGEST, find, spell, word_keys
 from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.languages.cache import Arrays, cached
 from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import CORRECTED
-from textcomb_workers.languages.spelling.mistakes import STRETCHED, alphabet, channel
+from textcomb_workers.languages.spelling.mistakes import HABITS, STRETCHED, alphabet, channel
 from textcomb_workers.languages.spelling.shapes import learn_shapes
 from textcomb_workers.languages.stop_words import stop_words
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
-TARGET_ZIPF = 1.5  # a rarer word is never offered as a correction
-BARE_GAP = {"en": np.inf, "es": 0.85, "pl": 1.1}  # Zipf from a word down to its spelling without accents
+SHAKY_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well be...
+SHAKY_GAP = 0.7  # ...a slip: when another scores this much more for it, as `occurred` does for `occured`
+# Zipf from a word down to its spelling without accents, if the dictionary has that spelling and if not.
+BARE_GAPS = {"en": (np.inf, np.inf), "es": (0.85, 0.3), "pl": (1.1, 0.7)}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Entries:
     """What the lexicon says of each of some words. A Zipf value of 0 means not listed."""
 
     known: np.ndarray
+    shaky: np.ndarray  # known, but more often a slip than meant
     zipf: np.ndarray
     foreign_zipf: np.ndarray  # the highest in any other language
     accented: np.ndarray  # the target that this is a spelling of with accents left out, or -1
@@ -52,7 +55,14 @@ class Lexicon:
         known = arrays["known"][place].astype(bool)
         known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
         zipf, foreign_zipf = (arrays[name][place] / np.float32(30) for name in ("zipf", "foreign_zipf"))
-        return Entries(known, zipf, foreign_zipf, arrays["accented"][place], arrays["target"][place])
+        return Entries(
+            known,
+            arrays["shaky"][place] > 0,
+            zipf,
+            foreign_zipf,
+            arrays["accented"][place],
+            arrays["target"][place],
+        )
 
     def target_of(self, keys: np.ndarray) -> np.ndarray:
         """The target that has each word key, or -1."""
@@ -91,20 +101,26 @@ def _build(language: str) -> Arrays:
     _, commonest, twin = np.unique(spelt.keys(accents=False), return_index=True, return_inverse=True)
     twin = commonest[twin]
     accents = spelt.accents()
-    bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, BARE_GAP[language], 0.2))
+    bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, *BARE_GAPS[language]))
     sure = (zipf >= SURE_ZIPF[language]) & ~matches(words, STRETCHED)
-    known = in_dictionary | (sure & ~bare)
-    is_target = known & ~bare & (zipf >= TARGET_ZIPF)
+    joined = matches(words, f"^({'|'.join(HABITS[language].joined.replace('+', '').split())})$")
+    known = (in_dictionary | (sure & ~bare)) & ~joined
+    is_target = known & ~bare
     target = np.where(is_target, np.cumsum(is_target) - 1, -1)
     targets = words.filter(is_target)
+    index = build_index(spell(targets), channel(language))
 
     foreign_keys, foreign_zipf = _foreign_words(language)
     listed = np.union1d(keys, foreign_keys)
     own = np.searchsorted(listed, keys)
-    columns = {name: np.zeros(len(listed) + 1, np.uint8) for name in ("known", "zipf", "foreign_zipf")}
+    columns = {
+        name: np.zeros(len(listed) + 1, np.uint8) for name in ("known", "shaky", "zipf", "foreign_zipf")
+    }
     columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
     columns["known"][:-1] = find(dictionary, listed) >= 0
     columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * 30)
+    if not HABITS[language].accents:  # where words inflect, most rare forms are near a common one
+        columns["shaky"][own[is_target]] = _shaky(targets, zipf[is_target], index, language)
     columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
     np.maximum.at(columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * 30))
     return {
@@ -114,8 +130,14 @@ def _build(language: str) -> Arrays:
         "targets": targets,
         "target_zipf": zipf[is_target],
         "shapes": learn_shapes(spelt),
-        **build_index(spell(targets), channel(language))._asdict(),
+        **index._asdict(),
     }
+
+
+def _shaky(targets: pa.Array, zipf: np.ndarray, index: Index, language: str) -> np.ndarray:
+    rare = np.flatnonzero(zipf < SHAKY_ZIPF)
+    found, _ = search(spell(targets.take(rare)), zipf[rare] + SHAKY_GAP, index, zipf, channel(language), 1, 0)
+    return np.isin(np.arange(len(zipf)), rare[found[:, 0] >= 0])
 
 
 def _dictionary_keys(language: str) -> np.ndarray:

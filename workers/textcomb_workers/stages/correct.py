@@ -72,9 +72,11 @@ def record(unit: Unit) -> None:
     unit.save(
         "edits", row=row, token=token, correction=encoded.indices.to_numpy(), corrections=encoded.dictionary
     )
-    made = pa.table({"word": spelling["words"].take(word), "correction": fixes})
-    table = made.group_by(["word", "correction"], use_threads=False).aggregate([([], "count_all")])
-    table = table.rename_columns({"count_all": "count"})
+    pairs = word.astype(np.int64) << 32 | encoded.indices.to_numpy()
+    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+    table = pa.table(
+        {"word": spelling["words"].take(word[first]), "correction": fixes.take(first), "count": counts}
+    )
     order = [("count", "descending"), ("word", "ascending"), ("correction", "ascending")]
     unit.save("corrections", table=table.sort_by(order))
 

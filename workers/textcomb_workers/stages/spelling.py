@@ -1,6 +1,7 @@
-"""Decide the corpus's corrections, once for each distinct word. Stages that have nothing to do are skipped."""
+"""Decide the corpus's corrections, once for each distinct word. A stage with nothing to do is skipped."""
 
 from dataclasses import fields
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,8 @@ from textcomb_workers.stages.count import tokens_of
 UNIT_WORDS = 20_000
 UNIT_ROWS = 250_000
 
+Saved = TypeVar("Saved", Rules, survey.Usage)
+
 
 def corrector_for(settings: Settings, language: str) -> str:
     """Character terms are for names and codes, and they forgive typos by themselves."""
@@ -36,16 +39,19 @@ def doubts_about(
     entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
     if careless is None:
         careless = cautious and survey.is_careless(words, counts, entries, language)
-    spellable = survey.is_spellable(words, language, survey.SHORTEST if cautious else 1)
+    if cautious:
+        doubted = survey.in_doubt(words, entries, language, careless)
+    else:
+        doubted = survey.is_spellable(words, language, 1) & ~entries.known
     return {
-        "doubted": survey.in_doubt(spellable, entries, careless),
+        "doubted": doubted,
         "leans": survey.leans_of(words, entries) * np.int8(cautious),
         "careless": careless,
         **vars(survey.usage_of(words, counts, entries, lexicon(language))),
     }
 
 
-def from_blob(kind: type, blob: Blob):  # type: ignore[no-untyped-def]
+def from_blob(kind: type[Saved], blob: Blob) -> Saved:
     """A dataclass whose fields were saved in a blob."""
     return kind(**{field.name: blob[field.name] for field in fields(kind)})
 

@@ -6,18 +6,20 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.languages.spelling.neighbours import Pairs, trials_of
-from textcomb_workers.languages.spelling.options import ACCENT, LEARNT, SPLIT
-from textcomb_workers.languages.spelling.sites import FOREIGN, GUARDED, IN_CODE, NAME, PLAIN, Sites
+from textcomb_workers.languages.spelling.options import ACCENT, LEARNT, SPLIT, STRETCH
+from textcomb_workers.languages.spelling.sites import FOREIGN, GUARDED, IN_CODE, PLAIN, Sites
 from textcomb_workers.languages.spelling.survey import Usage
 
-PLAIN_MARGIN = 0.5
-GUARDED_MARGIN = 2.0
+PLAIN_MARGIN = 0.1
+GUARDED_MARGIN = 0.9
+PLAIN_SLIP = 2.9  # the cost of one ordinary mistake
 SURE = 9.0
+_RULED_OUT = -50.0
 LEARNT_LEAD = 8  # times as many uses as the word that it corrects
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
-USUAL_NOISE, LEAST_NOISE, MOST_NOISE = 0.01, 0.002, 0.06
-_USUAL_TOKENS = 300  # the weight of the usual share
+USUAL_NOISE, LEAST_NOISE, MOST_NOISE = 0.01, 0.004, 0.03
+_USUAL_TOKENS = 1000  # the weight of the usual share
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,14 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
     counts = np.append(pairs.word_counts, 0)
     uses = np.where(kind == SPLIT, pairs.count(first, last), counts[first])
     score = np.where(kind == SPLIT, usage.zipf(zipf, uses), zipf) - cost
-    score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = -np.inf
+    score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = _RULED_OUT
 
     open_sites = sites.take(sites.level <= GUARDED)
     trials = trials_of(open_sites, word, first, last)
     gains = pairs.gain(*trials.before) + pairs.gain(*trials.after)
-    names = np.bincount(sites.word[(sites.level >= NAME) & (sites.level <= IN_CODE)], minlength=len(counts))
-    foreign = np.bincount(sites.word[sites.level == FOREIGN], minlength=len(counts))
+    names = np.bincount(
+        sites.word[(sites.level >= FOREIGN) & (sites.level <= IN_CODE)], minlength=len(counts)
+    )
 
     # A corpus's own word is no correction if it is itself corrected, so the first round finds those.
     for _ in range(2):
@@ -54,14 +57,15 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
         doubted, repeats = word[best], counts[word[best]]
         chosen = _best_of_each(trials.site, score[trials.option] + gains)
         owner = np.searchsorted(doubted, word[trials.option[chosen]])
-        fit = np.bincount(owner, score[trials.option[chosen]] + gains[chosen]) / np.bincount(owner)
-        doubt = _repeated(repeats, uses[best], cost[best]) + 4 * (names + foreign)[doubted] / repeats
-        odds = _odds(options.take(best), score[best], fit - doubt)
-        noise = _noise(odds, repeats, usage.tokens)
-        reach = _reach(odds, noise)
-        score[(kind == LEARNT) & np.isin(first, doubted[reach > 0])] = -np.inf
+        in_place = score[trials.option[chosen]] + gains[chosen]
+        gain = np.bincount(owner, in_place) / np.bincount(owner) - score[best]
+        margin = _margin(options.take(best), score[best], usage.tokens)
+        margin += _from_corpus(gain, repeats, uses[best], cost[best], names[doubted]) * (kind[best] < ACCENT)
+        noise = _noise(margin, repeats * (kind[best] < ACCENT), usage.tokens)
+        reach = _reach(margin, cost[best], noise)
+        score[(kind == LEARNT) & np.isin(first, doubted[reach > 0])] = _RULED_OUT
 
-    reach[(names[doubted] > 0) & (reach == GUARDED) & (kind[best] < ACCENT)] = PLAIN
+    reach[(names[doubted] > 0) & (reach == GUARDED) & (kind[best] < STRETCH)] = PLAIN
     differs = (trials.option[chosen] != best[owner]) & (reach[owner] > 0)
     sites, site_option = open_sites.take(trials.site[chosen][differs]), trials.option[chosen][differs]
     return Verdicts(doubted[reach > 0], best[reach > 0], reach[reach > 0], noise, sites, site_option)
@@ -69,9 +73,10 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
 
 def judge_alone(options: pa.Table, noise: float) -> tuple[np.ndarray, np.ndarray]:
     """For words that the corpus lacks: the best option of each, and its reach (0: none)."""
-    score = options["zipf"].to_numpy() - options["cost"].to_numpy()
+    cost = options["cost"].to_numpy()
+    score = options["zipf"].to_numpy() - cost
     best = _best_of_each(options["word"].to_numpy(), score)
-    return best, _reach(_odds(options.take(best), score[best], score[best]), noise)
+    return best, _reach(_margin(options.take(best), score[best], 0), cost[best], noise)
 
 
 def _best_of_each(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -83,38 +88,49 @@ def _best_of_each(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return top[np.searchsorted(top, starts)]
 
 
-def _odds(best: pa.Table, score: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-    """Each word's margin if all tokens were misspelt.
+def _margin(best: pa.Table, score: np.ndarray, tokens: int) -> np.ndarray:
+    """What each word and its best option say, at the usual noise.
 
-    A word that people at large write nearly as often as its correction is more than a slip.
+    The weights here and in `_from_corpus` are rounded from a logistic regression: docs/spelling.md.
     """
-    kind, stay, listed = (best[name].to_numpy() for name in ("kind", "stay", "listed"))
-    excess = np.where(listed > 0, listed - score, -np.inf)
-    established = np.maximum(excess + 1.5, 0) + np.maximum(excess, 0)
-    return np.where(kind >= ACCENT, SURE, evidence - stay - established)
+    kind, cost, stay, listed, length, known, derived = (
+        best[name].to_numpy() for name in ("kind", "cost", "stay", "listed", "length", "known", "derived")
+    )
+    margin = 0.2 + 0.5 * (score + cost) - 0.33 * cost - 0.23 * np.maximum(6 - length, 0)
+    margin += 0.3 * np.clip(score - stay - 2, -np.inf, 1.5 * ~(known | derived))  # against being a name
+    margin -= 0.22 * listed + 0.65 * np.maximum(listed - score, 0) * (listed > 0)  # many people write it so
+    margin -= 2.0 * known + 1.2 * (kind == LEARNT) + derived * np.where(cost < 1.6, 0.3, 1.6)
+    margin -= 0.1 * np.clip(np.log10(tokens + 1) - 3, 0, 3)  # in a large corpus, a slip has a gain to show
+    return np.where(kind >= ACCENT, SURE, margin)
 
 
-def _repeated(repeats: np.ndarray, uses: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """The evidence that a word is meant, from its repeats.
+def _from_corpus(
+    gain: np.ndarray, repeats: np.ndarray, uses: np.ndarray, cost: np.ndarray, names: np.ndarray
+) -> np.ndarray:
+    """What the corpus adds: how the options fit on average, the word's repeats, and those as a name or code.
 
-    A misspelling's repeats fall off geometrically, the faster the rarer its correction and the stranger the
-    mistake. A real word's follow a power law.
+    A slip may well recur if its correction is common and fits each time. Jargon keeps its own company.
     """
     usual = 0.7 + uses * np.clip(10.0 ** (0.5 - cost), 0.01, 0.2)
-    return np.maximum((repeats - 1) * np.log10(1 + 1 / usual) - 0.5 * np.log10(repeats), 0)
+    # The commoner a word, the less it gains where it belongs, and the more it loses where it does not.
+    fitting = 0.5 - 0.17 * np.clip(np.log10(uses + 1) - 1, 0, 3)
+    recurring = 1.55 * (np.clip(gain, -1, 1.2) - fitting) * np.log10(repeats)
+    recurring -= 0.5 * np.log10(1 + (repeats - 1) / usual)
+    return 0.4 * gain + recurring - 3.6 * names / repeats
 
 
-def _noise(odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
+def _noise(margin: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
     """The share of tokens that are misspelt, by expectation-maximisation."""
-    noise, slips = USUAL_NOISE, odds < SURE
+    noise = USUAL_NOISE
     for _ in range(5):
-        wrong = (repeats * (1 - 1 / (1 + noise * 10.0**odds)))[slips].sum()
+        wrong = np.sum(repeats * (1 - 1 / (1 + noise / USUAL_NOISE * 10.0**margin)))
         noise = np.clip(
             (wrong + USUAL_NOISE * _USUAL_TOKENS) / (tokens + _USUAL_TOKENS), LEAST_NOISE, MOST_NOISE
         )
     return float(noise)
 
 
-def _reach(odds: np.ndarray, noise: float) -> np.ndarray:
-    margin = odds + np.log10(noise)
-    return np.select([margin > GUARDED_MARGIN, margin > PLAIN_MARGIN], [GUARDED, PLAIN]).astype(np.uint8)
+def _reach(margin: np.ndarray, cost: np.ndarray, noise: float) -> np.ndarray:
+    margin = margin + np.log10(noise / USUAL_NOISE)
+    guarded = (margin > GUARDED_MARGIN) & (cost <= PLAIN_SLIP)
+    return np.select([guarded, margin > PLAIN_MARGIN], [GUARDED, PLAIN]).astype(np.uint8)

@@ -17,24 +17,24 @@ FARTHEST = 5  # edits, for a long word that sounds right
 class Costs:
     """-log10 of how often a misspelling of a word has one such edit, at one given place."""
 
-    omit_double: float = 0.6
-    omit_vowel: float = 0.8
-    omit_quiet: float = 0.6
-    omit_consonant: float = 0.9
-    add_double: float = 1.2
-    add_vowel: float = 2.3
-    add_quiet: float = 1.3
-    add_near_key: float = 2.3
-    add_consonant: float = 2.6
-    vowel_for_vowel: float = 2.2
-    sound_alike: float = 1.6
-    similar: float = 2.0
-    near_key: float = 2.4
-    other_letter: float = 3.7
-    swap: float = 1.5
-    first_letter: float = 1.0
-    one_sound: float = 0.6
-    more_sounds: float = 1.3
+    omit_double: float = 0.7
+    omit_vowel: float = 0.9
+    omit_quiet: float = 0.8
+    omit_consonant: float = 1.1
+    add_double: float = 1.4
+    add_vowel: float = 2.7
+    add_quiet: float = 1.5
+    add_near_key: float = 2.7
+    add_consonant: float = 2.8
+    vowel_for_vowel: float = 2.8
+    sound_alike: float = 1.9
+    similar: float = 2.1
+    near_key: float = 2.8
+    other_letter: float = 4.4
+    swap: float = 1.4
+    first_letter: float = 0.9
+    one_sound: float = 0.7
+    more_sounds: float = 1.5
     omit_accent: float = 0.1
     wrong_accent: float = 1.0
 
@@ -49,7 +49,8 @@ class Habits:
     sounds: str  # `before letter next next-but-one > sound`; a later rule wins, and - is silence
     prefixes: str  # that make new words freely
     suffixes: str  # likewise; `ies>y` takes the place of the stem's y
-    variants: tuple[tuple[str, str], ...] = ()  # substitutions that make two accepted spellings equal
+    joined: str  # two words that are run together so often that the lists take them for one
+    variants: tuple[tuple[str, str], ...] = ()  # from an accepted spelling to the one that is listed
 
 
 HABITS = {
@@ -57,17 +58,23 @@ HABITS = {
         accents="",
         vowels="aeiouy",
         quiet=".e$ .h. .ck ck. sc. xc. .gh .gn $kn $wr .'.",
-        alike="ae ei iy cs ck sz kq cq gj",
+        alike="ae ei iy cs ck sz kq cq gj fp",
         similar="mn dt bd bp fv ct st uw cg xc xs",
-        sounds="""$a>a $e>a $i>a $o>a $u>a .c>k .q>k .z>s .x>s .v>f .ce>s .ci>s .cy>s .ch>c .sh>c .tch>- .ph>f
-            .tio>c .tia>c .sio>c .cio>c .cia>c .j>g .dg>- .gh>- $gh>g .gn$>- $kn>- $wr>- $ps>- mb$>- .h>- $h>h
-            .w>- $w.>w $wr>- $y>y .'>-""",
-        prefixes="""un re de non pre post sub super multi anti auto co inter intra over under mis semi micro macro
-            meta hyper cyber neuro bio geo mini bi tri poly pseudo""",
-        suffixes="""s es ies>y ed ed>e ing ing>e er er>e ers ers>e or or>e ors>e ors ly ally ness less ful ish y ie
-            able able>e ability ability>e ility>le ity ity>e al ize ized ization ise ised isation ism ist ists
-            ation>e ion>e ive>e ic wise like""",
-        variants=(("'", ""), ("(....[iy])s(e|ing|a[bt])", r"\1z\2"), ("(...)our", r"\1or"), ("ing$", "in")),
+        sounds="""$a>a $e>a $i>a $o>a $u>a .c>k .q>k .z>s .x>s .v>f .ce>s .ci>s .cy>s .ch>c .sh>c .tch>-
+            .ph>f .tio>c .tia>c .sio>c .cio>c .cia>c .j>g .dg>- .gh>- $gh>g .gn$>- $kn>- $wr>- $ps>- mb$>-
+            .h>- $h>h .w>- $w.>w $wr>- $y>y .'>- .y$>y .ie$>y ay$>- oy$>- .ies>y""",
+        prefixes="""un re de non pre post sub super multi anti auto co inter intra over under mis semi micro
+            macro meta hyper cyber neuro bio geo mini bi tri poly pseudo in out up off""",
+        suffixes="""s es ies>y ed ed>e ing ing>e er er>e ers ers>e or or>e ors>e ors ly ally ness less ful
+            ish y ie able able>e ability ability>e ility>le ity ity>e al ize ized ization ise ised isation
+            ism ist ists ation>e ion>e ive>e ic wise like ant ent izer iser""",
+        variants=(
+            ("(....[iy])s(e|ing|a[bt])", r"\1z\2"),
+            ("(...)our", r"\1or"),
+            ("(..[ae])ll(ed|ing|er)", r"\1l\2"),
+            ("in$", "ing"),
+        ),
+        joined="a+lot as+well at+least each+other every+time in+fact in+front no+one thank+you",
     ),
     "es": Habits(
         accents="áéíóúüñ",
@@ -77,10 +84,12 @@ HABITS = {
         similar="mn ly lr",
         sounds="""$a>a $e>a $i>a $o>a $u>a .v>b .c>k .q>k .z>s .x>s .ce>s .ci>s .ch>c .ge>j .gi>j .h>- $h>a
             .y>y .y$>- .ll>y ll>y .mb>n .mp>n""",
-        prefixes="re des in anti pre pos post sub super ex auto co inter multi micro macro mega ultra neo narco",
-        suffixes="""s es me te se le lo la nos les los las selo sela melo mela mente ito>o ita>a itos>o itas>a ito>e
-            azo>o ista>o istas>o ismo>o ista ismo ísimo>o ísima>a ándose>ar ándolo>ar ándole>ar ándola>ar
-            ándome>ar iéndose>er iéndose>ir iéndolo>er iéndole>er""",
+        prefixes="""re des in anti pre pos post sub super ex auto co inter multi micro macro mega ultra neo
+            narco""",
+        suffixes="""s es me te se le lo la nos les los las selo sela melo mela mente ito>o ita>a itos>o
+            itas>a ito>e azo>o ista>o istas>o ismo>o ista ismo ísimo>o ísima>a ándose>ar ándolo>ar ándole>ar
+            ándola>ar ándome>ar iéndose>er iéndose>ir iéndolo>er iéndole>er""",
+        joined="al+menos a+veces en+serio o+sea por+favor tal+vez",
     ),
     "pl": Habits(
         accents="ąćęłńóśźż",
@@ -88,9 +97,11 @@ HABITS = {
         quiet=".ch .rz",
         alike="óu wf ij łu ąo",
         similar="dt bp gk sz mn iy",
-        sounds="""$a>a $e>a $i>a $o>a $u>a .w>f .v>f .d>t .b>p .g>k .z>s .ch>- .rz>- .j>- $j>j .om>- om$>-""",
-        prefixes="nie naj anty super mega ultra pseudo euro eko cyber mikro mini neo post pro współ prze po za wy od",
+        sounds="$a>a $e>a $i>a $o>a $u>a .w>f .v>f .d>t .b>p .g>k .z>s .ch>- .rz>- .j>- $j>j .om>- om$>-",
+        prefixes="""nie naj anty super mega ultra pseudo euro eko cyber mikro mini neo post pro współ prze
+            po za wy od""",
         suffixes="m ś śmy ście by bym byś że ów em owi ami ach om owy owa owe owego owej owych ie>y o>y",
+        joined="co+najmniej na+pewno na+przykład na+razie nie+wiem po+prostu przede+wszystkim w+ogóle",
     ),
 }
 

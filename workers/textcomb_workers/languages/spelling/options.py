@@ -17,19 +17,20 @@ from textcomb_workers.languages.spelling.shapes import shape_zipf
 from textcomb_workers.languages.spelling.survey import Usage
 
 # Kinds of option. From ACCENT on, repeating the word does not make it right.
-EDIT, LEARNT, SPLIT, ACCENT, STRETCH = range(5)
+EDIT, LEARNT, SPLIT, ACCENT, STRETCH, JOINED = range(6)
 
 MOST = 4  # candidates for a word
 WINDOW = 2.0  # the neighbours cannot lift a candidate that is further behind the best
 UNLISTED = -2.0  # log10 of the share of tokens that are rightly in no list
-SPACE_COST = 1.5
+LOWEST_SCORE = -2.5  # no margin could come of less
+SPACE_COST = 2.0
 LEARNT_COST = 0.7
 
 
 def options_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
-    """A row for each option: `word` (its place in `words`, ascending), `kind`, `text`, `zipf`, `cost`, `stay`.
+    """A row for each option: `word` (its place in `words`, ascending), `kind`, `text`, `zipf` and `cost`.
 
-    `listed` is the word's own Zipf value. A SPLIT's `zipf` is general: the corpus's share is not known yet.
+    The other columns describe the word. A SPLIT's `zipf` is general: the corpus's share is not known yet.
     """
     spelt, entries = spell(words), lexicon.look_up(words)
     lengths = np.diff(spelt.offsets)
@@ -37,32 +38,37 @@ def options_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     stay = np.maximum.reduce(
         [shape_zipf(spelt, lexicon.shapes) + UNLISTED, initials, entries.foreign_zipf - 3]
     )
+    floors = np.where(entries.accented >= 0, -9, np.maximum(stay - 0.5, LOWEST_SCORE))
 
     joined, first, second = parts.halves(words, lexicon)
     together = lexicon.target_zipf[first] + lexicon.target_zipf[second] - 9
     phrase = lexicon.is_stop_word[first] | lexicon.is_stop_word[second]
-    stay[joined] = np.maximum(stay[joined], np.minimum(together - 1, 0.5) - 2 * phrase)
-    stems = parts.stem_zipf(words, lexicon, usage)
-    stay = np.maximum(stay, np.minimum(stems - 2, 1.0))
+    affixed = parts.is_affixed(words, lexicon, usage)
+    derived = affixed.copy()
+    derived[joined] |= ~phrase & (together > -2)
 
     space = pa.scalar(" ", words.type)
     split = pc.binary_join_element_wise(lexicon.targets.take(first), lexicon.targets.take(second), space)
+    notorious, apart = parts.notorious(words, lexicon.language)
     stretched, short = parts.unstretched(words, entries.zipf, lexicon)
-    floors = np.where(entries.accented >= 0, -9, stay + 0.5)
     options = pa.concat_tables(
         [
-            _listed(spelt, entries, floors, np.isfinite(stems), lexicon, usage),
+            _listed(spelt, entries, floors, affixed, lexicon, usage),
             _learnt(spelt, floors, lexicon, usage),
             _table(joined, SPLIT, split, together - 3 * ~phrase, SPACE_COST),
+            _table(notorious, JOINED, apart, 0, 0),
             _table(stretched, STRETCH, lexicon.targets.take(short), lexicon.target_zipf[short], 0),
         ]
     ).sort_by("word")
     word, kind = options["word"].to_numpy(), options["kind"].to_numpy()
-    options = options.append_column("stay", [stay[word]]).append_column("listed", [entries.zipf[word]])
+    about = {"stay": stay, "listed": entries.zipf, "length": lengths, "known": entries.known}
+    for name, column in about.items():
+        options = options.append_column(name, [column[word]])
+    options = options.append_column("derived", [derived[word] | _has_extra_letter(words.take(word), options)])
 
     settled = np.zeros(len(words), np.int8)  # a stretch or a missing accent is the whole explanation
     np.maximum.at(settled, word, kind * (kind >= ACCENT))
-    settled[entries.known] = ACCENT
+    settled[entries.known & ~entries.shaky] = ACCENT
     kept = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(words.take(word), options, lexicon)])
     return options.filter(kept)
 
@@ -83,13 +89,16 @@ def _listed(
 ) -> pa.Table:
     priors = usage.zipf(lexicon.target_zipf, usage.target_uses)
     found, scores = search(spelt, floors, lexicon.index, priors, channel(lexicon.language), MOST, WINDOW)
-    word, target = np.nonzero(found >= 0)[0], found[found >= 0]
-    text, cost = lexicon.targets.take(target), priors[target] - scores[found >= 0]
+    other = (found >= 0) & (found != entries.target[:, None])
+    word, target = np.nonzero(other)[0], found[other]
+    text, cost = lexicon.targets.take(target), priors[target] - scores[other]
 
     meant = spell(text)
     accent = (meant.keys(accents=False) == spelt.keys(accents=False)[word]) & (
         meant.accents() > spelt.accents()[word]
     )
+    # Where both spellings are in common use, the dictionary has missed a word.
+    cost += 3 * (accent & (entries.zipf > 0)[word] & (entries.accented < 0)[word])
     accent &= lexicon.target_zipf[target] > entries.zipf[word] - 0.5
     restored = np.zeros(len(spelt), bool)
     restored[word[accent & (np.diff(word, prepend=-1) > 0)]] = True
@@ -107,12 +116,18 @@ def _learnt(spelt: Spelt, floors: np.ndarray, lexicon: Lexicon, usage: Usage) ->
     return _table(word, LEARNT, usage.learnt.take(target), priors[target], priors[target] - scores[other])
 
 
+def _has_extra_letter(words: pa.Array, options: pa.Table) -> np.ndarray:
+    """Whether each word is its option with one more letter at an end, as programs are named: systemd, cgroup."""
+    head, tail = (pc.equal(pc.utf8_slice_codeunits(words, *cut), options["text"]) for cut in ((0, -1), (1,)))
+    return pc.or_(head, tail).to_numpy(zero_copy_only=False)
+
+
 def _is_variant(words: pa.Array, options: pa.Table, lexicon: Lexicon) -> np.ndarray:
     """Whether each option is only another accepted way to write its word: -ise for -ize, `dont`."""
-    typed, meant = words, options["text"]
+    typed, meant = words, pc.replace_substring(options["text"], "'", "")
     for pattern, plain in HABITS[lexicon.language].variants:
-        typed, meant = (pc.replace_substring_regex(side, pattern, plain) for side in (typed, meant))
-    return pc.equal(typed, meant).to_numpy(zero_copy_only=False)
+        typed = pc.replace_substring_regex(typed, pattern, plain)
+    return pc.or_(pc.equal(typed, meant), pc.equal(words, meant)).to_numpy(zero_copy_only=False)
 
 
 def _table(

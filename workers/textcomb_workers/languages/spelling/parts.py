@@ -19,8 +19,8 @@ DOUBLE_BONUS = 1.6  # `tooo` is `too`, although `to` is far commoner
 STRETCH_GAP = 1.5  # Zipf from a word down to a stretch of it. `ieee` is no stretch of `ie`.
 
 
-def stem_zipf(words: pa.Array, lexicon: Lexicon, usage: Usage) -> np.ndarray:
-    """The prior of the commonest word that gives each of these with a prefix or a suffix, or -inf."""
+def is_affixed(words: pa.Array, lexicon: Lexicon, usage: Usage) -> np.ndarray:
+    """Which of these are a word of the language or of the corpus, with a prefix or a suffix."""
     habits, owners, stems = HABITS[lexicon.language], [], []
     for prefix in habits.prefixes.split():
         owners.append(pc.indices_nonzero(pc.starts_with(words, prefix)))
@@ -30,15 +30,11 @@ def stem_zipf(words: pa.Array, lexicon: Lexicon, usage: Usage) -> np.ndarray:
         stems.append(pc.utf8_replace_slice(words.take(owners[-1]), -len(suffix), 1000, ending))
     owner, stem = pa.concat_arrays(owners).to_numpy(), pa.concat_arrays(stems)
     entries = lexicon.look_up(stem)
-    learnt = pc.index_in(stem, usage.learnt).fill_null(-1).to_numpy()
-    uses = np.where(
-        entries.target >= 0, usage.target_uses[entries.target], np.append(usage.learnt_uses, 0)[learnt]
-    )
-    real = (entries.known & (entries.accented < 0)) | (learnt >= 0)
+    real = entries.known & ~entries.shaky & (entries.accented < 0)
+    real |= pc.is_in(stem, usage.learnt).to_numpy(zero_copy_only=False)
     real &= pc.utf8_length(stem).to_numpy() >= SHORTEST_STEM
-    best = np.full(len(words), -np.inf)
-    np.maximum.at(best, owner[real], usage.zipf(entries.zipf[real], uses[real]))
-    return best
+    real &= (entries.target < 0) | ~lexicon.is_stop_word[entries.target]
+    return np.isin(np.arange(len(words)), owner[real].astype(np.int64))
 
 
 def halves(words: pa.Array, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -60,6 +56,13 @@ def halves(words: pa.Array, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray, n
     return owner[best], first[best], second[best]
 
 
+def notorious(words: pa.Array, language: str) -> tuple[np.ndarray, pa.Array]:
+    """The words like `alot`, and each one written apart."""
+    listed = from_list(HABITS[language].joined.split())
+    found = pc.index_in(words, pc.replace_substring(listed, "+", "")).fill_null(-1).to_numpy()
+    return np.flatnonzero(found >= 0), pc.replace_substring(listed, "+", " ").take(found[found >= 0])
+
+
 def unstretched(words: pa.Array, zipf: np.ndarray, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
     """The words like `sooooo` and `goood`, and the target that each is a stretch of."""
     stretched = np.flatnonzero(matches(words, STRETCHED))
@@ -77,7 +80,7 @@ def unstretched(words: pa.Array, zipf: np.ndarray, lexicon: Lexicon) -> tuple[np
     owner, target, score = (
         owner[kept],
         target[kept],
-        (common + DOUBLE_BONUS * doubles * (common >= 4.7))[kept],
+        (common + DOUBLE_BONUS * doubles * (common >= 3.3))[kept],
     )
     order = np.lexsort((-score, owner))
     best = order[np.diff(owner[order], prepend=-1) > 0]

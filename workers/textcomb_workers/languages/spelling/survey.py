@@ -1,13 +1,17 @@
 """A first look at a corpus's words: which are in doubt, and which are its own."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textcomb_workers.kernels.letters import LONGEST
+from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.languages.lexicon import Entries, Lexicon, matches
 from textcomb_workers.languages.spelling.mistakes import HABITS, STRETCHED, alphabet
+from textcomb_workers.languages.stop_words import stop_words
 
 SHORTEST = 3  # letters in a word that may be corrected
 CARELESS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
@@ -55,8 +59,13 @@ def is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language:
     )
 
 
-def in_doubt(spellable: np.ndarray, entries: Entries, careless: bool) -> np.ndarray:
-    return spellable & (~entries.known | (careless & (entries.accented >= 0)))
+def in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -> np.ndarray:
+    """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
+    jargon = (files(__package__) / "jargon.txt").read_text("utf-8").split()
+    right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
+    bare = entries.accented >= 0
+    doubted = ((~entries.known | entries.shaky) & (bare | ~right)) | (careless & bare)
+    return doubted & is_spellable(words, language)
 
 
 def leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
@@ -64,6 +73,6 @@ def leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
     lead = entries.zipf - entries.foreign_zipf
     foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
     native = (entries.known | (entries.accented >= 0)) & (lead >= 0.3)
-    strange = ~entries.known & (entries.zipf == 0) & matches(words, r"^\pL+$")
+    strange = ~entries.known & (entries.zipf < 2) & (entries.accented < 0) & matches(words, r"^\pL+$")
     kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange
     return np.select(kinds, (-3, -2, 2, -1)).astype(np.int8)

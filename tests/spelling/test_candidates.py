@@ -1,0 +1,117 @@
+"""The search kernel against a plain reading of the channel."""
+
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import OSA
+
+from textcomb_workers.kernels.candidates import build_index, search
+from textcomb_workers.kernels.letters import CODES, LONGEST, PLAIN, spell
+from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.languages.spelling.mistakes import channel, even_channel
+from textcomb_workers.languages.spelling.neighbours import count_pairs, pair_keys
+from textcomb_workers.languages.spelling.rules import replaced
+
+
+def plain(word):
+    return [CODES[letter] & PLAIN for letter in word]
+
+
+def sounds(word, mistakes):
+    padded = [0, *plain(word), 0, 0]
+    heard = [mistakes.sounds[tuple(padded[at : at + 4])] for at in range(len(word))]
+    return [
+        int(sound) for sound, before in zip(heard, [0, *heard], strict=False) if sound and sound != before
+    ]
+
+
+def cost(meant, typed, mistakes):
+    around_meant, around_typed = [0, *plain(meant), 0], [0, *plain(typed), 0]
+
+    @cache
+    def edits(i, j):
+        ways = [0.0] if i == j == 0 else []
+        if i:
+            ways.append(edits(i - 1, j) + mistakes.omit[tuple(around_meant[i - 1 : i + 2])])
+        if j:
+            ways.append(edits(i, j - 1) + mistakes.add[tuple(around_typed[j - 1 : j + 2])])
+        if i and j:
+            ways.append(edits(i - 1, j - 1) + mistakes.replace[CODES[meant[i - 1]], CODES[typed[j - 1]]])
+        if i > 1 and j > 1 and meant[i - 2 : i] == typed[j - 2 : j][::-1]:
+            ways.append(edits(i - 2, j - 2) + mistakes.swap)
+        return min(ways)
+
+    heard = sounds(meant, mistakes), sounds(typed, mistakes)
+    first = plain(meant)[0] != plain(typed)[0] and heard[0][:1] != heard[1][:1]
+    return (
+        edits(len(meant), len(typed)) + mistakes.unlike[min(OSA.distance(*heard), 2)] + first * mistakes.first
+    )
+
+
+def made_up(letters, seed):
+    """Words and slips of them, so that long words have near neighbours too."""
+    generator = random.Random(seed)
+    words = [
+        "".join(generator.choices(letters, k=generator.choice([1, 3, 4, 6, 8, 11, LONGEST])))
+        for _ in range(60)
+    ]
+
+    def slipped(word):
+        at, extra = generator.randrange(len(word)), generator.choice(["", *letters])
+        return (word[:at] + extra + word[at + generator.randrange(2) :])[:LONGEST] or word
+
+    listed = list(dict.fromkeys(words + [slipped(word) for word in words * 2]))
+    return (
+        listed,
+        [slipped(slipped(word)) for word in words],
+        np.float32([generator.uniform(1, 7) for _ in listed]),
+    )
+
+
+@pytest.mark.parametrize(("language", "letters"), [("en", "aeckhst"), ("es", "aábvhnñs"), ("pl", "oóuzżrłc")])
+def test_scores_are_the_channels_and_no_better_word_within_two_edits_is_missed(language, letters):
+    listed, typed, priors = made_up(letters, 0)
+    mistakes = channel(language)
+    index = build_index(spell(from_list(listed)), mistakes)
+    found, scores = search(spell(from_list(typed)), np.full(len(typed), -30), index, priors, mistakes, 3, 2.0)
+    for word, candidates, row in zip(typed, found, scores, strict=True):
+        for candidate, score in zip(candidates[candidates >= 0], row, strict=False):
+            assert score == pytest.approx(
+                priors[candidate] - cost(listed[candidate], word, mistakes), abs=1e-3
+            )
+        for number, other in enumerate(listed):
+            if OSA.distance(plain(other), plain(word)) <= 2 and number not in candidates:
+                assert priors[number] - cost(other, word, mistakes) <= max(row[-1], row[0] - 2) + 1e-3
+
+
+def test_even_costs_give_norvigs_choice():
+    listed, typed, priors = made_up("abcde", 1)
+    mistakes = even_channel("en", 100.0)
+    index = build_index(spell(from_list(listed)), mistakes)
+    found, _ = search(spell(from_list(typed)), np.full(len(typed), -200), index, priors, mistakes, 1, 0)
+    for word, candidate in zip(typed, found[:, 0], strict=True):
+        edits, _, best = min((OSA.distance(word, other), -priors[at], at) for at, other in enumerate(listed))
+        assert candidate == (best if edits <= 2 else -1)
+
+
+def test_pairs_are_counted_within_texts():
+    generator = np.random.default_rng(0)
+    ids = generator.integers(0, 30, 70_000).astype(np.int32)
+    indptr = np.sort(np.concatenate([[0, 0, len(ids)], generator.integers(0, len(ids), 9000)]))
+    seen = np.concatenate([pair_keys(text[:-1], text[1:]) for text in np.split(ids, indptr[1:-1])])
+    wanted = np.unique(seen)[::3]
+    assert count_pairs(ids, indptr, wanted).tolist() == [np.sum(seen == key) for key in wanted]
+
+
+def test_a_token_may_become_any_number_of_words():
+    fixes = np.array([7, 8, 9], np.int32), np.array([0, 0, 1, 3])
+    ids, indptr = replaced(
+        np.arange(5, dtype=np.int32),
+        np.array([0, 2, 2, 5]),
+        np.array([0, 1, 2, 4]),
+        np.array([2, 0, 2, 1]),
+        *fixes,
+    )
+    assert (ids.tolist(), indptr.tolist()) == ([8, 9, 8, 9, 3, 7], [0, 2, 2, 6])

@@ -1,0 +1,189 @@
+"""Whole texts through the corrector. The samples are model-written."""
+
+import csv
+import random
+from itertools import pairwise
+
+import pytest
+
+import textcomb
+from benchmarks.corpora import run_part
+from textcomb import request
+from textcomb_workers.errors import InputError
+from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.pipelines import WEIGHING
+from textcomb_workers.stages import correct as stage
+from textcomb_workers.stages import spelling
+from textcomb_workers.stages.count import tokens_of
+
+ENGLISH = [
+    "my parcel has not arrived and I would like a refund",
+    "please tell me when the order will ship",
+] * 5
+CLOSE = ["we saw a black cat today", "he walked the whole block there"] * 30
+CLOSE += ["we saw a blck cat today", "he walked the whole blck there"]
+
+
+def corrected(texts, **options):
+    return textcomb.correct(texts, **options)["text"].to_pylist()
+
+
+def weighed(texts, **options):
+    return run_part(WEIGHING, ["spelling", "corrections", "edits", "weights", "terms"], texts, **options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [
+        ("Kowalski says nginx isn't up, servic 24/7!", "Kowalski says nginx isn't up, service 24/7!"),
+        ("quiero facturas llegó cancion", "quiero facturas llegó canción"),
+        ("Tambien quiero la informacion del pedido", "También quiero la información del pedido"),
+        ("Dziekuje, ale moja paczka sie zgubila", "Dziękuję, ale moja paczka się zgubiła"),
+        ("  Definately\tnot  the right adress…\r\n", "  Definitely\tnot  the right address…\r\n"),
+        ("😀 I didn’t recieve it 😀", "😀 I didn’t receive it 😀"),
+        ("it is sooooo goood", "it is so good"),
+        ("thanks alot, it is inthe post", "thanks a lot, it is in the post"),
+        ("it is not nessesary to send a fotografer", "it is not necessary to send a photographer"),
+        ("I found teh problem", "I found the problem"),
+    ],
+)
+def test_mistakes_are_corrected_and_nothing_else_changes(typed, right):
+    assert corrected([typed]) == [right]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "see https://example.com/recieve?adress=1 or write to adress@example.com",
+        "call `recieve` or my_adress or obj.recieve or recieve() with --verbos",
+        "we met Mr Adress from ACOUNT and recievePackage",
+        "the colour of my neighbour's unlabelled tokeniser, organised by the centre",
+        "i dont know, im gonna ask, y'all couldnt've known lol",
+        "run kubectl and systemd with sudo, then grep the stdout",
+        "the pretrained tokenizers and their hyperparameters",
+        "he learnt it by rote and planed the wood",
+        "hola, necesito ayuda con la factura de mi cuenta porfa",
+        "bonjour, je voudrais annuler mon abonement et ma commande",
+        "habari yako rafiki yangu, nimepoteza kadi",
+        "",
+    ],
+)
+def test_what_is_left_alone(text):
+    assert corrected([*ENGLISH, text]) == [*ENGLISH, text]
+
+
+def test_other_languages_are_not_corrected():
+    texts = ["ich habe das Paket nicht bekomen und die adress ist falsch"]
+    assert corrected(texts) == texts
+
+
+def test_the_corpus_teaches_its_own_words():
+    texts = [f"the servix {word} is down" for word in ("node", "queue", "page", "host")] * 10
+    texts += ["we deploy with zorblatix now"] * 20
+    assert corrected([*texts, "we deploy with zorbaltix now"]) == [*texts, texts[-1]]
+
+
+def test_neighbours_decide_between_close_candidates():
+    assert corrected(CLOSE)[-2:] == CLOSE[:2]
+    assert weighed(CLOSE).blobs["corrections"]["table"].to_pylist() == [
+        {"word": "blck", "correction": "black", "count": 1},
+        {"word": "blck", "correction": "block", "count": 1},
+    ]
+
+
+def test_the_user_overrides_adds_and_forbids():
+    rules = {"adress": "home address", "Parcel": "package", "recieve": "", "gr8": "great", "iphone": "iPhone"}
+    text = "PARCEL, Parcel: I did not recieve my gr8 iphone at this adress, see a.com/parcel"
+    right = "PACKAGE, Package: I did not recieve my great iPhone at this home address, see a.com/parcel"
+    assert corrected([text], corrections=rules) == [right]
+
+
+def test_a_rule_for_several_words_is_refused():
+    with pytest.raises(InputError, match="'e mail' is not a single word"):
+        corrected(["my e mail"], corrections={"e mail": "email"})
+
+
+def test_without_the_corrector_only_the_users_rules_apply(monkeypatch):
+    monkeypatch.setattr(spelling, "lexicon", None)
+    assert corrected(["teh adress"], correct=False, corrections={"teh": "the"}) == ["the adress"]
+    assert corrected(["teh adress"], correct=False, corrections={"absent": "x"}) == ["teh adress"]
+
+
+def test_the_command_and_its_unedited_changes_passed_back(command, tmp_path):
+    texts = [*CLOSE, "wrong adress", "ask Mr Adress", "sooooo late"]
+    with (tmp_path / "in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *((f"{row:03}", text) for row, text in enumerate(texts))])
+    first, second, changes = (tmp_path / f"{name}.csv" for name in ("first", "second", "changes"))
+    assert command("correct", tmp_path / "in.csv", "-o", first, "--changes", changes).code == 0
+    assert command("correct", tmp_path / "in.csv", "-o", second, "--corrections", changes).code == 0
+    rows = list(csv.DictReader(second.read_text("utf-8-sig").splitlines()))
+    assert first.read_bytes() == second.read_bytes()
+    assert [row["text"] for row in rows[-5:]] == [*CLOSE[:2], "wrong address", "ask Mr Adress", "so late"]
+    assert rows[1]["id"] == "001"
+
+
+def test_one_of_a_words_two_rows_can_be_forbidden():
+    finished = weighed(CLOSE, corrections=[("blck", "black"), ("blck", "blck")])
+    texts = stage.corrected_texts(from_list(CLOSE), finished.blobs["edits"], finished.job.settings)
+    assert texts.to_pylist()[-2:] == [CLOSE[0], CLOSE[-1]]
+
+
+def test_norvigs_corrector_changes_every_unknown_word():
+    table = weighed(["speling is hard for Korrectud", "qzxjqzxj words"], recipe="v3").blobs["corrections"][
+        "table"
+    ]
+    assert table.to_pydict()["correction"] == ["corrected", "spelling"]
+
+
+def noisy_texts():
+    generator = random.Random(0)
+    words = [
+        *" ".join(ENGLISH + CLOSE[:4]).split(),
+        "adress",
+        "Recieve",
+        "inthe",
+        "blck",
+        "refnud",
+        "alot",
+        "pre-",
+    ]
+    return [" ".join(generator.choices(words, k=generator.randrange(9))) for _ in range(400)]
+
+
+def test_cuts_do_not_change_the_result(monkeypatch):
+    whole = weighed(noisy_texts()).blobs
+    monkeypatch.setattr(request, "SHARD_ROWS", 37)
+    monkeypatch.setattr(spelling, "UNIT_WORDS", 2)
+    monkeypatch.setattr(spelling, "UNIT_ROWS", 50)
+    cut = weighed(noisy_texts(), cores=3, threads=2, partition="paper").blobs
+    assert len(whole["corrections"]["table"]) > 2
+    assert cut["corrections"]["table"] == whole["corrections"]["table"]
+    for name, key in (("edits", "row"), ("edits", "token"), ("weights", "indices"), ("weights", "data")):
+        assert cut[name][key].tolist() == whole[name][key].tolist()
+
+
+def new_words(texts, finished):
+    settings = finished.job.settings
+    words, ids, indptr = stage.correct_new(
+        tokens_of(from_list(texts), settings), finished.blobs["spelling"], settings
+    )
+    return [" ".join(words.take(ids[start:stop]).to_pylist()) for start, stop in pairwise(indptr)]
+
+
+def test_stored_texts_are_corrected_as_before_without_a_lexicon(monkeypatch):
+    texts = noisy_texts() + CLOSE
+    finished = weighed(texts)
+    right = stage.corrected_texts(
+        from_list(texts), finished.blobs["edits"], finished.job.settings
+    ).to_pylist()
+    for module in (spelling, stage):
+        monkeypatch.setattr(module, "lexicon", None)
+    assert new_words(texts, finished) == [text.lower().replace("-", "") for text in right]
+
+
+def test_a_new_text_does_not_depend_on_its_batch():
+    finished = weighed(ENGLISH, corrections=[("pkg", "parcel")])
+    texts = ["my pkg has not arived", "", "a refnud inthe post", "ask Mr Arived"]
+    right = ["my parcel has not arrived", "", "a refund in the post", "ask mr arived"]
+    assert new_words(texts * 20, finished) == right * 20
+    assert [new_words([text], finished)[0] for text in texts] == right
