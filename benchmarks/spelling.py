@@ -1,4 +1,4 @@
-"""The corrector's accuracy, harm and speed. `python -m benchmarks.spelling` writes docs/spelling.md's tables."""
+"""The corrector's accuracy, harm and speed. `python -m benchmarks.spelling` writes the docs' tables."""
 
 import random
 import re
@@ -90,7 +90,7 @@ def without_accents(word: str, generator: random.Random) -> str:
 
 
 def planted(texts: list[str], mistake: Mistake, rate: float, correct: Callable[[list[str]], list[str]]):
-    """The count and the share restored of mistakes made in lower-case words, and the share of others changed."""
+    """How many mistakes were made, the share restored, and the share of the other words changed."""
     generator, clean = random.Random(0), [_WORDS.split(text) for text in texts]
     noisy = [list(pieces) for pieces in clean]
     for pieces in noisy:

@@ -43,7 +43,7 @@ def weighed(texts, **options):
         ("😀 I didn’t recieve it 😀", "😀 I didn’t receive it 😀"),
         ("it is sooooo goood", "it is so good"),
         ("thanks alot, it is inthe post", "thanks a lot, it is in the post"),
-        ("it is not nessesary to send a fotografer", "it is not necessary to send a photographer"),
+        ("it is not nessesary to buy more ekwipment", "it is not necessary to buy more equipment"),
         ("I found teh problem", "I found the problem"),
     ],
 )
@@ -74,6 +74,13 @@ def test_what_is_left_alone(text):
 
 def test_other_languages_are_not_corrected():
     texts = ["ich habe das Paket nicht bekomen und die adress ist falsch"]
+    assert corrected(texts) == texts
+
+
+def test_a_closed_compound_is_not_split_for_its_hyphenated_twin():
+    texts = [
+        f"we use a {word} model of {topic}" for word in ("pre-trained", "pretrained") for topic in "abcdefg"
+    ] * 9
     assert corrected(texts) == texts
 
 
@@ -110,7 +117,7 @@ def test_without_the_corrector_only_the_users_rules_apply(monkeypatch):
 
 
 def test_the_command_and_its_unedited_changes_passed_back(command, tmp_path):
-    texts = [*CLOSE, "wrong adress", "ask Mr Adress", "sooooo late"]
+    texts = [*CLOSE, "wrong adress", "SOOOOO late", "sooooo late"]
     with (tmp_path / "in.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("id", "text"), *((f"{row:03}", text) for row, text in enumerate(texts))])
     first, second, changes = (tmp_path / f"{name}.csv" for name in ("first", "second", "changes"))
@@ -118,7 +125,7 @@ def test_the_command_and_its_unedited_changes_passed_back(command, tmp_path):
     assert command("correct", tmp_path / "in.csv", "-o", second, "--corrections", changes).code == 0
     rows = list(csv.DictReader(second.read_text("utf-8-sig").splitlines()))
     assert first.read_bytes() == second.read_bytes()
-    assert [row["text"] for row in rows[-5:]] == [*CLOSE[:2], "wrong address", "ask Mr Adress", "so late"]
+    assert [row["text"] for row in rows[-5:]] == [*CLOSE[:2], "wrong address", "SOOOOO late", "so late"]
     assert rows[1]["id"] == "001"
 
 

@@ -12,7 +12,8 @@ from textcomb_workers.languages.spelling.survey import Usage
 
 PLAIN_MARGIN = 0.1
 GUARDED_MARGIN = 0.9
-PLAIN_SLIP = 2.9  # the cost of one ordinary mistake
+CHEAP_SLIP, PLAIN_SLIP, FAR_SLIP = 1.6, 2.9, 4.3  # costs: a doubled letter, the next key, any letter
+NAME_WEIGHT = 3.6  # against a word, for the share of its tokens that are names, code or foreign
 SURE = 9.0
 _RULED_OUT = -50.0
 LEARNT_LEAD = 8  # times as many uses as the word that it corrects
@@ -50,6 +51,8 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
     names = np.bincount(
         sites.word[(sites.level >= FOREIGN) & (sites.level <= IN_CODE)], minlength=len(counts)
     )
+    varied = np.unique(open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64)), return_index=True)[1]
+    contexts = np.bincount(open_sites.word[varied])
 
     # A corpus's own word is no correction if it is itself corrected, so the first round finds those.
     for _ in range(2):
@@ -60,7 +63,8 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
         in_place = score[trials.option[chosen]] + gains[chosen]
         gain = np.bincount(owner, in_place) / np.bincount(owner) - score[best]
         margin = _margin(options.take(best), score[best], usage.tokens)
-        margin += _from_corpus(gain, repeats, uses[best], cost[best], names[doubted]) * (kind[best] < ACCENT)
+        seen = _from_corpus(options.take(best), gain, repeats, contexts[doubted], uses[best])
+        margin += (seen - NAME_WEIGHT * names[doubted] / repeats) * (kind[best] < ACCENT)
         noise = _noise(margin, repeats * (kind[best] < ACCENT), usage.tokens)
         reach = _reach(margin, cost[best], noise)
         score[(kind == LEARNT) & np.isin(first, doubted[reach > 0])] = _RULED_OUT
@@ -99,24 +103,30 @@ def _margin(best: pa.Table, score: np.ndarray, tokens: int) -> np.ndarray:
     margin = 0.2 + 0.5 * (score + cost) - 0.33 * cost - 0.23 * np.maximum(6 - length, 0)
     margin += 0.3 * np.clip(score - stay - 2, -np.inf, 1.5 * ~(known | derived))  # against being a name
     margin -= 0.22 * listed + 0.65 * np.maximum(listed - score, 0) * (listed > 0)  # many people write it so
-    margin -= 2.0 * known + 1.2 * (kind == LEARNT) + derived * np.where(cost < 1.6, 0.3, 1.6)
+    margin -= 2.0 * known + 1.2 * (kind == LEARNT) + derived * np.where(cost < CHEAP_SLIP, 0.3, 1.6)
     margin -= 0.1 * np.clip(np.log10(tokens + 1) - 3, 0, 3)  # in a large corpus, a slip has a gain to show
     return np.where(kind >= ACCENT, SURE, margin)
 
 
 def _from_corpus(
-    gain: np.ndarray, repeats: np.ndarray, uses: np.ndarray, cost: np.ndarray, names: np.ndarray
+    best: pa.Table, gain: np.ndarray, repeats: np.ndarray, contexts: np.ndarray, uses: np.ndarray
 ) -> np.ndarray:
-    """What the corpus adds: how the options fit on average, the word's repeats, and those as a name or code.
+    """What the corpus adds: how the options fit on average, and how often and how variously the word recurs.
 
-    A slip may well recur if its correction is common and fits each time. Jargon keeps its own company.
+    A slip may well recur if it is easily made, and its correction is common and fits each time. Jargon keeps
+    its own company. `pretrained` fits wherever `pre trained` does, so a derived word's fit proves nothing.
     """
-    usual = 0.7 + uses * np.clip(10.0 ** (0.5 - cost), 0.01, 0.2)
+    cost, derived = best["cost"].to_numpy(), best["derived"].to_numpy()
+    slip = np.where(derived, cost < CHEAP_SLIP, cost < FAR_SLIP)
+    fit = np.clip(gain, -1, 1.2 * slip)
     # The commoner a word, the less it gains where it belongs, and the more it loses where it does not.
     fitting = 0.5 - 0.17 * np.clip(np.log10(uses + 1) - 1, 0, 3)
-    recurring = 1.55 * (np.clip(gain, -1, 1.2) - fitting) * np.log10(repeats)
-    recurring -= 0.5 * np.log10(1 + (repeats - 1) / usual)
-    return 0.4 * gain + recurring - 3.6 * names / repeats
+    recurring = 1.55 * (fit * np.log10(contexts) - fitting * np.log10(repeats))
+    usual = 0.7 + uses * np.clip(10.0 ** (0.5 - cost), 0.01, 0.2)
+    too_often = 0.5 * np.log10(1 + (repeats - 1) / usual) + np.log10(
+        1 + np.maximum(repeats - 2, 0) / (uses + 2)
+    )
+    return 0.4 * gain + recurring - too_often
 
 
 def _noise(margin: np.ndarray, repeats: np.ndarray, tokens: int) -> float:

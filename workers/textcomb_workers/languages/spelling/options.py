@@ -117,7 +117,7 @@ def _learnt(spelt: Spelt, floors: np.ndarray, lexicon: Lexicon, usage: Usage) ->
 
 
 def _has_extra_letter(words: pa.Array, options: pa.Table) -> np.ndarray:
-    """Whether each word is its option with one more letter at an end, as programs are named: systemd, cgroup."""
+    """Whether each word is its option and one more letter, as programs are named: systemd, cgroup."""
     head, tail = (pc.equal(pc.utf8_slice_codeunits(words, *cut), options["text"]) for cut in ((0, -1), (1,)))
     return pc.or_(head, tail).to_numpy(zero_copy_only=False)
 
