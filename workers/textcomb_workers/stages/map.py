@@ -51,7 +51,8 @@ def link_sample(unit: Unit) -> None:
 
 def learn(unit: Unit) -> None:
     rows, settings = unit.load("distinct")["first"], unit.settings
-    if len(rows) <= WHOLE_ROWS:
+    population = len(rows)
+    if population <= WHOLE_ROWS:
         weights = matrix(unit.load("weights"))[rows]
         neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in load_graph(unit))
     else:
@@ -60,7 +61,7 @@ def learn(unit: Unit) -> None:
         neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
     texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
-    trained = train(texts, settings.clusters, settings.map, settings.seed, spread)
+    trained = train(texts, population, settings.clusters, settings.map, settings.seed, spread)
     unit.save("learned", **trained.model)
     unit.save("learned_places", **trained.places._asdict())
     unit.save("map_scores", **trained.errors)

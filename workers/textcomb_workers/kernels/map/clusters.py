@@ -31,12 +31,12 @@ class Corpus:
     spread: Spread
 
 
-def choose_count(corpus: Corpus, generator: np.random.Generator) -> int:
+def choose_count(corpus: Corpus, population: int, generator: np.random.Generator) -> int:
     """The number of clusters that best keeps neighbours together (modularity) and vectors apart (silhouette).
 
     Modularity alone is too flat to choose by, and lumps small subjects together. The silhouette alone is
     drawn to two huge clusters, or to hundreds of tight ones. Where neither has a clear favourite, a weak
-    prior decides for about the cube root of the number of texts.
+    prior decides for about the cube root of the `population` that the corpus was drawn from.
     """
     vectors, walk = corpus.vectors, corpus.walk
     count = min(SMALL_GROUPS, max(len(vectors) // 4, 8), len(vectors))
@@ -57,7 +57,7 @@ def choose_count(corpus: Corpus, generator: np.random.Generator) -> int:
         joined = members @ links @ members.T
         modularity = joined.trace() - joined.sum(axis=0) @ joined.sum(axis=1)
         silhouette = _silhouette(members @ closeness, members @ sizes, group[small[rows]])
-        prior = math.exp(-PRIOR_STRENGTH * math.log(candidate / len(vectors) ** (1 / 3)) ** 2)
+        prior = math.exp(-PRIOR_STRENGTH * math.log(candidate / population ** (1 / 3)) ** 2)
         worth = modularity * max(silhouette + SILHOUETTE_BASE, 0.01) * prior
         if worth > best:
             best, chosen = worth, candidate

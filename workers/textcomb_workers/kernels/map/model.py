@@ -31,13 +31,16 @@ class Trained(NamedTuple):
 
 
 def train(
-    texts: Texts, count: int | None, shape: tuple[int, int] | None, seed: int, spread: Spread
+    texts: Texts, population: int, count: int | None, shape: tuple[int, int] | None, seed: int, spread: Spread
 ) -> Trained:
-    """A map of `count` clusters, or of fewer if there are fewer texts. Neighbours are rows of `texts`."""
+    """A map of `count` clusters, or of fewer if there are fewer texts.
+
+    The texts are all or a sample of a `population`, and their neighbours are rows of `texts`.
+    """
     embedding, choosing, finding, training = np.random.default_rng(seed).spawn(4)
     model, corpus = _learn_corpus(texts, embedding, spread)
     rows = len(corpus.vectors)
-    model["chosen"] = clusters.choose_count(corpus, choosing)
+    model["chosen"] = clusters.choose_count(corpus, population, choosing)
     count = min(count or model["chosen"], rows)
     shape = shape or layout.map_shape(rows, count)
     count = min(count, shape[0] * shape[1])
