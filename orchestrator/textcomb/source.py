@@ -86,6 +86,8 @@ def value_text(value: Any) -> str | None:
     """A value as a person would type it: 7 for 7.0, JSON for a list or an object."""
     if value is None or isinstance(value, str):
         return value
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return None
     if isinstance(value, float):
         if value != value:
             return None

@@ -127,7 +127,9 @@ class Roles:
         free = [name for name in free if fold(name) not in _LABEL_NAMES]
         likely = _likely_texts(table.select(free))
         if len(likely) != 1:
-            doubt = f"It could be {' or '.join(map(repr, likely[:5]))}" if likely else "None holds words"
+            doubt = (
+                f"It could be {' or '.join(map(repr, likely[:5]))}" if likely else "None holds varied words"
+            )
             raise InputError(
                 f"Which column of {origin} is the text? {doubt}. Name it with --text-column; repeat the option "
                 f"to join several. {_listing(table)}"
@@ -141,7 +143,7 @@ def _likely_texts(table: pa.Table) -> list[str]:
     most = max(words.values(), default=0)
     likely = [name for name, count in words.items() if count * _CLEAR_LEAD > most]
     named = [name for name in likely if fold(name) in TEXT_NAMES]
-    if not most:
+    if not most or (most < 1 < table.num_columns):  # a word or less, repeated, is a category
         return [name for name in table.column_names if fold(name) in TEXT_NAMES]
     sentences = [name for name in likely if words[name] > 2.5]  # not names of people or places
     if len(named) == 1 and words[named[0]] * 1.5 >= most:

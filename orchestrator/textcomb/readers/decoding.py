@@ -1,12 +1,23 @@
 """Bytes in any encoding to UTF-8, in chunks, in whole lines or all at once."""
 
 import codecs
+import struct
 from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
 
 from textcomb.readers import limits
 from textcomb.readers.notes import Notes
 from textcomb.source import ReadOptions
 from textcomb_workers.errors import InputError
+
+# What spreadsheets and editors save. The rarer code pages would win on a stray accent or two.
+_ENCODINGS = [
+    *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 850)),
+    *("gb18030", "big5", "euc_jp", "mac_roman", "utf-8", "utf-8-sig"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+]
+_PRIOR: dict[str | None, float] = {"cp1252": 1.25}  # by far the commonest, so it takes the near ties
 
 
 class NotText(InputError):
@@ -24,7 +35,10 @@ def utf8_chunks(chunks: Iterable[bytes], name: str, options: ReadOptions, notes:
             encoding = encoding or _detect(chunk, name, notes)
             decoder = codecs.getincrementaldecoder(encoding)("replace" if options.lenient else "strict")
         converted = chunk
-        if decoder:
+        if decoder and encoding == "utf-8" and not options.lenient and (lines := _valid_lines(chunk)):
+            _decode(decoder, chunk[: lines.start], name, encoding, offset)
+            _decode(decoder, chunk[lines.stop :], name, encoding, offset + lines.stop)
+        elif decoder:
             text = _decode(decoder, chunk, name, str(encoding), offset)
             if options.lenient:
                 notes.count("Unreadable characters, shown as \ufffd", text.count("\ufffd"), name)
@@ -36,6 +50,17 @@ def utf8_chunks(chunks: Iterable[bytes], name: str, options: ReadOptions, notes:
         _decode(decoder, b"", name, str(encoding), offset)
 
 
+def _valid_lines(chunk: bytes) -> range | None:
+    """From the first line break to the last, if that is UTF-8. Arrow checks far faster than Python decodes."""
+    lines = range(chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1)
+    ends = pa.py_buffer(struct.pack("=2q", lines.start, lines.stop))
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(chunk)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return None
+    return lines
+
+
 def _checked(encoding: str) -> str:
     try:
         "a".encode(encoding)
@@ -45,16 +70,19 @@ def _checked(encoding: str) -> str:
 
 
 def _detect(chunk: bytes, name: str, notes: Notes) -> str:
-    text = chunk.decode(errors="ignore")
-    invalid = len(chunk) - len(text.encode())
-    if b"\0" not in chunk[:64] and invalid <= len(text.encode()) - len(text):
+    text, whole = codecs.utf_8_decode(chunk, "ignore", len(chunk) < limits.BATCH_BYTES)
+    valid = len(text.encode())
+    if b"\0" not in chunk[:64] and whole - valid <= valid - len(text):
         return "utf-8"  # perhaps damaged, which the decoder will report
 
     import chardet
 
     wide = b"\0" in chunk[:4096] or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    sample = chunk if wide else b"\n".join([line for line in chunk.splitlines() if not line.isascii()])
-    encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
+    telling = (line for number, line in enumerate(chunk.splitlines()) if number < 5 or not line.isascii())
+    sample = chunk if wide else b"\n".join(telling)
+    guesses = chardet.detect_all(sample, True, include_encodings=_ENCODINGS, compat_names=False)
+    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"], 1))
+    encoding = best["encoding"]
     if encoding is None:
         raise NotText(f"{name} is not text, or any format that textcomb reads. Save it as CSV or plain text.")
     if not wide:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 import pyarrow as pa
 from pyarrow import csv
@@ -86,6 +86,9 @@ def _try(sample: str, skip: int, dialect: Dialect, options: ReadOptions) -> Layo
             ends.append(end)
     header = find_header(rows, options)
     body = [row for row in rows[header.body :] if extent(row)]
+    footer = [*takewhile(lambda row: len(row) == 1, reversed(body))]
+    if len(footer) * 2 < len(body):
+        del body[len(body) - len(footer) :]
     top = header.cells or (body[0] if body else [])
     padded = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])
     fit = sum(len(row) == len(top) for row in body) / len(body) if body else 1.0
@@ -126,7 +129,10 @@ class DelimitedReader:
             self._advance(pending[:used])
             pending = pending[used:]
             if len(pending) > limits.DOCUMENT_BYTES:
-                raise self._unclosed(self._line)
+                raise InputError(
+                    f"The row on line {self._line:,} of {self._name} is over {limits.DOCUMENT_BYTES >> 20} MB, "
+                    "the limit for one document. Close its quote if that was left open, or split it."
+                )
             if len(table):
                 empty = False
                 yield self._tidy(table)

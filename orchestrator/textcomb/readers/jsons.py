@@ -158,7 +158,7 @@ def unwrap(document: dict[str, Any], name: str, options: ReadOptions, notes: Not
             return None
     lists = dict(_record_lists(document, ""))
     if lists:
-        key = max(lists, key=lambda key: len(lists[key]))
+        key = max(lists, key=lambda key: (key != "schema.fields", len(lists[key])))  # pandas, "table"
         notes.count(f"JSON files whose rows were taken from {key!r}", first=name)
         return lists[key]
     if _all(values, list) and len(set(map(len, values))) == 1:  # a list for each column

@@ -70,7 +70,7 @@ def _check_size(stream: IO[bytes], name: str, size: int) -> None:
 
 def _choose_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, notes: Notes) -> _Sheet | None:
     def load(title: str) -> _Sheet:
-        cells = book.get_sheet_by_name(title)
+        cells = book.get_sheet_by_name(title, load_merged_cells=False)
         rows = islice(cells.iter_rows(), SAMPLE_ROWS + (options.header_row or 0)) if cells.height else ()
         top = [[value_text(value) or "" for value in row] for row in rows]
         return _Sheet(cells, top, find_header(top, options))

@@ -18,11 +18,13 @@ def write_delimited(table: pa.Table, file: IO[bytes], delimiter: str) -> None:
 
     from textcomb.formulas import guard
 
-    def is_number(kind: pa.DataType) -> bool:
-        return pa.types.is_integer(kind) or kind in (pa.float32(), pa.float64(), pa.bool_())
+    def as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if column.type in (pa.float32(), pa.float64()):
+            return pc.if_else(pc.is_nan(column), None, column)
+        return column if pa.types.is_integer(column.type) or column.type == pa.bool_() else as_text(column)
 
     header = pa.chunked_array([table.column_names], TEXT)
-    plain = [header, *(column if is_number(column.type) else as_text(column) for column in table.columns)]
+    plain = [header, *map(as_cells, table.columns)]
     safe = [guard(column) if column.type == TEXT else column for column in plain]
     # Excel needs the mark to read UTF-8, and our reader takes it as leave to remove the apostrophes.
     if any(
