@@ -13,9 +13,10 @@ import numpy as np
 import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import DATA, Comparison, corpus, race
-from textcomb_workers.kernels.candidates import build_index, search
+from textcomb_workers.kernels.candidates import search
 from textcomb_workers.kernels.letters import spell
 from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.kernels.word_index import build_index
 from textcomb_workers.languages.lexicon import lexicon
 from textcomb_workers.languages.spelling.mistakes import channel
 from textcomb_workers.languages.spelling.survey import is_spellable

@@ -11,6 +11,7 @@ from benchmarks.corpora import run_part
 from textcomb import request
 from textcomb_workers.errors import InputError
 from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.languages.spelling import survey
 from textcomb_workers.pipelines import WEIGHING
 from textcomb_workers.stages import correct as stage
 from textcomb_workers.stages import spelling
@@ -111,7 +112,7 @@ def test_a_rule_for_several_words_is_refused():
 
 
 def test_without_the_corrector_only_the_users_rules_apply(monkeypatch):
-    monkeypatch.setattr(spelling, "lexicon", None)
+    monkeypatch.setattr(survey, "lexicon", None)
     assert corrected(["teh adress"], correct=False, corrections={"teh": "the"}) == ["the adress"]
     assert corrected(["teh adress"], correct=False, corrections={"absent": "x"}) == ["teh adress"]
 
@@ -183,7 +184,7 @@ def test_stored_texts_are_corrected_as_before_without_a_lexicon(monkeypatch):
     right = stage.corrected_texts(
         from_list(texts), finished.blobs["edits"], finished.job.settings
     ).to_pylist()
-    for module in (spelling, stage):
+    for module in (survey, stage):
         monkeypatch.setattr(module, "lexicon", None)
     assert new_words(texts, finished) == [text.lower().replace("-", "") for text in right]
 

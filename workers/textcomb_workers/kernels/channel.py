@@ -18,7 +18,9 @@ class Channel(NamedTuple):
     add: np.ndarray  # float32[before, the extra letter, after], in the word that was typed
     sounds: np.ndarray  # uint8[before, letter, next, next but one]: the letter's sound, or SILENT
     unlike: np.ndarray  # float32: a further cost, by the edit distance between the two words' sounds
-    least: np.ndarray  # float32: a floor under the cost of the letters, by their edit distance
+    farthest: int  # edits, for a long word that sounds right
+    least_omit: float  # the cheapest omission
+    least_other: float  # the cheapest edit of any other kind
     swap: float
     first: float  # a further cost when the words differ in both their first letter and their first sound
 

@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.kernels.candidates import Index, build_index, search
+from textcomb_workers.kernels.candidates import search
 from textcomb_workers.kernels.letters import LONGEST, find, spell, word_keys
 from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.kernels.word_index import Index, build_index
 from textcomb_workers.languages.cache import Arrays, cached
 from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import CORRECTED

@@ -14,14 +14,14 @@ from textcomb_workers.languages.lexicon import lexicon
 from textcomb_workers.languages.spelling.judge import judge_alone
 from textcomb_workers.languages.spelling.options import nearest_words, options_for
 from textcomb_workers.languages.spelling.rewrite import rewrite
-from textcomb_workers.languages.spelling.rules import Rules, replaced
+from textcomb_workers.languages.spelling.rules import Rules, extended, replaced
 from textcomb_workers.languages.spelling.sites import NAME, Sites, find_sites
-from textcomb_workers.languages.spelling.survey import usage_of
+from textcomb_workers.languages.spelling.survey import doubts_about, usage_of
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob, Stage, Unit, per_shard, planned, single
 from textcomb_workers.stages.count import tokens_of
 from textcomb_workers.stages.inputs import shard_texts
-from textcomb_workers.stages.spelling import corrector_for, doubts_about, extended, from_blob
+from textcomb_workers.stages.spelling import corrector_for, from_blob
 from textcomb_workers.stages.terms import save_counts
 
 _BATCH_ROWS = 50_000

@@ -15,7 +15,7 @@ from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.spelling import neighbours, survey
 from textcomb_workers.languages.spelling.judge import USUAL_NOISE, judge
 from textcomb_workers.languages.spelling.options import SPLIT, nearest_words, options_for
-from textcomb_workers.languages.spelling.rules import Rules, overruled, user_rules
+from textcomb_workers.languages.spelling.rules import Rules, extended, overruled, user_rules
 from textcomb_workers.languages.spelling.sites import GUARDED, NAME, Sites, find_sites
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob, Stage, Unit, per_shard, planned, rows_label, single
@@ -32,25 +32,6 @@ def corrector_for(settings: Settings, language: str) -> str:
     return settings.corrector if language in CORRECTED and settings.terms == "words" else "none"
 
 
-def doubts_about(
-    words: pa.Array, corrector: str, language: str, counts: np.ndarray, careless: bool | None = None
-) -> Blob:
-    """Which words are `doubted`, their `leans`, and how the corpus that has these `counts` uses words."""
-    entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
-    if careless is None:
-        careless = cautious and survey.is_careless(words, counts, entries, language)
-    if cautious:
-        doubted = survey.in_doubt(words, entries, language, careless)
-    else:
-        doubted = survey.is_spellable(words, language, 1) & ~entries.known
-    return {
-        "doubted": doubted,
-        "leans": survey.leans_of(words, entries) * np.int8(cautious),
-        "careless": careless,
-        **vars(survey.usage_of(words, counts, entries, lexicon(language))),
-    }
-
-
 def from_blob(kind: type[Saved], blob: Blob) -> Saved:
     """A dataclass whose fields were saved in a blob."""
     return kind(**{field.name: blob[field.name] for field in fields(kind)})
@@ -62,6 +43,7 @@ def shard_ids(unit: Unit, shard: int) -> np.ndarray:
 
 
 def doubt(unit: Unit) -> None:
+    """The words to watch: those in doubt, and those that the user has a rule for."""
     corpus = unit.load("words")
     words, corrector = corpus["words"], corrector_for(unit.settings, corpus["language"])
     doubts = {
@@ -70,14 +52,14 @@ def doubt(unit: Unit) -> None:
         "careless": False,
     }
     if corrector != "none":
-        doubts = doubts_about(words, corrector, corpus["language"], corpus["counts"])
+        doubts = survey.doubts_about(words, corrector, corpus["language"], corpus["counts"])
     users = pc.is_in(words, from_list(user_rules(unit.settings.corrections))).to_numpy(zero_copy_only=False)
     watched = doubts["doubted"] | users
     unit.save("doubts", **doubts, watched=watched, any_watched=bool(watched.any()))
     unit.plan("sites", per_shard(unit.job) if watched.any() else [])
 
 
-def sites(unit: Unit) -> None:
+def list_sites(unit: Unit) -> None:
     doubts, tokens = unit.load("doubts"), unit.load(f"tokens/{unit.index}")
     ids = shard_ids(unit, unit.index)
     found = find_sites(ids, tokens["flags"], tokens["indptr"], doubts["watched"], doubts["leans"])
@@ -145,8 +127,7 @@ def count_neighbours(unit: Unit) -> None:
 
 def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float]:
     """The corrector's rules, and the share of tokens that it takes to be misspelt."""
-    options = unit.load("shortlist")["table"] if unit.load("suspects")["shards"] else []
-    if not len(options):
+    if not unit.load("suspects")["shards"] or not len(options := unit.load("shortlist")["table"]):
         return rules, USUAL_NOISE
     texts = options["text"].chunk(0)
     if unit.settings.corrector == "norvig":
@@ -172,6 +153,7 @@ def _ranges(unit: Unit) -> list[partition.Range]:
 
 
 def decide(unit: Unit) -> None:
+    """Save `spelling`: the rules, every word that they can give, and what judging a new word needs."""
     corpus, doubts, user = unit.load("words"), unit.load("doubts"), user_rules(unit.settings.corrections)
     words = extended(corpus["words"], from_list(user))[0]
     keys = word_keys(words)
@@ -203,21 +185,11 @@ def decide(unit: Unit) -> None:
     unit.plan("correct", [rows_label(*rows) for rows in ranges])
 
 
-def extended(words: pa.Array, more: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The words, then those of the distinct `more` that they lack; and the place of each of `more`."""
-    found = pc.index_in(words, more).fill_null(-1).to_numpy()
-    places = np.full(len(more), -1, np.int32)
-    places[found[found >= 0]] = np.flatnonzero(found >= 0)
-    new = np.flatnonzero(places < 0)
-    places[new] = len(words) + np.arange(len(new))
-    return pa.concat_arrays([words, more.take(new)]), places
-
-
 _DECIDING = ("words", "doubts", "sites", "suspects", "shortlist", "wanted_pairs", "pair_counts", "tokens")
 
 STAGES = (
     Stage("doubt", "correct", doubt, single, reads=("words",)),
-    Stage("sites", "correct", sites, planned, reads=("doubts", "tokens", "word_ids")),
+    Stage("sites", "correct", list_sites, planned, reads=("doubts", "tokens", "word_ids")),
     Stage("suspects", "correct", suspects, single, reads=("doubts", "sites")),
     Stage("candidates", "correct", search, planned, reads=("words", "doubts", "suspects")),
     Stage("shortlist", "correct", shortlist, planned, reads=("words", "sites", "suspects", "options")),

@@ -137,18 +137,20 @@ def channel(language: str, costs: Costs = Costs()) -> Channel:
     replace = (replace + accent).astype(np.float32)
     np.fill_diagonal(replace, 0)
 
-    cheapest = min(omit.min(), add.min(), costs.swap, costs.sound_alike, costs.vowel_for_vowel)
-    least = np.float32(cheapest) * np.arange(FARTHEST + 1, dtype=np.float32)
+    least = float(omit.min()), float(min(add.min(), costs.swap, costs.sound_alike, costs.similar))
     unlike = np.array([0, costs.one_sound, costs.more_sounds], np.float32)
-    return Channel(replace, omit, add, _sound_table(habits), unlike, least, costs.swap, costs.first_letter)
+    return Channel(
+        replace, omit, add, _sound_table(habits), unlike, FARTHEST, *least, costs.swap, costs.first_letter
+    )
 
 
 def even_channel(language: str, cost: float) -> Channel:
     """Every edit costs the same, wherever it is and however it sounds, and there are at most two."""
     each = np.full((32, 32, 32), cost, np.float32)
     replace = np.float32(cost) * (1 - np.eye(SYMBOLS, dtype=np.float32))
-    least = np.arange(3, dtype=np.float32) * np.float32(cost)
-    return Channel(replace, each, each, channel(language).sounds, np.zeros(1, np.float32), least, cost, 0.0)
+    return Channel(
+        replace, each, each, channel(language).sounds, np.zeros(2, np.float32), 2, cost, cost, cost, 0.0
+    )
 
 
 def _codes(letters: str) -> list[int]:

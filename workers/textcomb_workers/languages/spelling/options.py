@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.kernels.candidates import build_index, search
+from textcomb_workers.kernels.candidates import search
 from textcomb_workers.kernels.letters import Spelt, spell
+from textcomb_workers.kernels.word_index import build_index
 from textcomb_workers.languages.lexicon import Entries, Lexicon
 from textcomb_workers.languages.spelling import parts
 from textcomb_workers.languages.spelling.mistakes import HABITS, channel, even_channel
@@ -21,7 +22,11 @@ EDIT, LEARNT, SPLIT, ACCENT, STRETCH, JOINED = range(6)
 
 MOST = 4  # candidates for a word
 WINDOW = 2.0  # the neighbours cannot lift a candidate that is further behind the best
-UNLISTED = -2.0  # log10 of the share of tokens that are rightly in no list
+UNLISTED = {
+    "en": -2.0,
+    "es": -1.0,
+    "pl": -0.5,
+}  # log10 of a weight for the tokens that are rightly in no list
 LOWEST_SCORE = -2.5  # no margin could come of less
 SPACE_COST = 2.0
 LEARNT_COST = 0.7
@@ -36,7 +41,7 @@ def options_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     lengths = np.diff(spelt.offsets)
     initials = 6.5 - np.log10(26) * lengths  # any few letters may stand for something
     stay = np.maximum.reduce(
-        [shape_zipf(spelt, lexicon.shapes) + UNLISTED, initials, entries.foreign_zipf - 3]
+        [shape_zipf(spelt, lexicon.shapes) + UNLISTED[lexicon.language], initials, entries.foreign_zipf - 3]
     )
     floors = np.where(entries.accented >= 0, -9, np.maximum(stay - 0.5, LOWEST_SCORE))
 

@@ -127,3 +127,13 @@ def replaced(
     ids = np.insert(np.delete(ids, tokens), np.repeat(tokens - np.arange(len(tokens)), sizes), words)
     before = np.searchsorted(tokens, indptr)
     return ids, indptr + inserted[before] - before
+
+
+def extended(words: pa.Array, more: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The words, then those of the distinct `more` that they lack; and the place of each of `more`."""
+    found = pc.index_in(words, more).fill_null(-1).to_numpy()
+    places = np.full(len(more), -1, np.int32)
+    places[found[found >= 0]] = np.flatnonzero(found >= 0)
+    new = np.flatnonzero(places < 0)
+    places[new] = len(words) + np.arange(len(new))
+    return pa.concat_arrays([words, more.take(new)]), places

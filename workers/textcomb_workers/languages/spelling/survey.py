@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from textcomb_workers.kernels.letters import LONGEST
 from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.languages.lexicon import Entries, Lexicon, matches
+from textcomb_workers.languages.lexicon import Entries, Lexicon, lexicon, matches
 from textcomb_workers.languages.spelling.mistakes import HABITS, STRETCHED, alphabet
 from textcomb_workers.languages.stop_words import stop_words
 
@@ -35,11 +36,30 @@ class Usage:
         return np.log10((1 - share * self.tokens) * 10.0**general + share * 1e9 * uses)
 
 
-def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, lexicon: Lexicon) -> Usage:
-    target_uses = np.zeros(len(lexicon.targets) + 1, np.int32)
+def doubts_about(
+    words: pa.Array, corrector: str, language: str, counts: np.ndarray, careless: bool | None = None
+) -> dict[str, Any]:
+    """Which words are `doubted`, their `leans`, and how the corpus that has these `counts` uses words."""
+    entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
+    if careless is None:
+        careless = cautious and _is_careless(words, counts, entries, language)
+    if cautious:
+        doubted = _in_doubt(words, entries, language, careless)
+    else:
+        doubted = is_spellable(words, language, 1) & ~entries.known
+    return {
+        "doubted": doubted,
+        "leans": _leans_of(words, entries) * np.int8(cautious),
+        "careless": careless,
+        **vars(usage_of(words, counts, entries, lexicon(language))),
+    }
+
+
+def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, known: Lexicon) -> Usage:
+    target_uses = np.zeros(len(known.targets) + 1, np.int32)
     target_uses[entries.target] = counts
     learnt = np.flatnonzero((counts >= LEARNT_USES) & (entries.target < 0) & (entries.accented < 0))
-    learnt = learnt[is_spellable(words.take(learnt), lexicon.language, LEARNT_LETTERS)]
+    learnt = learnt[is_spellable(words.take(learnt), known.language, LEARNT_LETTERS)]
     learnt = learnt[~matches(words.take(learnt), STRETCHED)]
     return Usage(int(counts.sum()), target_uses[:-1], words.take(learnt), counts[learnt])
 
@@ -49,7 +69,7 @@ def is_spellable(words: pa.Array, language: str, shortest: int = SHORTEST) -> np
     return matches(words, f"^{alphabet(language)}{{{shortest},{LONGEST}}}$")
 
 
-def is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
+def _is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
     """Whether the writers often leave out accents."""
     if not HABITS[language].accents:
         return False
@@ -59,7 +79,7 @@ def is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language:
     )
 
 
-def in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -> np.ndarray:
+def _in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -> np.ndarray:
     """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
     jargon = (files(__package__) / "jargon.txt").read_text("utf-8").split()
     right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
@@ -68,7 +88,7 @@ def in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -
     return doubted & is_spellable(words, language)
 
 
-def leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
+def _leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
     """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
     lead = entries.zipf - entries.foreign_zipf
     foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
