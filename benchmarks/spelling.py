@@ -172,12 +172,13 @@ def main() -> None:
         lines.append(f"| `{name}` | {len(pairs(name)):,} | {ours:.3f} | {theirs:.3f} |")
     write_section("spelling.md", "candidates", "\n".join(lines))
 
-    norvig = real_mistakes("norvig1", "norvig2")
+    norvig, birkbeck = real_mistakes("norvig1", "norvig2"), real_mistakes("birkbeck")
     trials = [
         ("bbc", "Real: Norvig's sets", norvig, 0.1, our_texts),
         ("bbc", "The same, corrected by symspellpy", norvig, 0.1, lambda texts: peer_texts(texts, peer)),
         ("bbc", "Real: Aspell's list", real_mistakes("aspell"), 0.1, our_texts),
-        ("bbc", "Real: all of Birkbeck", real_mistakes("birkbeck"), 0.02, our_texts),
+        ("bbc", "Real: all of Birkbeck", birkbeck, 0.02, our_texts),
+        ("bbc", "The same, corrected by symspellpy", birkbeck, 0.02, lambda texts: peer_texts(texts, peer)),
         ("bbc", "Generated: slips", slip, 0.02, our_texts),
         ("spanish_news", "Generated: slips", slip, 0.02, our_texts),
         ("spanish_news", "Generated: accents left out", without_accents, 0.3, our_texts),

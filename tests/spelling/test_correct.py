@@ -85,6 +85,10 @@ def test_a_closed_compound_is_not_split_for_its_hyphenated_twin():
     assert corrected(texts) == texts
 
 
+def test_a_text_that_is_mostly_mistakes_is_still_corrected():
+    assert corrected(["the custmer servise was terible"]) == ["the customer service was terrible"]
+
+
 def test_the_corpus_teaches_its_own_words():
     texts = [f"the servix {word} is down" for word in ("node", "queue", "page", "host")] * 10
     texts += ["we deploy with zorblatix now"] * 20

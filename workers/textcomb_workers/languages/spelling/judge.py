@@ -20,6 +20,7 @@ LEARNT_LEAD = 8  # times as many uses as the word that it corrects
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
 USUAL_NOISE, LEAST_NOISE, MOST_NOISE = 0.01, 0.004, 0.03
+USUAL_NAMES = 0.012  # the share of tokens that are unmarked, in doubt, and right
 _USUAL_TOKENS = 1000  # the weight of the usual share
 
 
@@ -65,7 +66,7 @@ def judge(options: pa.Table, sites: Sites, pairs: Pairs, usage: Usage) -> Verdic
         margin = _margin(options.take(best), score[best], usage.tokens)
         seen = _from_corpus(options.take(best), gain, repeats, contexts[doubted], uses[best])
         margin += (seen - NAME_WEIGHT * names[doubted] / repeats) * (kind[best] < ACCENT)
-        noise = _noise(margin, repeats * (kind[best] < ACCENT), usage.tokens)
+        noise = _noise(margin, (repeats - names[doubted]) * (kind[best] < ACCENT), usage.tokens)
         reach = _reach(margin, cost[best], noise)
         score[(kind == LEARNT) & np.isin(first, doubted[reach > 0])] = _RULED_OUT
 
@@ -100,7 +101,10 @@ def _margin(best: pa.Table, score: np.ndarray, tokens: int) -> np.ndarray:
     kind, cost, stay, listed, length, known, derived = (
         best[name].to_numpy() for name in ("kind", "cost", "stay", "listed", "length", "known", "derived")
     )
-    margin = 0.2 + 0.5 * (score + cost) - 0.33 * cost - 0.23 * np.maximum(6 - length, 0)
+    margin = 0.2 + 0.5 * (score + cost) - 0.33 * cost
+    margin -= np.maximum(6 - length, 0) * (
+        0.15 + 0.06 * cost + 0.04 * listed
+    )  # short words lie close together
     margin += 0.3 * np.clip(score - stay - 2, -np.inf, 1.5 * ~(known | derived))  # against being a name
     margin -= 0.22 * listed + 0.65 * np.maximum(listed - score, 0) * (listed > 0)  # many people write it so
     margin -= 2.0 * known + 1.2 * (kind == LEARNT) + derived * np.where(cost < CHEAP_SLIP, 0.3, 1.6)
@@ -114,11 +118,11 @@ def _from_corpus(
     """What the corpus adds: how the options fit on average, and how often and how variously the word recurs.
 
     A slip may well recur if it is easily made, and its correction is common and fits each time. Jargon keeps
-    its own company. `pretrained` fits wherever `pre trained` does, so a derived word's fit proves nothing.
+    its own company. `pretrained` fits wherever `pre trained` does, so a derived word's fit proves little.
     """
     cost, derived = best["cost"].to_numpy(), best["derived"].to_numpy()
     slip = np.where(derived, cost < CHEAP_SLIP, cost < FAR_SLIP)
-    fit = np.clip(gain, -1, 1.2 * slip)
+    fit = np.clip(gain, -1, np.where(slip, 1.2, 0.6 * ((cost < FAR_SLIP) & (repeats < 0.15 * uses))))
     # The commoner a word, the less it gains where it belongs, and the more it loses where it does not.
     fitting = 0.5 - 0.17 * np.clip(np.log10(uses + 1) - 1, 0, 3)
     recurring = 1.55 * (fit * np.log10(contexts) - fitting * np.log10(repeats))
@@ -130,14 +134,18 @@ def _from_corpus(
 
 
 def _noise(margin: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
-    """The share of tokens that are misspelt, by expectation-maximisation."""
+    """The share of tokens that are misspelt, by expectation-maximisation.
+
+    It is marked down where names abound that no capital gives away, as in texts that were lower-cased.
+    """
     noise = USUAL_NOISE
     for _ in range(5):
         wrong = np.sum(repeats * (1 - 1 / (1 + noise / USUAL_NOISE * 10.0**margin)))
         noise = np.clip(
             (wrong + USUAL_NOISE * _USUAL_TOKENS) / (tokens + _USUAL_TOKENS), LEAST_NOISE, MOST_NOISE
         )
-    return float(noise)
+    names = (repeats.sum() - wrong) / (tokens + _USUAL_TOKENS)
+    return float(noise / max(names / max(USUAL_NAMES, wrong / max(tokens, 1)), 1) ** 1.5)
 
 
 def _reach(margin: np.ndarray, cost: np.ndarray, noise: float) -> np.ndarray:
