@@ -32,7 +32,7 @@ def templates():
     generator = random.Random(0)
     towns = ["".join(generator.choices(string.ascii_lowercase, k=7)).title() for _ in range(300)]
     return [
-        f"Your order A{row:07} has left our warehouse and will reach {generator.choice(towns)} within three days."
+        f"Your order A{row:07} has left us and will reach {generator.choice(towns)} within three days."
         for row in range(200_000)
     ]
 

@@ -55,7 +55,8 @@ class Result:
             blobs["regions"],
             blobs["duplicates"]["duplicate_of"],
         )
-        large = {"input": lambda: rows, "neighbours": cache(lambda: tables.neighbours(finished))}
+        large: dict[str, Callable[[], pa.Table]] = {"input": lambda: rows}
+        large["neighbours"] = cache(lambda: tables.neighbours(finished))
         if finished.job.settings.all_pairs is not None:
             large["pairs"] = cache(lambda: tables.pairs(finished))
         result = cls(summary.describe_job(finished, documents), model, documents, large)

@@ -50,8 +50,8 @@ def cluster_column(cell: np.ndarray, regions: Blob) -> pa.Array:
 
 def neighbours(finished: Finished) -> pa.Table:
     blocks = finished.shards("graph")
-    graph = (np.concatenate([block[key] for block in blocks]) for key in ("neighbours", "scores"))
-    others, scores = expand(finished.blobs["distinct"], *graph, finished.job.settings.neighbours)
+    others, scores = (np.concatenate([block[key] for block in blocks]) for key in ("neighbours", "scores"))
+    others, scores = expand(finished.blobs["distinct"], others, scores, finished.job.settings.neighbours)
     found = others >= 0
     ranks = np.broadcast_to(np.arange(1, others.shape[1] + 1, dtype=np.int32), others.shape)
     return pa.table(

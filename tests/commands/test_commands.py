@@ -25,6 +25,7 @@ def test_run_then_similar_and_assign(command, tickets, tmp_path):
 
     assert command("assign", out, TICKETS, "-o", tmp_path / "placed.parquet").code == 0
     assert pq.read_table(tmp_path / "placed.parquet").drop_columns("novel") == tickets.documents
+    assert "part of the result" in command("assign", out, TICKETS, "-o", out / "documents.parquet").err
 
 
 @pytest.mark.parametrize(

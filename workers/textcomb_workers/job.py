@@ -19,7 +19,7 @@ class Columns:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Columns":
-        return cls(**values | {"text": tuple(values["text"])})
+        return cls(tuple(values["text"]), values["id"], values["label"])
 
 
 @dataclass(frozen=True)

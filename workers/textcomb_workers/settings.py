@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
 from textcomb_workers.errors import InputError
@@ -82,7 +83,8 @@ class Settings:
         given = {name: value for name, value in options.items() if value is not None}
         known = [field.name for field in fields(cls)]
         if unknown := sorted(given.keys() - set(known)):
-            raise InputError(f"There is no option {unknown[0]!r}. The options are: {', '.join(known)}.")
+            hint = "".join(f" Did you mean {name!r}?" for name in get_close_matches(unknown[0], known, 1))
+            raise InputError(f"There is no option {unknown[0]!r}.{hint} `textcomb run --help` lists them.")
         if isinstance(given.get("map"), str):
             given["map"] = _map_shape(given["map"])
         if given.get("row_scale") == "none":
@@ -129,12 +131,13 @@ class Settings:
         )
         if self.map is not None:
             cells = self.map[0] * self.map[1]
+            whose = ", the recipe's map," if RECIPES.get(self.recipe or "", {}).get("map") == self.map else ""
             _require(
                 min(self.map) > 0 and cells <= MAX_CELLS, f"--map must have from 1 to {MAX_CELLS} cells."
             )
             _require(
                 (self.clusters or 1) <= cells,
-                f"{cells} cells cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",
+                f"{cells} cells{whose} cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",
             )
 
 

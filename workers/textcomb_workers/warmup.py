@@ -6,6 +6,8 @@ import pyarrow as pa
 
 from textcomb_workers.job import Columns, Job, Kind
 from textcomb_workers.kernels.pairs import methods
+from textcomb_workers.languages.lexicon import lexicon
+from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Blob
 from textcomb_workers.stages import assign
@@ -38,3 +40,5 @@ def _run(kind: Kind, texts: list[str], settings: Settings, blobs: dict[str, Blob
 
 if __name__ == "__main__":
     warm_up()
+    for language in CORRECTED:  # an image is built once, so it may as well hold every word list
+        lexicon(language)

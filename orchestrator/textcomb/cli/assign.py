@@ -15,7 +15,8 @@ from textcomb.cli.options import (
     read_options,
     result_argument,
 )
-from textcomb.cli.terminal import say, show
+from textcomb.cli.outputs import check_outputs, write_output
+from textcomb.cli.terminal import show
 
 
 @click.command()
@@ -29,12 +30,10 @@ from textcomb.cli.terminal import say, show
 def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Place new texts on a finished map, and flag the novel ones."""
     from textcomb.api import load
-    from textcomb.writers import check_output, write_table
 
-    check_output(output, inputs)
+    check_outputs([output], inputs)
     with progress_display() as listener:
         placed = load(folder).assign(list(inputs), progress=listener, **options)
-    for note in write_table(placed, output):
-        say(note)
+    write_output(placed, output)
     on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
     show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from textcomb.cli.options import inputs_argument, output_file_option
+from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show, show_table
 
 LABELS_SHOWN = 20
@@ -32,12 +33,10 @@ def corpus(inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
     Times, names and notices are taken out of the text. No message is dropped, unless an option says so.
     """
     from textcomb import corpus_builder
-    from textcomb.writers import check_output, write_table
 
-    check_output(output, inputs)
+    check_outputs([output], inputs)
     table = corpus_builder.corpus(inputs, report=say, **options)
-    for note in write_table(table, output):
-        say(note)
+    write_output(table, output)
     sizes = table["label"].value_counts()[:LABELS_SHOWN].to_pylist()
     show_table(["documents", "label"], [[size["counts"], size["values"]] for size in sizes])
     show(f"Documents: {len(table):,}. Labels: {len(table['label'].unique()):,}. Written to {output}")

@@ -15,8 +15,8 @@ from textcomb.cli.options import (
     read_options,
     spelling_options,
 )
+from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
-from textcomb_workers.errors import InputError
 from textcomb_workers.languages.names import CORRECTED, NAMES
 
 
@@ -38,25 +38,17 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     """
     from textcomb import tables
     from textcomb.api import finish
-    from textcomb.writers import check_output, write_table
 
-    read = (*inputs, *filter(None, [options["corrections"]]))
-    check_output(output, read)
-    if changes:
-        check_output(changes, read)
-        if changes.resolve() == output.resolve():
-            raise InputError(f"-o and --changes both name {output}. Give them different files.")
+    check_outputs([output, changes], [*inputs, options["corrections"]])
     with progress_display() as listener:
         finished = finish("correct", list(inputs), progress=listener, **options)
     made, language = finished.blobs["corrections"]["table"], finished.blobs["spelling"]["language"]
-    notes = finished.notes + write_table(tables.corrected(finished), output)
+    write_output(tables.corrected(finished), output)
     if changes:
-        notes += write_table(made, changes)
-    if language not in CORRECTED:
-        notes.append(
-            f"{NAMES[language].title()} has no corrector. If the texts are in en, es or pl, give --language."
-        )
-    for note in notes:
+        write_output(made, changes)
+    for note in finished.notes:
         say(note)
+    if language not in CORRECTED:
+        say(f"{NAMES[language].title()} has no corrector. If the texts are in en, es or pl, give --language.")
     count, rows = len(finished.blobs["edits"]["row"]), finished.job.rows
     show(f"Words corrected: {count:,} in {rows:,} rows of {NAMES[language].title()}. Written to {output}")

@@ -14,8 +14,8 @@ from textcomb.cli.options import (
     output_file_option,
     read_options,
 )
+from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
-from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
 
 
@@ -40,21 +40,16 @@ def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **op
     """
     from textcomb import tables
     from textcomb.api import finish
-    from textcomb.writers import check_output, write_table
 
-    check_output(output, inputs)
-    if unique:
-        check_output(unique, inputs)
-        if unique.resolve() == output.resolve():
-            raise InputError(f"-o and --unique both name {output}. Give them different files.")
+    check_outputs([output, unique], inputs)
     with progress_display() as listener:
         finished = finish("duplicates", list(inputs), progress=listener, **options)
     found = tables.duplicates(finished)
     firsts = found["duplicate_of"].drop_null()
-    notes = finished.notes + write_table(found, output)
+    write_output(found, output)
     if unique:
-        notes += write_table(finished.input().filter(found["duplicate_of"].is_null()), unique)
-    for note in notes:
+        write_output(finished.input().filter(found["duplicate_of"].is_null()), unique)
+    for note in finished.notes:
         say(note)
     groups = len(firsts.unique())
     show(f"Duplicates: {len(firsts):,} of {len(found):,} rows. Groups: {groups:,}. Written to {output}")

@@ -9,8 +9,8 @@ LOWER, UPPER, DIGIT, MARK, UNSPACED, SPACE, APOSTROPHE, SYMBOL, STOP, OTHER = ra
 
 _SYMBOLS = "_/\\@=#$%^|~<>{}`+&"  # a run of text with one of these is code, a path or an address
 _JOINERS = "\u00ad\u200c\u200d"  # soft hyphen and the zero-width joiners, which lie inside words
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "IDEOGRAPHIC")
-_UNSPACED_SCRIPTS += ("THAI", "LAO", "KHMER", "MYANMAR")
+_CHINESE_AND_JAPANESE = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "IDEOGRAPHIC")
+_UNSPACED_SCRIPTS = (*_CHINESE_AND_JAPANESE, "THAI", "LAO", "KHMER", "MYANMAR")
 
 # Row 0 is for words, row 1 for plain runs of letters. Filling all of it would take a second, so a
 # character is classified when it first turns up. Threads that race here write the same values.

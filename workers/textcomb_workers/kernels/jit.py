@@ -9,19 +9,21 @@ from typing import Any
 
 import numba
 
+# Numba's stubs lack the options that leave out unused wrappers, which would add to the compile time.
+_KERNEL: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True}
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, once per machine."""
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    return numba.njit(function, cache=True, nogil=True, **_KERNEL)
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
-    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    """Compile a function that only kernels call."""
+    return numba.njit(function, **_STEP)
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """Like `step`, for a small function in a hot loop: a call would cost more than its body."""
-    return numba.njit(
-        function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
-    )
+    return numba.njit(function, forceinline=True, **_STEP)

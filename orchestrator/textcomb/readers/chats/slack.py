@@ -37,7 +37,7 @@ class Channel:
 
 def find_slack(files: list[File]) -> tuple[list[Channel], list[File]]:
     """The channels among some files, and the files that are no part of a Slack export."""
-    days, others = defaultdict(list), defaultdict(list)
+    days, others = defaultdict[str, list[File]](list), defaultdict[str, list[File]](list)
     for file in files:
         if file.suffix == ".json":
             (days if _DAY_FILE.search(file.name) else others)[file.folder].append(file)

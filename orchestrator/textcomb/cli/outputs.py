@@ -1,0 +1,33 @@
+"""The files that a command writes beside or instead of a result folder."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textcomb.cli.terminal import say
+from textcomb.folder.manifest import RUN, read_info
+from textcomb_workers.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, outputs that cannot be written or would replace a file that is needed."""
+    from textcomb.writers import check_output
+
+    written, read = list(filter(None, outputs)), list(filter(None, inputs))
+    for path in written:
+        check_output(path, read)
+        result = read_info(path.resolve().parent)
+        if result and path.resolve().name in (RUN, *result["files"]):
+            raise InputError(f"{path} is part of the result, and would be lost. Give another file name.")
+    if len({path.resolve() for path in written}) < len(written):
+        raise InputError(f"Two outputs both name {written[0]}. Give them different files.")
+
+
+def write_output(table: "pa.Table", path: Path) -> None:
+    from textcomb.writers import write_table
+
+    for note in write_table(table, path):
+        say(note)
