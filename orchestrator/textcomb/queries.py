@@ -1,5 +1,6 @@
 """Asking a finished map about new texts."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,6 +40,7 @@ def assign(
     broker: str | None = None,
     jobs: int | None = None,
     progress: Listener = ignore,
+    report: Callable[[str], None] = lambda note: None,
     **options: Any,
 ) -> pa.Table:
     reading = take_read_options(options)
@@ -53,6 +55,8 @@ def assign(
         "assign", result.settings, readers.read(inputs, reading), load_embeddings(embeddings), model
     )
     finished = execute(request, broker, jobs, None, progress)
+    for note in finished.notes:
+        report(note)
 
     rows, parts = finished.input(), finished.shards("assigned")
     texts = texts_of(rows, finished.job.columns)

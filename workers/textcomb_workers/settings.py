@@ -137,7 +137,7 @@ class Settings:
             )
             _require(
                 (self.clusters or 1) <= cells,
-                f"{cells} cells{whose} cannot hold {self.clusters} clusters. Raise --map or lower --clusters.",
+                f"{cells} cells{whose} cannot hold {self.clusters} clusters. Give a larger --map.",
             )
 
 

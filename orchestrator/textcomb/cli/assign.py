@@ -16,7 +16,7 @@ from textcomb.cli.options import (
     result_argument,
 )
 from textcomb.cli.outputs import check_outputs, write_output
-from textcomb.cli.terminal import show
+from textcomb.cli.terminal import say, show
 
 
 @click.command()
@@ -33,7 +33,7 @@ def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any)
 
     check_outputs([output], inputs)
     with progress_display() as listener:
-        placed = load(folder).assign(list(inputs), progress=listener, **options)
+        placed = load(folder).assign(list(inputs), progress=listener, report=say, **options)
     write_output(placed, output)
     on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
     show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")
