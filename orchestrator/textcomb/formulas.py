@@ -6,10 +6,16 @@ import pyarrow.compute as pc
 # Text that already starts with apostrophes gets one more, so that taking one off always restores it.
 _RISKY = r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]"
 _NUMBER = r"^[+-]\d+([.,]\d+)?([eE][+-]?\d+)?$"
+# A spreadsheet that expects semicolons overlooks our quotes, and starts a cell at each semicolon and line
+# break. Lists and smileys are common there, so only what could refer to a cell or call something counts.
+_BREAK = r"[;\r\n]"
+_INNER = r"""['"]*(?:=\w|[=+\-@][^;\r\n]*(?:\w\(|\|[^;\r\n]*!))"""
 
 
 def guard(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """`texts` itself when no cell needs an apostrophe."""
+    if pc.any(pc.match_substring_regex(texts, _BREAK + _INNER)).as_py():
+        texts = pc.replace_substring_regex(texts, f"({_BREAK})({_INNER})", r"\1'\2")
     risky = pc.and_not(
         pc.match_substring_regex(texts, f"^({_RISKY})"), pc.match_substring_regex(texts, _NUMBER)
     )
@@ -19,5 +25,8 @@ def guard(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def unguard(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pc.any(pc.match_substring_regex(texts, f"(^|{_BREAK})'")).as_py():
+        return texts
     guarded = pc.match_substring_regex(texts, f"^'({_RISKY})")
-    return pc.if_else(guarded, pc.utf8_replace_slice(texts, 0, 1, ""), texts)
+    texts = pc.if_else(guarded, pc.utf8_replace_slice(texts, 0, 1, ""), texts)
+    return pc.replace_substring_regex(texts, f"({_BREAK})'({_INNER})", r"\1\2")

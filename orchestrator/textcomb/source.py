@@ -53,7 +53,7 @@ class Source:
 
 
 def join_batches(batches: list[pa.Table]) -> pa.Table:
-    """One table with every column of every batch. A column whose types have nothing in common becomes text."""
+    """One table with every column of every batch. A column of irreconcilable types becomes text."""
     if all(batch.schema == batches[0].schema for batch in batches):
         return pa.concat_tables(batches)
     names = dict.fromkeys(name for batch in batches for name in batch.column_names)

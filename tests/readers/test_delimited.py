@@ -89,6 +89,18 @@ def test_a_batch_may_end_inside_the_first_accent(saved, small_batches):
     assert read_all(saved("a.csv", "text\n" + "a" * 994 + "é\n")).texts == ["a" * 994 + "é"]
 
 
+def test_a_nul_in_a_text_does_not_move_the_cells(saved):
+    texts = ["late parcel"] * 9 + [
+        "padded " * 9 + "a" * (row % 9) + '\0"x' * (row % 2) + "\0" for row in range(9000)
+    ]
+    assert read_all(saved("a.csv", as_csv([["id", "text"], *enumerate(texts)]))).texts == texts
+
+
+def test_a_header_longer_than_a_batch_is_refused(saved, small_batches):
+    with pytest.raises(InputError, match="too long"):
+        read_all(saved("a.csv", "text," + "é" * 900 + "\nlate,1\n"))
+
+
 def test_damaged_utf8_is_refused_unless_lenient(saved):
     path = saved("a.csv", "text\nzażółć gęślą\n".encode() + b"cut \xc5 here\n")
     with pytest.raises(InputError, match=r"not valid utf-8 at byte 29.*--lenient"):
@@ -108,7 +120,7 @@ def test_values_stay_as_typed(saved):
         ("a.csv", "sep=;\nid;text\n1;a, b, c\n", ["a, b, c"]),
         ("a.csv", 'id, text\n1, "late, again"\n2, lost\n', ["late, again", "lost"]),
         ("a.csv", "text\nlate, again\nlost; or, stolen\n", ["late, again", "lost; or, stolen"]),
-        ("a.csv", "my parcel is very late\nthe refund never came\n", ["my parcel is very late", "the refund never came"]),
+        ("a.csv", "it is very late\nno refund ever came\n", ["it is very late", "no refund ever came"]),
         ("a.csv", 'id,text\n1,a 5" disk\n2,fine', ['a 5" disk', "fine"]),
         ("a.csv", 'id,text\n1,"Great" service\n', ['"Great" service']),
         ("a.csv", "id,text,note\n1,late\n", ["late"]),

@@ -106,6 +106,15 @@ def test_text_is_never_a_formula_in_csv(tmp_path, suffix, delimiter):
     assert rows == [["'=1+1", "kind", "n"], *([f"'{text}", f"'{text}", "-5"] for text in risky)]
 
 
+def test_nor_where_the_spreadsheet_expects_semicolons(tmp_path):
+    texts = ["a;=1+1;", "a\n@SUM(A1)\n", "a;-1+cmd|x!A0;", 'a;"=A1;', "thanks ;-)", "to do:\n- call (soon)"]
+    write_table(pa.table({"id": list("123456"), "text": texts}), tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=";") for cell in row]
+    assert [cell for cell in cells if cell.startswith(tuple("=+-@"))] == ['-)"', '- call (soon)"']
+    assert read_all(tmp_path / "a.csv").texts == texts
+
+
 def test_text_is_never_a_formula_in_a_workbook(tmp_path):
     write_table(pa.table({"=1+1": FORMULAS}), tmp_path / "a.xlsx")
     cells = [row[0] for row in sheet_rows(tmp_path / "a.xlsx")]

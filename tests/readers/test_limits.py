@@ -46,7 +46,7 @@ def test_nesting(saved, before):
         line = '{"text": "late", "deep": %s}\n'
         return saved("a.jsonl", line % "[]" * before + line % ("[" * depth + "]" * depth))
 
-    assert len(read_all(nested(200)).texts) == before + 1
+    assert len(read_all(nested(500)).texts) == before + 1
     with pytest.raises(InputError, match="too deeply"):
         read_all(nested(200_000))
 
@@ -56,14 +56,19 @@ def test_too_many_columns(saved):
         read_all(saved("a.csv", "text," + ",".join(f"c{n}" for n in range(5000)) + "\nlate\n"))
 
 
-def test_a_stray_cell_in_the_far_corner_of_a_sheet(saved):
+def workbook_with_corner(value):
     out = io.BytesIO()
     with xlsxwriter.Workbook(out) as book:
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["text", "late"])
-        sheet.write("XFD1048576", "stray")
+        sheet.write("XFD1048576", value, book.add_format({"bold": True}))
+    return out.getvalue()
+
+
+def test_the_far_corner_of_a_sheet_may_be_formatted_but_not_filled(saved):
+    assert read_all(saved("a.xlsx", workbook_with_corner(None))).texts == ["late"]
     with pytest.raises(InputError, match="XFD1048576"):
-        read_all(saved("a.xlsx", out.getvalue()))
+        read_all(saved("a.xlsx", workbook_with_corner("stray")))
 
 
 def test_a_link_back_up_a_folder_is_not_followed(saved, tmp_path):

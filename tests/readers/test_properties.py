@@ -62,7 +62,7 @@ def test_json_reads_back(rows, indent, batch_bytes):
         assert found.table["other"].is_null().to_pylist() == [other is None for _, other in rows]
 
 
-@given(TEXTS)
+@given(st.lists(st.text(";\n\t'\"=-a1(|!", max_size=10), min_size=20))
 def test_the_guard_comes_off_again(texts):
     assert unguard(guard(pa.chunked_array([texts]))).to_pylist() == texts
 

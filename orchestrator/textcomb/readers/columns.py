@@ -131,8 +131,8 @@ class Roles:
                 f"It could be {' or '.join(map(repr, likely[:5]))}" if likely else "None holds varied words"
             )
             raise InputError(
-                f"Which column of {origin} is the text? {doubt}. Name it with --text-column; repeat the option "
-                f"to join several. {_listing(table)}"
+                f"Which column of {origin} is the text? {doubt}. Name it with --text-column; repeat the "
+                f"option to join several. {_listing(table)}"
             )
         self._notes.say(f"The text of {origin} is in the column {likely[0]!r} (--text-column sets another).")
         return likely[0]

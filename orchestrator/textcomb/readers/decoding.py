@@ -51,7 +51,7 @@ def utf8_chunks(chunks: Iterable[bytes], name: str, options: ReadOptions, notes:
 
 
 def _valid_lines(chunk: bytes) -> range | None:
-    """From the first line break to the last, if that is UTF-8. Arrow checks far faster than Python decodes."""
+    """From the first line break to the last, if that is UTF-8. Arrow checks faster than Python decodes."""
     lines = range(chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1)
     ends = pa.py_buffer(struct.pack("=2q", lines.start, lines.stop))
     try:
@@ -96,8 +96,8 @@ def _decode(decoder: codecs.IncrementalDecoder, chunk: bytes, name: str, encodin
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 30, 0) : error.end + 10].decode(encoding, "replace")
         raise InputError(
-            f"{name} is not valid {encoding} at byte {offset + error.start:,}, near {near!r}. Name its encoding "
-            "with --encoding, or add --lenient to replace the bytes that cannot be read."
+            f"{name} is not valid {encoding} at byte {offset + error.start:,}, near {near!r}. Name its "
+            "encoding with --encoding, or add --lenient to replace the bytes that cannot be read."
         ) from None
 
 
@@ -122,7 +122,7 @@ def whole_text(chunks: Iterable[bytes], name: str, limit: int = limits.WHOLE_FIL
         content += chunk
         if len(content) > limit:
             raise InputError(
-                f"{name} is over {limit >> 20:,} MB, the limit for a file that is read in one piece. Split it."
+                f"{name} is over {limit >> 20:,} MB, the limit for a file read in one piece. Split it."
             )
     return content.decode()
 

@@ -97,7 +97,7 @@ def _try(sample: str, skip: int, dialect: Dialect, options: ReadOptions) -> Layo
 
 
 def _quotes_are_text(sample: str) -> bool:
-    """Many programs write TSV with no quoting. Then each line is a whole row, and some quote is out of place."""
+    """Many programs write TSV with no quoting. Then each line is a row, and some quote is out of place."""
     lines = [line.split("\t") for line in re.split(r"[\r\n]+", sample) if line]
     if len({len(cells) for cells in lines}) != 1:
         return False
@@ -122,6 +122,10 @@ class DelimitedReader:
         pending, skip, empty = b"", self._layout.start, True
         for block in blocks:
             if skip:
+                if block[skip - 1 : skip] not in b"\r\n":  # the header goes on past the sample
+                    raise InputError(
+                        f"The header of {self._name} is too long. If it has none, add --header-row 0."
+                    )
                 self._advance(block[:skip])
                 block, skip = block[skip:], max(skip - len(block), 0)
             pending += block
@@ -130,8 +134,8 @@ class DelimitedReader:
             pending = pending[used:]
             if len(pending) > limits.DOCUMENT_BYTES:
                 raise InputError(
-                    f"The row on line {self._line:,} of {self._name} is over {limits.DOCUMENT_BYTES >> 20} MB, "
-                    "the limit for one document. Close its quote if that was left open, or split it."
+                    f"The row on line {self._line:,} of {self._name} is over the limit of "
+                    f"{limits.DOCUMENT_BYTES >> 20} MB. Close its quote if that was left open, or split it."
                 )
             if len(table):
                 empty = False
@@ -203,9 +207,10 @@ class DelimitedReader:
             self._notes.count("Rows whose extra cells were joined to their last", first=self._name)
             return [*row[: width - 1], self._dialect.delimiter.join(row[width - 1 :])]
         raise InputError(
-            f"Line {self._line_at(text, position):,} of {self._name} has {len(row):,} cells, and the header has "
-            f"{width:,}. Put quotes around text that holds {self._dialect.delimiter!r}, or add --lenient to join "
-            "the extra cells to the last column. If the header is wrong, set --header-row or --delimiter."
+            f"Line {self._line_at(text, position):,} of {self._name} has {len(row):,} cells, and the header "
+            f"has {width:,}. Put quotes around text that holds {self._dialect.delimiter!r}, or add --lenient "
+            "to join the extra cells to the last column. If the header is wrong, set --header-row or "
+            "--delimiter."
         )
 
     def _line_at(self, text: str, position: int) -> int:

@@ -22,10 +22,10 @@ Part = tuple[str, pa.Table]  # where some rows came from, and the rows
 
 
 def read(inputs: Any, options: ReadOptions | None = None) -> Source:
-    """Open a path, a list of paths, a list of texts or dicts, or a pandas, polars, Arrow or NumPy column or table.
+    """Open paths, a list of texts or dicts, or a pandas, polars, Arrow or NumPy column or table.
 
-    A lone string is a path. Strings in a list are texts, unless every one of them names an existing file with an
-    extension that textcomb reads. The first batch is read at once, to settle the columns; the rest stream.
+    A lone string is a path. Strings in a list are texts, unless every one of them names an existing file
+    with an extension that textcomb reads. The first batch is read at once, to settle the columns.
     """
     options = options or ReadOptions()
     notes = Notes()

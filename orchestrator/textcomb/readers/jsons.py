@@ -1,4 +1,4 @@
-"""JSON Lines and JSON. Python reads the first lines and learns their types; Arrow reads all that match them."""
+"""JSON Lines and JSON. Python learns the types from the first lines; Arrow reads all that match them."""
 
 import codecs
 import json
@@ -153,9 +153,10 @@ def unwrap(document: dict[str, Any], name: str, options: ReadOptions, notes: Not
     text_names = TEXT_NAMES | {fold(column.partition(".")[0]) for column in options.text_columns}
     if isinstance(document.get("columns"), list) and _all(document.get("data"), list):  # pandas, "split"
         return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]]
-    if any(fold(key) in text_names and isinstance(value, str) for key, value in document.items()):
-        if not any(_all(value, dict) and len(value) > 1 for value in values) or "text" in document:
-            return None
+    has_text = any(fold(key) in text_names and isinstance(value, str) for key, value in document.items())
+    has_rows = any(_all(value, dict) and len(value) > 1 for value in values)
+    if has_text and ("text" in document or not has_rows):
+        return None
     lists = dict(_record_lists(document, ""))
     if lists:
         key = max(lists, key=lambda key: (key != "schema.fields", len(lists[key])))  # pandas, "table"

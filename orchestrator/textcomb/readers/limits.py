@@ -14,9 +14,7 @@ FREE_EXPANSION_BYTES = 256 << 20  # ...once this much has come out
 
 def check_document(size: int, where: str) -> None:
     if size > DOCUMENT_BYTES:
-        raise InputError(
-            f"{where} is over {DOCUMENT_BYTES >> 20} MB, the limit for one document. Split it into shorter ones."
-        )
+        raise InputError(f"{where} is over {DOCUMENT_BYTES >> 20} MB, the limit for one document. Split it.")
 
 
 def check_columns(count: int, where: str) -> None:

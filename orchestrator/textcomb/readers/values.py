@@ -74,7 +74,7 @@ def _common_type(values: Sequence[Any], depth: int) -> pa.DataType | None:
 
 
 def records_table(records: Sequence[Any], name: str, is_textual: Callable[[str], bool]) -> pa.Table:
-    """A row for each dict; any other value is a row's text. Columns that are `is_textual` keep their spelling."""
+    """A row for each dict; any other value is a row's text. `is_textual` columns keep their spelling."""
     if set(map(type, records)) != {dict}:
         records = [record if isinstance(record, dict) else {"text": record} for record in records]
     keys = list(dict.fromkeys(chain.from_iterable(records))) or ["text"]

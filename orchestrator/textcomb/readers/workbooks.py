@@ -19,7 +19,9 @@ from textcomb.readers.values import text_column, typed_column
 from textcomb.source import ReadOptions, value_text
 from textcomb_workers.errors import InputError
 
-_DIMENSION = re.compile(rb'<dimension ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
+_BATCH_ROWS = 2000  # each is a list, and many at once keep the garbage collector busy
+_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*><[^/]')
 
 
 @dataclass
@@ -45,27 +47,41 @@ def workbook_tables(
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":  # from Rust
             raise
         raise InputError(
-            f"Could not read {name} as a workbook ({error}). Save it again as .xlsx, with no password, or as CSV."
+            f"Could not read {name} as a workbook ({error}). Save it as .xlsx with no password, or as CSV."
         ) from None
 
 
 def _check_size(stream: IO[bytes], name: str, size: int) -> None:
     """Calamine holds a sheet's whole rectangle, and ends the process if that does not fit in memory."""
-
-    def column(letters: bytes) -> int:
-        return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
     with zipfile.ZipFile(stream) as archive:
         limits.check_expansion(sum(member.file_size for member in archive.infolist()), size, name)
         for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/") and not member.flag_bits & 1:
                 with archive.open(member) as xml:
-                    used = _DIMENSION.search(xml.read(4096))
-                if used and (column(used[3]) - column(used[1]) + 1) * int(used[4]) > limits.SHEET_CELLS:
-                    raise InputError(
-                        f"A sheet of {name} reaches cell {(used[3] + used[4]).decode()}, past the limit of "
-                        f"{limits.SHEET_CELLS:,} cells. Delete the stray rows and columns, or save it as CSV."
-                    )
+                    _check_rectangle(xml, name)
+
+
+def _check_rectangle(xml: IO[bytes], name: str) -> None:
+    """A sheet's stated size counts cells that are only formatted, so a large one needs a closer look."""
+    chunk = xml.read(4096)
+    stated = _DIMENSION.search(chunk)
+    if stated and _column_number(stated[1]) * int(stated[2]) <= limits.SHEET_CELLS:
+        return
+    width = 0
+    while chunk:
+        if cells := _FILLED_CELL.findall(chunk):
+            width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+            if width * int(cells[-1][1]) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"A sheet of {name} reaches cell {b''.join(cells[-1]).decode()}, past the limit of "
+                    f"{limits.SHEET_CELLS:,} cells. Delete the stray rows and columns, or save it as CSV."
+                )
+        more = xml.read(limits.BATCH_BYTES)
+        chunk = more and chunk[-200:] + more  # a tag may straddle the cut
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, notes: Notes) -> _Sheet | None:
@@ -101,7 +117,7 @@ def _tables(sheet: _Sheet, name: str, options: ReadOptions, notes: Notes) -> Ite
     limits.check_columns(width, name)
     names = sheet.header.names(width)
     titled = [bool(cell.strip()) for cell in sheet.header.cells] or [False] * width
-    while batch := list(islice(rows, limits.BATCH_ROWS)):
+    while batch := list(islice(rows, _BATCH_ROWS)):
         filled = [row for row in batch if row.count("") < width]
         notes.count(BLANK_ROWS, len(batch) - len(filled))
         columns = {
