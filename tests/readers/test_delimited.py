@@ -108,6 +108,12 @@ def test_damaged_utf8_is_refused_unless_lenient(saved):
     assert read_all(path, lenient=True).texts == ["zażółć gęślą", "cut \ufffd here"]
 
 
+@pytest.mark.parametrize("mark", ",;|")
+def test_a_stray_delimiter_does_not_split_a_list_of_texts(saved, mark):
+    texts = [f"my parcel {number} is very late" for number in range(30)] + [f"late{mark}again", "lost"]
+    assert read_all(saved("a.csv", "\n".join(texts))).texts == texts
+
+
 def test_values_stay_as_typed(saved):
     found = read_all(saved("a.csv", "id,text\n001,late refund\n002,\n003,N/A\n004,None\n1e3,1.50\n"))
     assert found.ids == ["001", "002", "003", "004", "1e3"]

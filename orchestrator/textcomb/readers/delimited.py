@@ -89,7 +89,7 @@ def _try(sample: str, skip: int, dialect: Dialect, options: ReadOptions) -> Layo
     footer = [*takewhile(lambda row: len(row) == 1, reversed(body))]
     if len(footer) * 2 < len(body):
         del body[len(body) - len(footer) :]
-    top = header.cells or (body[0] if body else [])
+    top = header.cells or next((row for row in body if len(row) > 1), [])
     padded = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])
     fit = sum(len(row) == len(top) for row in body) / len(body) if body else 1.0
     start = len(sample[: skip + ends[min(header.body, len(rows))]].encode())

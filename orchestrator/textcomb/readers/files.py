@@ -40,7 +40,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _COMPRESSION = re.compile(b"|".join(b"(%s)" % magic for magic in _DECOMPRESSORS))
 _LITTER = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     *(OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile),
     *(NotImplementedError, UnicodeError, pa.ArrowException),
 )
@@ -123,9 +123,13 @@ def find_files(paths: list[Path], notes: Notes, stack: ExitStack) -> list[File]:
                 files += _walk(path, prefix, notes, stack, frozenset())
                 continue
             stored = path if name != STDIN and path.is_file() else _copy_pipe(path, stack)
-            file = File(name, partial(stored.open, "rb"), stored.stat().st_size)
+            file = File(name, partial(_open, stored), stored.stat().st_size)
             files += _unzip(file, prefix, notes, stack) if _is_archive(file) else [file]
     return files
+
+
+def _open(path: os.PathLike[str]) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 - a folder's entries are not Paths
 
 
 def _copy_pipe(path: Path, stack: ExitStack) -> Path:
@@ -174,9 +178,7 @@ def _walk(
                 yield from _walk(Path(entry), f"{name}/", notes, stack, above | {real})
         elif not entry.is_file():
             notes.count("Broken links and special files skipped", first=name)
-        elif (
-            file := File(name, partial(open, entry.path, "rb"), entry.stat().st_size, True)
-        ).suffix == ".zip":
+        elif (file := File(name, partial(_open, entry), entry.stat().st_size, True)).suffix == ".zip":
             with reading(name):
                 yield from _unzip(file, f"{name}/", notes, stack)
         elif _is_wanted(file, notes):

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pyarrow as pa
 
@@ -17,7 +17,7 @@ from textcomb.readers.notes import Notes
 from textcomb.source import ReadOptions
 from textcomb_workers.errors import InputError
 
-Piece = pa.Table | dict[str, Any]  # many rows, or one
+Piece: TypeAlias = pa.Table | dict[str, Any]  # many rows, or one
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREAD = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".html", ".htm", ".xml", ".epub", ".numbers"}

@@ -35,8 +35,8 @@ def write_workbook(table: pa.Table, file: IO[bytes]) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-        formats[str] = book.add_format()
+        formats: dict[type, Any] = {str: book.add_format()}
+        formats |= {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
         bold = book.add_format({"bold": True})
         for column, name in enumerate(table.column_names):
             sheet.set_column(column, column, _width(name, table[column]))
