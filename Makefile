@@ -1,11 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-KERNELS := $(shell find workers/textcomb_workers/kernels -name '*.py')
-
 .PHONY: demo test lint bench clean
 
-demo: .venv/.installed-run .venv/.kernels ## Map the sample tickets into out-demo/
+demo: .venv/.installed-run ## Map the sample tickets into out-demo/
 	$(BIN)/textcomb run examples/tickets.csv -o out-demo --label-column topic --overwrite
 
 test: .venv/.installed-test demo ## Run the demo, then every test
@@ -17,16 +15,11 @@ lint: .venv/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-bench .venv/.kernels ## Race the peers, and rewrite the figures in docs/speed.md
+bench: .venv/.installed-bench ## Race the peers, and rewrite the figures in docs/speed.md
 	$(BIN)/python -m benchmarks.speed
 
-clean: ## Forget the compiled kernels
+clean: ## Delete the compiled kernels, which pile up as their source changes
 	find workers -name '*.nb[ic]' -delete
-
-# Numba's cache misses an edit to a step in another file.
-.venv/.kernels: $(KERNELS) | $(BIN)/python
-	$(MAKE) --no-print-directory clean
-	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "textcomb needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -50,6 +50,10 @@ def assign(
         raise InputError(
             "This map was made without embeddings, so new texts need none. Leave --embeddings out."
         )
+    if embeddings is None and result.info["embeddings"]:
+        report(
+            "This map was made with --embeddings. Without them, new texts are placed by their words alone."
+        )
     model = {f"model/{name}": result.model[name] for name in MODEL_BLOBS}
     request = Request(
         "assign", result.settings, readers.read(inputs, reading), load_embeddings(embeddings), model

@@ -183,6 +183,12 @@ class Result:
 
         return similar(self, text, count)
 
+    def export(self) -> pa.Table:
+        """The input's rows with the results beside them."""
+        from textcomb.export import export_table
+
+        return export_table(self)
+
     def corrected_texts(self) -> pa.Array:
         """Each row's text with the run's corrections made, and nothing else changed."""
         return corrected_texts(self.texts, self.model["edits"], self.settings)

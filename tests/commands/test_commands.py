@@ -54,6 +54,15 @@ def test_more_clusters_than_texts_gives_what_there_is_and_says_so(command, tmp_p
     assert done.code == 0 and "too few different texts for --clusters 5" in done.err
 
 
+def test_an_edited_list_of_changes_is_kept(command, tmp_path):
+    arguments = ["correct", TICKETS, "-o", tmp_path / "clean.csv", "--changes", tmp_path / "changes.csv"]
+    command(*arguments), command(*arguments)
+    assert not (tmp_path / "changes.edited.csv").exists()
+    (tmp_path / "changes.csv").write_text("mine")
+    assert "was kept" in command(*arguments).err
+    assert (tmp_path / "changes.edited.csv").read_text() == "mine"
+
+
 def test_control_codes_in_texts_never_reach_the_terminal(command, tmp_path):
     hostile = "refund \x1b]0;title\x07 \x1b[2J \x9b31m \u202e [red]late[/red]"
     (tmp_path / "in.jsonl").write_text(json.dumps({"id": hostile, "text": hostile}))

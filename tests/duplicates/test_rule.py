@@ -83,6 +83,8 @@ def test_typos_and_a_small_share_of_a_long_text(first, second):
         ("The subscription costs $20 a month", "The subscription costs €20 a month"),
         ("Order AB1234X has been shipped to you", "Order AB1234Y has been shipped to you"),
         ("I watched the highlights of Super Bowl XIX", "I watched the highlights of Super Bowl XXX"),
+        ("rated *****", "rated *"),
+        ("grade A-", "grade A"),
         ("How do I sort a list in C++", "How do I sort a list in C#"),
         ("How do I sort a list in C", "How do I sort a list in C#"),
         ("North Street Medical Clinic", "South Street Medical Clinic"),

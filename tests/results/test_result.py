@@ -56,6 +56,12 @@ def test_copies_share_a_cell_and_a_group(tickets):
     assert copies["duplicate_of"].to_pylist() == [None] + [len(tickets.texts)] * 499
 
 
+def test_stock_answers_that_share_no_word_are_clusters_of_their_own():
+    answers = ["Too expensive", "too slow", "More options", "good"] * 25
+    assert textcomb.run(answers).clusters["size"].to_pylist() == [25] * 4
+    assert len(textcomb.run(answers, map="1x3").clusters) == 3
+
+
 def test_ties_go_to_the_lower_row_and_never_to_the_row_itself():
     neighbours = textcomb.run(["same text"] * 5, neighbours=2).neighbours
     assert neighbours["neighbour"].to_pylist() == [1, 2, 0, 2, 0, 1, 0, 1, 0, 1]

@@ -15,7 +15,7 @@ from textcomb.cli.options import (
     read_options,
     spelling_options,
 )
-from textcomb.cli.outputs import check_outputs, write_output
+from textcomb.cli.outputs import check_outputs, write_editable, write_output
 from textcomb.cli.terminal import say, show
 from textcomb_workers.languages.names import CORRECTED, NAMES
 
@@ -45,7 +45,7 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     made, language = finished.blobs["corrections"]["table"], finished.blobs["spelling"]["language"]
     write_output(tables.corrected(finished), output)
     if changes:
-        write_output(made, changes)
+        write_editable(made, changes)
     for note in finished.notes:
         say(note)
     if language not in CORRECTED:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textcomb.cli.terminal import say
 from textcomb.folder.manifest import RUN, read_info
+from textcomb.folder.staging import free_name
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,3 +32,16 @@ def write_output(table: "pa.Table", path: Path) -> None:
 
     for note in write_table(table, path):
         say(note)
+
+
+def write_editable(table: "pa.Table", path: Path) -> None:
+    """Write a file that people edit. An earlier one that differs is kept beside it."""
+    earlier = path.read_bytes() if path.exists() else None
+    kept = free_name(path)
+    if earlier is not None:
+        kept.write_bytes(earlier)
+    write_output(table, path)
+    if earlier == path.read_bytes():
+        kept.unlink()
+    elif earlier is not None:
+        say(f"The earlier {path} was kept as {kept}")

@@ -47,7 +47,7 @@ def _replace_files(staged: Path, folder: Path, kept: list[Path], precious: Colle
     moves = []
     for name in sorted(old, key=lambda name: name != RUN):
         if name != RUN and (name in precious or checksum(folder, name) != before.get(name, "the user's")):
-            kept.append(_free_name(folder / name))
+            kept.append(free_name(folder / name))
             moves.append((folder / name, kept[-1]))
         else:
             moves.append((folder / name, trash / name))
@@ -68,6 +68,7 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
         raise
 
 
-def _free_name(path: Path) -> Path:
+def free_name(path: Path) -> Path:
+    """The name under which to keep an edited file: `a.edited.csv`, then `a.edited-2.csv`."""
     marks = (".edited" if number == 1 else f".edited-{number}" for number in count(1))
     return next(free for mark in marks if not (free := path.with_suffix(mark + path.suffix)).exists())

@@ -16,6 +16,10 @@ def _ascii_sign(before: int, byte: int, after: int, third: int) -> int:
     after_digit, before_digit = 48 <= before <= 57, 48 <= after <= 57
     if byte == 44 or byte == 46:  # a decimal mark
         return 46 if before_digit and (after_digit or (byte == 46 and before <= 32)) else 0
+    if byte == 42 and (before <= 32 or before == 42) and (after <= 32 or after == 42) and third <= 42:
+        return 42  # a rating in stars
+    if byte == 45 and 65 <= before <= 70 and after <= 32:
+        return 45  # the grade A-
     if byte == 42 or byte == 47 or byte == 94:  # 2*3, 1/2, 2^8
         return byte if after_digit and before_digit else 0
     if byte == 45:  # a minus

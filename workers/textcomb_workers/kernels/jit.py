@@ -1,10 +1,13 @@
 """How every kernel is compiled.
 
 Kernels are serial and release the GIL: parallelism comes from units, and an OpenMP kernel that ran before a
-fork would kill the child. Numba's cache does not notice an edit to a step in another file: `make clean`.
+fork would kill the child.
 """
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -14,8 +17,17 @@ _KERNEL: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True}
 
 
+@cache
+def _source_digest() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, once per machine."""
+    # Numba's cache sees only a kernel's own file. After an upgrade that changed a step or a constant in
+    # another, it would run the old code. It files by name, so the name stands for all the kernels' source.
+    function.__qualname__ += f"_{_source_digest()}"
     return numba.njit(function, cache=True, nogil=True, **_KERNEL)
 
 

@@ -51,7 +51,7 @@ def link_sample(unit: Unit) -> None:
 
 def learn(unit: Unit) -> None:
     rows, settings = unit.load("distinct")["first"], unit.settings
-    population = len(rows)
+    population, of_row = len(rows), unit.load("distinct")["of_row"]
     if population <= WHOLE_ROWS:
         weights = matrix(unit.load("weights"))[rows]
         neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in load_graph(unit))
@@ -61,7 +61,8 @@ def learn(unit: Unit) -> None:
         neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
     texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
-    trained = train(texts, population, settings.clusters, settings.map, settings.seed, spread)
+    copies = np.bincount(of_row + 1)[of_row[rows] + 1]
+    trained = train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
     unit.save("learned", **trained.model)
     unit.save("learned_places", **trained.places._asdict())
     unit.save("map_scores", **trained.errors)

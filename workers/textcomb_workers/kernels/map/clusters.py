@@ -18,6 +18,8 @@ MOST_VOTED = 300  # past this many clusters, profiles would be large and each wo
 SILHOUETTE_ROWS = 2_000
 SILHOUETTE_BASE = 0.3  # so that a doubling of next to nothing does not decide
 PRIOR_STRENGTH = 0.07
+STOCK_COPIES = 3
+STOCK_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,23 @@ def find_clusters(corpus: Corpus, clusters: int, generator: np.random.Generator)
     cluster = _joined(vectors, k_means(vectors, small, generator, spread), fine)
     cluster = _voted(corpus, settled(vectors, cluster, spread), rounds=2)
     return _voted(corpus, _joined(vectors, cluster, clusters), rounds=4)
+
+
+def with_stock_answers(cluster: np.ndarray, alone: np.ndarray, copies: np.ndarray, most: int) -> np.ndarray:
+    """The clusters, and one more for each much-repeated text that is `alone`, up to `most` in all.
+
+    A survey's "too expensive" may share no term with any other answer. It has no vector, so it would be
+    put with every other such text, however many people gave it.
+    """
+    stock = np.flatnonzero(alone & (copies >= max(STOCK_COPIES, STOCK_SHARE * copies.sum())))
+    stock = stock[np.argsort(-copies[stock], kind="stable")]
+    while True:
+        parted = cluster.copy()
+        parted[stock] = cluster.max() + 1 + np.arange(len(stock))
+        parted = np.unique(parted, return_inverse=True)[1].astype(np.int32)
+        if parted.max() < most:
+            return parted
+        stock = stock[:-1]
 
 
 def anchors(own: Own, cluster: np.ndarray) -> np.ndarray:

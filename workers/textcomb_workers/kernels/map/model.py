@@ -31,20 +31,30 @@ class Trained(NamedTuple):
 
 
 def train(
-    texts: Texts, population: int, count: int | None, shape: tuple[int, int] | None, seed: int, spread: Spread
+    texts: Texts,
+    copies: np.ndarray,
+    population: int,
+    count: int | None,
+    shape: tuple[int, int] | None,
+    seed: int,
+    spread: Spread,
 ) -> Trained:
     """A map of `count` clusters, or of fewer if there are fewer texts.
 
-    The texts are all or a sample of a `population`, and their neighbours are rows of `texts`.
+    The texts are all or a sample of a `population`, and their neighbours are rows of `texts`. Each
+    stands for `copies[n]` input rows.
     """
     embedding, choosing, finding, training = np.random.default_rng(seed).spawn(4)
     model, corpus = _learn_corpus(texts, embedding, spread)
     rows = len(corpus.vectors)
     model["chosen"] = clusters.choose_count(corpus, population, choosing)
-    count = min(count or model["chosen"], rows)
+    most = min(rows, shape[0] * shape[1]) if shape else rows
+    cluster = clusters.find_clusters(corpus, min(count or model["chosen"], most), finding)
+    if count is None:
+        cluster = clusters.with_stock_answers(cluster, texts.neighbours[:, 0] < 0, copies, most)
+        model["chosen"] = int(cluster.max()) + 1
+    count = int(cluster.max()) + 1
     shape = shape or layout.map_shape(rows, count)
-    count = min(count, shape[0] * shape[1])
-    cluster = clusters.find_clusters(corpus, count, finding)
 
     centres = directions(corpus.vectors, cluster)
     home = layout.lay_out(centres, np.bincount(cluster), shape)
