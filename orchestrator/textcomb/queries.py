@@ -43,6 +43,7 @@ def assign(
     report: Callable[[str], None] = lambda note: None,
     **options: Any,
 ) -> pa.Table:
+    options["usual"] = result.columns
     reading = take_read_options(options)
     if options:
         raise InputError(f"assign uses the settings of the map, so it has no option {next(iter(options))!r}.")

@@ -25,6 +25,7 @@ class ReadOptions:
     delimiter: str | None = None
     header_row: int | None = None  # from 1; 0 says that there is no header
     lenient: bool = False  # read what can be read of a damaged file, and count the rest
+    usual: Columns | None = None  # a map's columns: taken where the user names none and the table has them
 
     def __post_init__(self) -> None:
         if self.per is not None and self.per not in UNITS and not self.words:
@@ -39,7 +40,12 @@ class ReadOptions:
 
     @property
     def named_columns(self) -> list[str]:
-        return [name for name in (*self.text_columns, self.id_column, self.label_column) if name]
+        return [name for name in (*self.text_and_id, self.label_column) if name]
+
+    @property
+    def text_and_id(self) -> list[str]:
+        usual = self.usual or Columns(())
+        return [name for name in (*(self.text_columns or usual.text), self.id_column or usual.id) if name]
 
 
 @dataclass

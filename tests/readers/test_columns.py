@@ -1,5 +1,6 @@
 import pytest
 
+import textcomb
 from tests.readers.conftest import read_all
 from textcomb_workers.errors import InputError
 
@@ -17,6 +18,7 @@ def test_the_one_wordy_column_is_the_text_and_the_choice_is_shown():
     ("columns", "message"),
     [
         ({"pros": SENTENCES, "cons": SENTENCES}, "could be 'pros' or 'cons'.*--text-column"),
+        ({"id": [1], "fields": [{"body": "late"}]}, "Its columns are 'id', 'fields.body'"),
         ({"a": [1, 2], "b": [3, 4]}, "Its columns are 'a', 'b'"),
         ({"n": [1, 2, 3], "channel": ["chat", "email", "chat"]}, "Its columns are 'n', 'channel'"),
     ],
@@ -35,6 +37,19 @@ def test_named_columns_match_in_any_case():
 def test_a_missing_column_lists_those_there_are():
     with pytest.raises(InputError, match=r"no column 'body', which --text-column.*'id', 'text'"):
         read_all({"id": [1], "text": ["late"]}, text_columns=("body",))
+
+
+def test_a_column_that_looks_like_ids_is_pointed_out():
+    found = read_all({"userId": [1, 1, 2], "Ticket ID": [7, 8, 9], "text": SENTENCES})
+    assert found.ids is None
+    assert "'Ticket ID', give it as --id-column" in found.notes
+
+
+def test_assign_reads_the_columns_that_made_the_map():
+    rows = {"key": ["a", "b", "c"], "id": [1, 2, 3], "text": ["x"] * 3, "subject": SENTENCES}
+    result = textcomb.run(rows, text_column=["subject", "text"], id_column="key")
+    assert result.assign(rows).select(["id", "cell"]) == result.documents.select(["id", "cell"])
+    assert result.assign(SENTENCES)["cell"].null_count == 0
 
 
 def test_the_label_is_never_the_text():

@@ -70,6 +70,11 @@ def test_a_footer_is_a_row_without_text(saved, header):
         ("cp1250", ["Przesyłka nie dotarła na czas", "Proszę o zwrot pieniędzy", "Nie mogę się zalogować"]),
         ("mac_roman", ["La canción no llegó a tiempo", "Quiero una devolución"]),
         ("cp850", ["La canción no llegó a tiempo", "Quiero una devolución"]),
+        (
+            "cp1250",
+            ["The app crashes as soon as I open it after the update, Zażółć płatności", "It is late…"],
+        ),
+        ("cp1252", ["Hola¿dónde está mi envío?", "La canción no llegó", "¡Quiero una devolución!"]),
         ("cp1251", ["Посылка не пришла вовремя", "Прошу вернуть деньги"]),
         ("cp932", ["荷物がまだ届いていません", "返金をお願いします"]),
     ],
@@ -112,6 +117,19 @@ def test_damaged_utf8_is_refused_unless_lenient(saved):
 def test_a_stray_delimiter_does_not_split_a_list_of_texts(saved, mark):
     texts = [f"my parcel {number} is very late" for number in range(30)] + [f"late{mark}again", "lost"]
     assert read_all(saved("a.csv", "\n".join(texts))).texts == texts
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", ["lost", "lost, again", '"Lost" again'])
+def test_a_blank_line_in_a_single_column_is_an_empty_text(saved, small_batches, ending, last):
+    texts = ["", "late refund", "", ""] * 200 + [last]
+    assert read_all(saved("a.csv", ending.join(["text", *texts, "", ""]))).texts == texts
+
+
+def test_qualtrics_headers(saved):
+    codes = ['{"ImportId":"startDate"}', '{"ImportId":"QID2_TEXT"}']
+    rows = [["StartDate", "Q2"], ["Start Date", "Tell us more"], codes, *(["2024-01-02", t] for t in TEXTS)]
+    assert read_all(saved("a.csv", as_csv(rows))).texts == TEXTS
 
 
 def test_values_stay_as_typed(saved):

@@ -96,6 +96,28 @@ def test_the_results_own_files_are_safe(command, folder, name):
     assert "part of the result" in outcome.err
 
 
+@pytest.mark.parametrize("count", [1, 5])
+def test_the_original_files_are_safe(command, saved, tmp_path, count):
+    content = "text\nlate parcel\nlost refund\n"
+    inputs = [saved(f"in/{number}.csv", content) for number in range(count)]
+    textcomb.run(inputs).save(tmp_path / "out")
+    outcome = command("export", tmp_path / "out", "-o", inputs[-1])
+    assert (outcome.code, inputs[-1].read_text()) == (2, content)
+    assert command("export", tmp_path / "out", "-o", saved("in/10.csv", "an earlier export")).code == 0
+
+
+def test_a_name_edited_in_another_code_page(command, tickets, tmp_path):
+    tickets.save(tmp_path / "out")
+    rows = tickets.clusters.to_pylist()
+    rows[0]["name"] = "Zażółć płatności"
+    with (tmp_path / "out" / "clusters.csv").open(
+        "w", encoding="cp1250", errors="replace", newline=""
+    ) as file:
+        csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in rows)])
+    command("export", tmp_path / "out", "-o", tmp_path / "a.jsonl")
+    assert rows[0]["name"] in read_all(tmp_path / "a.jsonl").table["name"].to_pylist()
+
+
 @pytest.mark.parametrize(("suffix", "delimiter"), [("csv", ","), ("tsv", "\t")])
 def test_text_is_never_a_formula_in_csv(tmp_path, suffix, delimiter):
     path = tmp_path / f"a.{suffix}"

@@ -138,6 +138,11 @@ def test_a_workbook_keeps_its_types_and_whole_ids(saved):
     }
 
 
+def test_a_blank_cell_in_a_single_column_is_an_empty_text(saved):
+    path = saved("a.xlsx", workbook(Data=[["text"], ["late"], [], ["lost"]]))
+    assert read_all(path).texts == ["late", "", "lost"]
+
+
 def test_the_sheet_is_chosen_and_shown(saved):
     path = saved(
         "a.xlsx", workbook(Cover=[["About this"]], May=[["text"], ["late"]], June=[["text"], ["lost"]])
@@ -220,7 +225,7 @@ def test_a_named_index_is_a_column():
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [([], "no rows"), (7, "list of texts"), (np.zeros((2, 2)), "shape"), ("missing.csv", "does not exist")],
+    [([], "no rows"), (7, "list of texts"), (np.zeros((2, 2)), "shape"), ("is it late?", "in a list")],
 )
 def test_what_cannot_be_read_says_so(given, message):
     with pytest.raises(InputError, match=message):

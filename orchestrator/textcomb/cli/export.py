@@ -1,12 +1,17 @@
 """`textcomb export`."""
 
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from textcomb.cli.options import output_file_option, result_argument
 from textcomb.cli.terminal import say, show
 from textcomb_workers.errors import InputError
+
+if TYPE_CHECKING:
+    from textcomb.result import Result
 
 
 @click.command()
@@ -18,27 +23,31 @@ def export(folder: Path, output: Path) -> None:
     Each row gains its number, status, cluster and the cluster's name, its fit, the row that it duplicates,
     and its corrected text.
     """
-    from textcomb.export import export_table
+    from textcomb.cli.outputs import check_outputs, write_output
     from textcomb.result import Result
-    from textcomb.writers import check_output, write_table
 
-    check_output(output)
-    _refuse_own_file(folder, output)
+    check_outputs([output], [])
     result = Result.load(folder)
-    table = export_table(result)
-    notes = write_table(table, output)
+    if output.exists() and _names_an_input(output.resolve().name, result):
+        raise InputError(
+            f"{output} has the name of an input of this result, and would be lost. Give another file name, "
+            "or delete the file first."
+        )
+    table = result.export()
+    write_output(table, output)
     added = table.column_names[result.input.num_columns :]
     if renamed := [name for name in added if name.startswith("textcomb_")]:
         say(f"Your columns keep their names, so some of the added ones are renamed: {', '.join(renamed)}.")
-    for note in notes:
-        say(note)
     show(f"Rows: {len(table):,}. Written to {output}")
 
 
-def _refuse_own_file(folder: Path, output: Path) -> None:
-    from textcomb.folder.manifest import RUN, read_info
+def _names_an_input(name: str, result: "Result") -> bool:
+    """A result keeps its inputs' names, and not where they were."""
+    from textcomb.source import TEXT
 
-    info = read_info(folder) or {"files": {}}
-    for own in (folder / name for name in (RUN, *info["files"])):
-        if output.exists() and own.exists() and output.samefile(own):
-            raise InputError(f"{output} is part of the result, and would be lost. Give another file name.")
+    rows, listings = result.input, [result.info["input"]]
+    for column in rows.column_names:
+        if re.fullmatch(r"file(_\d+)?", column) and rows[column].type == TEXT:
+            listings += rows[column].unique().drop_null().to_pylist()
+    listed = re.compile(rf"(^|/|, ){re.escape(name)}($|, | and )", re.IGNORECASE)
+    return any(map(listed.search, listings))

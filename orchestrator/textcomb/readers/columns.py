@@ -19,6 +19,7 @@ TEXT_NAMES = frozenset(
     tekst treść komentarz opis testo текст""".split()  # noqa: SIM905
 )
 _LABEL_NAMES = frozenset({"label", "labels", "category", "class"})
+_ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|key|uuid|number)$)|[a-z]I[dD]$")
 _SAMPLE_ROWS = 500
 _CLEAR_LEAD = 3  # the text column has this many times the words of any other
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\s\w]*[^\W\d]")
@@ -31,7 +32,7 @@ def fold(name: str) -> str:
 
 def is_textual(name: str, options: ReadOptions) -> bool:
     """Whether a column is known by its name alone to be the text or the id."""
-    return fold(name) in map(fold, (*(options.text_columns or ["text"]), options.id_column or "id"))
+    return fold(name) in map(fold, ("text", "id", *options.text_and_id))
 
 
 def unique_names(cells: list[str]) -> list[str]:
@@ -99,15 +100,40 @@ class Roles:
         label = (
             _require(options.label_column, "--label-column", table, origin) if options.label_column else None
         )
-        identity = (
-            _require(options.id_column, "--id-column", table, origin)
-            if options.id_column
-            else _find("id", table.column_names)
-        )
+        identity = self._choose_id(table, origin)
         texts = tuple(_require(name, "--text-column", table, origin) for name in options.text_columns)
         if label in texts:
             raise InputError(f"{label!r} is both the text and the label. A label must be another column.")
+        texts = texts or self._usual_texts(table, origin)
         return Columns(texts or (self._find_text(table, origin, (identity, label)),), identity, label)
+
+    def _choose_id(self, table: pa.Table, origin: str) -> str | None:
+        options, names = self._options, table.column_names
+        if options.id_column:
+            return _require(options.id_column, "--id-column", table, origin)
+        usual = options.usual and options.usual.id
+        if found := (usual and _find(usual, names)) or _find("id", names):
+            return found
+        for name in filter(_ID_NAME.search, names):
+            sample = as_text(table[name][:_SAMPLE_ROWS])
+            if len(sample.unique()) == len(sample):
+                self._notes.say(
+                    f"Rows are numbered from 0. To use the ids in {name!r}, give it as --id-column."
+                )
+                break
+        return None
+
+    def _usual_texts(self, table: pa.Table, origin: str) -> tuple[str, ...]:
+        wanted = self._options.usual.text if self._options.usual else ()
+        found = tuple(filter(None, (_find(name, table.column_names) for name in wanted)))
+        if len(found) == len(wanted):
+            return found
+        if table.num_columns > 1 and wanted != ("text",):
+            self._notes.say(
+                f"The map's texts came from {' and '.join(map(repr, wanted))}, but {origin} has other "
+                "columns (--text-column says which to read)."
+            )
+        return ()
 
     def _match(self, table: pa.Table, origin: str) -> dict[str, str]:
         """A further input may have another name for its text, unless the user named the column."""
@@ -175,7 +201,7 @@ def _require(name: str, option: str, table: pa.Table, origin: str) -> str:
 
 
 def _listing(table: pa.Table) -> str:
-    names = [repr(name[:80]) for name in table.column_names]
+    names = [repr(name[:80]) for name in table.flatten().flatten().column_names]  # such as 'fields.body'
     more = f" and {len(names) - 40:,} more" if len(names) > 40 else ""
     return f"Its columns are {', '.join(names[:40])}{more}."
 

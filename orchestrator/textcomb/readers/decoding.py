@@ -1,6 +1,7 @@
 """Bytes in any encoding to UTF-8, in chunks, in whole lines or all at once."""
 
 import codecs
+import re
 import struct
 from collections.abc import Iterable, Iterator
 
@@ -17,7 +18,8 @@ _ENCODINGS = [
     *("gb18030", "big5", "euc_jp", "mac_roman", "utf-8", "utf-8-sig"),
     *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
 ]
-_PRIOR: dict[str | None, float] = {"cp1252": 1.25}  # by far the commonest, so it takes the near ties
+_WESTERN_LEAD = 1.25  # cp1252 is by far the commonest, so it takes the near ties
+_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d_])[¡-©«-³µ¶¸¹»-¿×÷˘-˝†‡‰∀-◊](?=[^\W\d_])")
 
 
 class NotText(InputError):
@@ -81,13 +83,21 @@ def _detect(chunk: bytes, name: str, notes: Notes) -> str:
     telling = (line for number, line in enumerate(chunk.splitlines()) if number < 5 or not line.isascii())
     sample = chunk if wide else b"\n".join(telling)
     guesses = chardet.detect_all(sample, True, include_encodings=_ENCODINGS, compat_names=False)
-    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"], 1))
+    best = max(guesses, key=lambda guess: guess["confidence"] * _plausibility(guess["encoding"], sample))
     encoding = best["encoding"]
     if encoding is None:
         raise NotText(f"{name} is not text, or any format that textcomb reads. Save it as CSV or plain text.")
     if not wide:
         notes.count(f"Files read as {encoding} (--encoding sets another)", first=name)
     return _checked(encoding)
+
+
+def _plausibility(encoding: str | None, sample: bytes) -> float:
+    """A few Polish words among English ones pass for Western text, but for signs in place of letters."""
+    text = sample[:20_000].decode(encoding or "ascii", "ignore")
+    accents = len(text) - len(text.encode("ascii", "ignore"))
+    sound = 1 - len(_SIGN_IN_A_WORD.findall(text)) / max(accents, 1)
+    return sound**4 * (_WESTERN_LEAD if encoding == "cp1252" else 1)
 
 
 def _decode(decoder: codecs.IncrementalDecoder, chunk: bytes, name: str, encoding: str, offset: int) -> str:

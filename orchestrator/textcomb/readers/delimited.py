@@ -105,6 +105,16 @@ def _quotes_are_text(sample: str) -> bool:
     return not all(re.fullmatch(r'"(?:[^"]|"")*+" *', cell) for cell in quoted)
 
 
+def _without_final_blank_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for block in blocks:
+        if end := len(block.rstrip(b"\r\n")):
+            end += 2 if block.startswith(b"\r\n", end) else 1
+            yield held + block[:end]
+            held = b""
+        held += block[end:]
+
+
 class DelimitedReader:
     def __init__(self, name: str, layout: Layout, options: ReadOptions, notes: Notes) -> None:
         limits.check_columns(layout.width, name)
@@ -120,7 +130,7 @@ class DelimitedReader:
     def tables(self, blocks: Iterable[bytes]) -> Iterator[pa.Table]:
         """`blocks` end at line breaks. There is always a first table, to show the columns."""
         pending, skip, empty = b"", self._layout.start, True
-        for block in blocks:
+        for block in _without_final_blank_lines(blocks) if self._layout.width == 1 else blocks:
             if skip:
                 if block[skip - 1 : skip] not in b"\r\n":  # the header goes on past the sample
                     raise InputError(
@@ -156,7 +166,10 @@ class DelimitedReader:
                 pa.BufferReader(pa.py_buffer(block)[:end]),
                 csv.ReadOptions(column_names=self._names, block_size=end + 1, use_threads=False),
                 csv.ParseOptions(
-                    delimiter=dialect.delimiter, quote_char=dialect.quoted and '"', newlines_in_values=True
+                    delimiter=dialect.delimiter,
+                    quote_char=dialect.quoted and '"',
+                    newlines_in_values=True,
+                    ignore_empty_lines=self._layout.width > 1,
                 ),
                 csv.ConvertOptions(column_types=dict.fromkeys(self._names, TEXT), check_utf8=False),
             )
@@ -180,7 +193,9 @@ class DelimitedReader:
         rows, used = [], 0
         try:
             for row, end in self._dialect.records(text, more):
-                if any(row) or (row and width == 1):
+                if width == 1 and not row:  # how a spreadsheet saves an empty cell
+                    rows.append([""])
+                elif any(row) or width == 1:
                     fitted = row if len(row) == width else self._fit(row, text, used)
                     if fitted:
                         rows.append(fitted)

@@ -26,6 +26,7 @@ class Header:
     def explain(self, rows: list[list[str]], name: str, notes: Notes) -> None:
         titles = sum(bool(extent(row)) for row in rows[: self.above])
         notes.count("Rows above the header skipped (--header-row sets it)", titles, name)
+        notes.count("Further header rows skipped", max(self.body - self.above - 1, 0), name)
         if self.above == self.body:
             notes.count("Tables read as having no header (--header-row 1 if there is one)", first=name)
 
@@ -50,6 +51,9 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     filled = [index for index, row in enumerate(rows) if extent(row)]
     if options.header_row == 0 or not filled:
         return Header([], 0, 0, 0)
+
+    if len(rows) > 2 and rows[2] and rows[2][0].startswith('{"ImportId"'):
+        return Header(rows[0], 0, 3, known(rows[0]))  # Qualtrics: names, questions, codes
 
     # A title fills one cell, or stops short of the columns that the rows below it use.
     extents = Counter(extent(rows[index]) for index in filled)

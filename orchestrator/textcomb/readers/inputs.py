@@ -56,8 +56,10 @@ def read(inputs: Any, options: ReadOptions | None = None) -> Source:
 
 
 def _as_paths(inputs: Any) -> list[Path]:
-    if isinstance(inputs, str) and (not inputs or "\n" in inputs or "\0" in inputs or len(inputs) > 4096):
-        raise InputError("A lone string is taken as a path, and this is none. Put texts in a list.")
+    if isinstance(inputs, str) and inputs != "-" and not os.path.exists(inputs):  # noqa: PTH110 - never raises
+        raise InputError(
+            f"The file {inputs[:200]!r} does not exist. A lone string is a path: put texts in a list."
+        )
     if isinstance(inputs, str | os.PathLike):
         return [Path(inputs)]
     if isinstance(inputs, list | tuple) and (

@@ -118,12 +118,12 @@ def _tables(sheet: _Sheet, name: str, options: ReadOptions, notes: Notes) -> Ite
     names = sheet.header.names(width)
     titled = [bool(cell.strip()) for cell in sheet.header.cells] or [False] * width
     while batch := list(islice(rows, _BATCH_ROWS)):
-        filled = [row for row in batch if row.count("") < width]
+        filled = [row for row in batch if row.count("") < width or width == 1]
         notes.count(BLANK_ROWS, len(batch) - len(filled))
         columns = {
             title: (text_column if is_textual(title, options) else _typed)(cells)
             for title, has_title, cells in zip(names, titled, zip(*filled, strict=True), strict=False)
-            if has_title or cells.count("") < len(cells)
+            if has_title or width == 1 or cells.count("") < len(cells)
         }
         if columns:
             yield pa.table(columns)
