@@ -75,6 +75,7 @@ def test_a_footer_is_a_row_without_text(saved, header):
             ["The app crashes as soon as I open it after the update, Zażółć płatności", "It is late…"],
         ),
         ("cp1252", ["Hola¿dónde está mi envío?", "La canción no llegó", "¡Quiero una devolución!"]),
+        ("cp1250", ["The app crashes as soon as I open it", "Zwrot pieniędzy, my parcel is late"]),
         ("cp1251", ["Посылка не пришла вовремя", "Прошу вернуть деньги"]),
         ("cp932", ["荷物がまだ届いていません", "返金をお願いします"]),
     ],

@@ -18,7 +18,7 @@ _ENCODINGS = [
     *("gb18030", "big5", "euc_jp", "mac_roman", "utf-8", "utf-8-sig"),
     *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
 ]
-_WESTERN_LEAD = 1.25  # cp1252 is by far the commonest, so it takes the near ties
+_WESTERN_LEAD = 2  # cp1252 is by far the commonest, so it takes the near ties
 _SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d_])[¡-©«-³µ¶¸¹»-¿×÷˘-˝†‡‰∀-◊](?=[^\W\d_])")
 
 
@@ -80,8 +80,8 @@ def _detect(chunk: bytes, name: str, notes: Notes) -> str:
     import chardet
 
     wide = b"\0" in chunk[:4096] or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    telling = (line for number, line in enumerate(chunk.splitlines()) if number < 5 or not line.isascii())
-    sample = chunk if wide else b"\n".join(telling)
+    telling = (cell for cell in re.split(rb"[,;\t\r\n]", chunk) if not cell.isascii())
+    sample = chunk if wide else b" ".join(telling)
     guesses = chardet.detect_all(sample, True, include_encodings=_ENCODINGS, compat_names=False)
     best = max(guesses, key=lambda guess: guess["confidence"] * _plausibility(guess["encoding"], sample))
     encoding = best["encoding"]
