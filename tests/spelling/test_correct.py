@@ -46,6 +46,8 @@ def weighed(texts, **options):
         ("thanks alot, it is inthe post", "thanks a lot, it is in the post"),
         ("it is not nessesary to buy more ekwipment", "it is not necessary to buy more equipment"),
         ("I found teh problem", "I found the problem"),
+        ("pls resend teh invocie and teh reciept", "pls resend the invoice and the receipt"),
+        ("nesecito ayuda con mi targeta", "necesito ayuda con mi tarjeta"),
     ],
 )
 def test_mistakes_are_corrected_and_nothing_else_changes(typed, right):
@@ -71,6 +73,58 @@ def test_mistakes_are_corrected_and_nothing_else_changes(typed, right):
 )
 def test_what_is_left_alone(text):
     assert corrected([*ENGLISH, text]) == [*ENGLISH, text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my wifi and paypal and venmo and revolut login",
+        "can i pay with klarna or zelle",
+        "the shein order and the temu one never came, so i took a lyft",
+        "cancel my tubi and grindr and fiverr",
+        "use the vpn and sso",
+        "wth is going on",
+        "el pedido de glovo y el de vinted no han llegado",
+    ],
+)
+def test_brands_and_initials_without_capitals_are_left_alone(text):
+    assert corrected([text]) == [text]
+    assert corrected([text] * 3) == [text] * 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [
+        ("el envio es caro", "el envío es caro"),
+        ("los gastos de envio", "los gastos de envío"),
+        ("se envio ayer", "se envió ayer"),
+        ("se publico ayer", "se publicó ayer"),
+        ("te envio la factura", "te envio la factura"),
+        ("te deposito el dinero", "te deposito el dinero"),
+        ("envio urgente", "envio urgente"),
+    ],
+)
+def test_the_word_before_chooses_between_accents_or_none_is_added(typed, right):
+    assert corrected(["tambien quiero la informacion", typed])[1] == right
+
+
+def test_a_word_between_two_equal_candidates_is_left_unless_neighbours_decide():
+    assert corrected(["I recieved teh wrong itme"]) == ["I received the wrong itme"]
+    assert corrected([*["they sent the wrong item", *ENGLISH] * 5, "the wrong itme"])[-1] == "the wrong item"
+
+
+def test_repeating_a_notorious_slip_does_not_protect_it():
+    texts = ["I recieved the wrong item", "we recieved it late", "still not recieved", "never recieved mine"]
+    assert corrected(texts) == [text.replace("recieved", "received") for text in texts]
+
+
+def test_a_shouted_row_does_not_make_a_slip_a_name():
+    assert corrected(["the wrong adress", "BAD ADRESS"]) == ["the wrong address", "BAD ADRESS"]
+
+
+def test_the_users_rule_also_applies_to_a_corrected_word():
+    texts = ["my parcle is late", "my parcel is late"]
+    assert corrected(texts, corrections={"parcel": "package"}) == ["my package is late"] * 2
 
 
 def test_other_languages_are_not_corrected():

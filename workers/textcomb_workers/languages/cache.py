@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from textcomb_workers import __version__
 
-FORMAT = 4  # raise it with any change to what is built
+FORMAT = 5  # raise it with any change to what is built
 
 Arrays = dict[str, Any]  # Arrow strings, and read-only NumPy arrays of one dimension
 

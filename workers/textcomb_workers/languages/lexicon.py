@@ -27,6 +27,7 @@ SHAKY_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well 
 SHAKY_GAP = 0.7  # ...a slip: when another scores this much more for it, as `occurred` does for `occured`
 # Zipf from a word down to its spelling without accents, if the dictionary has that spelling and if not.
 BARE_GAPS = {"en": (np.inf, np.inf), "es": (0.85, 0.3), "pl": (1.1, 0.7)}
+ABROAD = ("de", "fr", "it")  # a brand turns up in their lists too, and a slip seldom does
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Entries:
     shaky: np.ndarray  # known, but more often a slip than meant
     zipf: np.ndarray
     foreign_zipf: np.ndarray  # the highest in any other language
+    abroad: np.ndarray  # the share of the ABROAD languages that list it, however rarely
     accented: np.ndarray  # the target that this is a spelling of with accents left out, or -1
     target: np.ndarray  # its own place among the targets, or -1
 
@@ -61,6 +63,7 @@ class Lexicon:
             arrays["shaky"][place] > 0,
             zipf,
             foreign_zipf,
+            arrays["abroad"][place] / np.float32(len(ABROAD)),
             arrays["accented"][place],
             arrays["target"][place],
         )
@@ -115,7 +118,8 @@ def _build(language: str) -> Arrays:
     listed = np.union1d(keys, foreign_keys)
     own = np.searchsorted(listed, keys)
     columns = {
-        name: np.zeros(len(listed) + 1, np.uint8) for name in ("known", "shaky", "zipf", "foreign_zipf")
+        name: np.zeros(len(listed) + 1, np.uint8)
+        for name in ("known", "shaky", "zipf", "foreign_zipf", "abroad")
     }
     columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
     columns["known"][:-1] = find(dictionary, listed) >= 0
@@ -124,6 +128,8 @@ def _build(language: str) -> Arrays:
         columns["shaky"][own[is_target]] = _shaky(targets, zipf[is_target], index, language)
     columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
     np.maximum.at(columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * 30))
+    for other in ABROAD:
+        columns["abroad"][own] += np.isin(keys, word_keys(frequencies(other, "large")[0]))
     return {
         "keys": listed,
         **columns,

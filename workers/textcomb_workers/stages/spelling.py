@@ -137,9 +137,11 @@ def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float
     for shard in range(unit.job.shards if len(wanted) else 0):
         seen = unit.load(f"pair_counts/{shard}")
         counts[seen["pairs"]] += seen["counts"]
-    pairs = neighbours.Pairs(wanted, counts, unit.load("words")["counts"])
-    verdicts = judge(options, _all_sites(unit), pairs, from_blob(survey.Usage, unit.load("doubts")))
-    rules = rules.adding(verdicts.word, texts.take(verdicts.option), verdicts.reach)
+    corpus, usage = unit.load("words"), from_blob(survey.Usage, unit.load("doubts"))
+    pairs = neighbours.Pairs(wanted, counts, corpus["counts"])
+    verdicts = judge(options, _all_sites(unit), pairs, usage, corpus["words"], corpus["language"])
+    rules = rules.adding(verdicts.word, texts.take(np.maximum(verdicts.option, 0)), verdicts.reach)
+    rules.fix[verdicts.word[verdicts.option < 0]] = -1
     return rules.excepting(verdicts.sites.keys(keys), texts.take(verdicts.site_option)), verdicts.noise
 
 

@@ -40,6 +40,16 @@ class Costs:
 
 
 @dataclass(frozen=True)
+class Grammar:
+    """The words that tell a noun from a past tense, where only an accent differs."""
+
+    past: str  # a regular expression
+    before_noun: str
+    before_past: str
+    before_verb: str  # of any tense
+
+
+@dataclass(frozen=True)
 class Habits:
     accents: str  # the letters beyond a-z
     vowels: str
@@ -51,6 +61,7 @@ class Habits:
     suffixes: str  # likewise; `ies>y` takes the place of the stem's y
     joined: str  # two words that are run together so often that the lists take them for one
     variants: tuple[tuple[str, str], ...] = ()  # from an accepted spelling to the one that is listed
+    grammar: Grammar | None = None
 
 
 HABITS = {
@@ -90,6 +101,13 @@ HABITS = {
             itas>a ito>e azo>o ista>o istas>o ismo>o ista ismo ísimo>o ísima>a ándose>ar ándolo>ar ándole>ar
             ándola>ar ándome>ar iéndose>er iéndose>ir iéndolo>er iéndole>er""",
         joined="al+menos a+veces en+serio o+sea por+favor tal+vez",
+        grammar=Grammar(
+            past="[óé]$",
+            before_noun="""el un del al mi tu su este ese aquel nuestro vuestro otro cada algún ningún
+                cualquier primer último nuevo buen mal a de en con sin por para sobre""",
+            before_past="se",
+            before_verb="yo me te le les nos os",
+        ),
     ),
     "pl": Habits(
         accents="ąćęłńóśźż",

@@ -66,7 +66,13 @@ def options_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
         ]
     ).sort_by("word")
     word, kind = options["word"].to_numpy(), options["kind"].to_numpy()
-    about = {"stay": stay, "listed": entries.zipf, "length": lengths, "known": entries.known}
+    about = {
+        "stay": stay,
+        "listed": entries.zipf,
+        "abroad": entries.abroad,
+        "length": lengths,
+        "known": entries.known,
+    }
     for name, column in about.items():
         options = options.append_column(name, [column[word]])
     options = options.append_column("derived", [derived[word] | _has_extra_letter(words.take(word), options)])

@@ -60,7 +60,8 @@ def user_rules(corrections: tuple[tuple[str, str], ...]) -> UserRules:
     for word, count, (typed, fix) in zip(words, np.diff(tokens.indptr), corrections, strict=True):
         if count != 1 and fix != typed:
             raise InputError(
-                f"--corrections: {typed!r} is not a single word. Give each word a row of its own."
+                f"--corrections: {typed!r} is not a single word: spaces and hyphens part words, and a row "
+                "changes one word. Remove the row, and replace the phrase in your texts beforehand."
             )
         rules.setdefault(word, []).append(word if fix == typed else fix)
     return rules
@@ -97,6 +98,11 @@ def overruled(rules: Rules, user: UserRules, words: pa.Array, sites: Sites, keys
     for word, id_ in zip(listed.filter(edited).to_pylist(), ids[edited], strict=True):
         exceptions |= {key: text for key, text in made.get(id_, {}).items() if text in user[word]}
         defaults.append(word if word in user[word] else user[word][0])
+
+    # Given `parcel,package`, a misspelt `parcel` becomes `package` too.
+    onward = dict(zip(listed.filter(edited).to_pylist(), defaults, strict=True))
+    exceptions = {key: onward.get(text, text) for key, text in exceptions.items()}
+    rules = replace(rules, fixes=from_list([onward.get(text, text) for text in rules.fixes.to_pylist()]))
 
     # A word like `gr8` looks like code wherever it stands.
     alone = tokenise(listed.filter(edited))

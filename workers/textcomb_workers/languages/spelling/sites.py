@@ -19,9 +19,10 @@ from textcomb_workers.kernels.tokens import (
 GLUED = 128  # a token flag: the next character makes it a part (pre-), a call (foo()) or a label (nick:)
 
 # How much a token's setting protects it. A word's correction reaches its tokens up to some level.
-PLAIN, GUARDED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 7)
-FOREIGN_LEAN = -3  # of a text's words together, or of a token's two neighbours
+PLAIN, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
+FOREIGN_LEAN = -3  # of a text's words together, or of a token's two neighbours, unless it leans the other way
 
+_CAPITALS = CAPITAL | INNER_CAPITAL
 _GLUE = np.zeros(256, np.uint8)
 _GLUE[list(b"-(*[:")] = GLUED
 
@@ -67,13 +68,16 @@ def find_sites(
     name_or_code = ((flags & (CAPITAL | SENTENCE_START)) == CAPITAL) | ((flags & (INNER_CAPITAL | CODE)) > 0)
     lean = np.append(leans.take(ids) * ~name_or_code, np.int8(0))
     row_lean = np.add.reduceat(lean, indptr[:-1], dtype=np.int32)[row]
-    near_lean = lean[token - 1] * has_left + lean[token + 1] * has_right
+    near_lean = lean[token - 1] * has_left + lean[token + 1] * has_right + np.maximum(lean[token], 0)
 
     own = flags[token]
     second_part = has_left & ((flags[token - 1] & GLUED) > 0) & ((own & AFTER_SPACE) == 0)
+    before, after = flags[token - 1] * has_left, flags[token + has_right] * has_right
+    capitals = [(part & _CAPITALS) == _CAPITALS for part in (own, before, after)]
     settings = {
         IN_LINK: (own & LINK) > 0,
         IN_CODE: (own & CODE) > 0,
+        SHOUTED: capitals[0] & (capitals[1] | capitals[2]),  # no sign of a name
         NAME: name_or_code[token],
         FOREIGN: np.minimum(row_lean, near_lean) <= FOREIGN_LEAN,
         GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part,

@@ -49,7 +49,7 @@ def doubts_about(
         doubted = is_spellable(words, language, 1) & ~entries.known
     return {
         "doubted": doubted,
-        "leans": _leans_of(words, entries) * np.int8(cautious),
+        "leans": _leans_of(words, entries, language) * np.int8(cautious),
         "careless": careless,
         **vars(usage_of(words, counts, entries, lexicon(language))),
     }
@@ -88,11 +88,24 @@ def _in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) 
     return doubted & is_spellable(words, language)
 
 
-def _leans_of(words: pa.Array, entries: Entries) -> np.ndarray:
+def _leans_of(words: pa.Array, entries: Entries, language: str) -> np.ndarray:
     """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
     lead = entries.zipf - entries.foreign_zipf
     foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
+    foreign[foreign] = ~_is_swapped_stop_word(words.filter(foreign), language)
     native = (entries.known | (entries.accented >= 0)) & (lead >= 0.3)
     strange = ~entries.known & (entries.zipf < 2) & (entries.accented < 0) & matches(words, r"^\pL+$")
-    kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange
-    return np.select(kinds, (-3, -2, 2, -1)).astype(np.int8)
+    local = ~entries.known & (entries.zipf >= 2) & (entries.abroad == 0) & (entries.foreign_zipf == 0)
+    kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange, local
+    return np.select(kinds, (-3, -2, 2, -1, 1)).astype(np.int8)
+
+
+def _is_swapped_stop_word(words: pa.Array, language: str) -> np.ndarray:
+    """`teh` is Indonesian for tea, but in English texts it is `the`."""
+    swapped = [
+        word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        for word in stop_words(language)
+        for at in range(len(word) - 1)
+        if len(word) >= SHORTEST
+    ]
+    return pc.is_in(words, from_list(swapped)).to_numpy(zero_copy_only=False)
