@@ -8,7 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.conftest import TICKETS
+from tests.servers import free_port
 from textcomb.cli import COMMANDS
+
+NOBODY = f"127.0.0.1:{free_port()}"
 
 
 def test_run_then_similar_and_assign(command, tickets, tmp_path):
@@ -36,7 +39,7 @@ def test_run_then_similar_and_assign(command, tickets, tmp_path):
         ('{"text": "late refund"}\n{"text": \n{"text": "lost"}\n', [], "line 2"),
         ('{"text": "the and of"}\n{"text": ""}\n', [], "No row has a word"),
         ('{"text": "late refund"}\n', ["--clusters", "0"], "--clusters"),
-        ('{"text": "late refund"}\n', ["--broker", "redis://:secret@127.0.0.1:1/0"], "127.0.0.1:1"),
+        ('{"text": "late refund"}\n', ["--broker", f"redis://:secret@{NOBODY}/0"], NOBODY),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_nothing(command, tmp_path, content, options, message):

@@ -28,6 +28,13 @@ def test_words_match_a_regular_expression(texts):
     assert words_of(texts) == [reference(text) for text in texts]
 
 
+@given(
+    st.lists(st.sampled_from(["a", "Z", "é", " ", "abcdefg", "abcdefgh", "{", "`"]), min_size=40).map("".join)
+)
+def test_words_on_either_side_of_eight_and_sixteen_bytes_are_told_apart(text):
+    assert words_of([text, text]) == [reference(text)] * 2
+
+
 @given(st.lists(st.text(), min_size=2, max_size=6))
 def test_positions_point_at_the_words_of_any_text_even_in_a_slice(texts):
     array = from_list(texts)[1:]

@@ -14,7 +14,7 @@ import numba
 
 # Numba's stubs lack the options that leave out unused wrappers, which would add to the compile time.
 _KERNEL: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True}
+_STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
 
 
 @cache
@@ -32,7 +32,10 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call."""
+    """Compile a function that only kernels call. It may neither make nor return an array.
+
+    So it need not count references to the arrays that it is passed, which can cost more than its work.
+    """
     return numba.njit(function, **_STEP)
 
 

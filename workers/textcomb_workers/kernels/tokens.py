@@ -19,8 +19,9 @@ from textcomb_workers.kernels.characters import (
     UPPER,
     classes_for,
 )
+from textcomb_workers.kernels.forms import list_forms, past_small_letters
 from textcomb_workers.kernels.jit import inline, kernel
-from textcomb_workers.kernels.strings import from_utf8, utf8
+from textcomb_workers.kernels.strings import utf8
 
 # A token's flags
 CAPITAL = 1  # its first letter is a capital
@@ -30,7 +31,7 @@ CODE = 8  # it has a digit, is between backticks, or is part of something like a
 LINK = 16  # it is part of a URL (and so CODE too)
 AFTER_SPACE = 32  # only white space parts it from the token before
 
-_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _CAPITAL_A, _A, _W = b"\n#+-./:`Aaw"
+_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _BLANK, _W = b"\n#+-./:` w"
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,20 @@ def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
     data, offsets = utf8(texts)
     size = int(offsets[-1] - offsets[0])
     most = size // 2 + len(texts)  # pages that are never written cost nothing
-    spelt, ends = np.empty(2 * size, np.uint8), np.zeros(most + 1, np.int64)
+    lengths = np.empty(most, np.int32)
     starts, flags = np.empty(most, np.int64), np.empty(most, np.uint8)
     indptr = np.zeros(len(texts) + 1, np.int64)
     classes = classes_for(data[offsets[0] : offsets[-1]], letters_only)
-    _scan(data, offsets, classes, spelt, ends, starts, flags, indptr)
+    _scan(data, offsets, classes, starts, lengths, flags, indptr)
     count = int(indptr[-1])
-    forms = from_utf8(spelt, ends[: count + 1]).dictionary_encode()
-    words, ids = forms.dictionary, forms.indices.to_numpy(zero_copy_only=False, writable=True)
+    starts, lengths = starts[:count], lengths[:count]
+    listed, forms = list_forms(data, starts, lengths)
+    found = listed.dictionary_encode()
+    words, ids = found.dictionary, found.indices.to_numpy()
     if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
         merged = normalise(words).dictionary_encode()
         words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
-    return Tokens(words, ids, flags[:count].copy(), indptr, starts[:count], np.diff(ends[: count + 1]))
+    return Tokens(words, ids.take(forms), flags[:count].copy(), indptr, starts, lengths)
 
 
 def normalise(words: pa.Array) -> pa.Array:
@@ -108,8 +111,7 @@ def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> t
     """Where the word that starts at a byte ends, and the flags that its own characters give it."""
     at, flags = start, 0
     while True:
-        while at < stop and np.uint8(data[np.uint64(at)] - _A) < 26:  # a-z: nearly all of the work
-            at += 1
+        at = min(past_small_letters(data, at), stop)  # nearly all of the work
         kind, length = _class_at(data, at, stop, classes)
         if kind == UPPER:
             flags |= CAPITAL if at == start else INNER_CAPITAL
@@ -148,18 +150,17 @@ def _scan(
     data: np.ndarray,
     offsets: np.ndarray,
     classes: np.ndarray,
-    spelt: np.ndarray,
-    ends: np.ndarray,
     starts: np.ndarray,
+    lengths: np.ndarray,
     flags: np.ndarray,
     indptr: np.ndarray,
 ) -> None:
-    """Write every token, with A-Z lowered, to the strings (`spelt`, `ends`), for Arrow to tell apart.
+    """Find where each token lies, and its flags.
 
     A chunk is a run of text between spaces. What marks it as code may come after its first words, so its
     flags are added to its tokens when it ends.
     """
-    count = written = 0
+    count = 0
     for text in range(len(offsets) - 1):
         at, stop = offsets[text], offsets[text + 1]
         chunk_start, chunk_token, chunk_flags = at, count, 0
@@ -196,12 +197,14 @@ def _scan(
                 if kind == STOP and not signs:
                     pending |= SENTENCE_START
             if end > at:
-                for source in range(at, end):
-                    byte = data[np.uint64(source)]
-                    spelt[np.uint64(written)] = byte | (32 if np.uint8(byte - _CAPITAL_A) < 26 else 0)
-                    written += 1
-                starts[count], ends[count + 1] = at, written
+                starts[count], lengths[count] = at, end - at
                 flags[count] = own | pending | (CODE if backticks else 0)
                 count, pending = count + 1, AFTER_SPACE
+                if kind <= DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
+                    chunk_start, chunk_token, length = (
+                        end + 1,
+                        count,
+                        length + 1,
+                    )  # saves a round for the space
             at += length
         indptr[text + 1] = count

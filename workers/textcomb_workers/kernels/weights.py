@@ -6,13 +6,29 @@ from scipy import sparse
 from textcomb_workers.kernels.jit import kernel
 
 
+def tally(ids: np.ndarray, size: int) -> np.ndarray:
+    """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
+    counts = np.zeros(size, np.int64)
+    _tally(ids.astype(np.int32, copy=False), counts)
+    return counts
+
+
+@kernel
+def _tally(ids: np.ndarray, counts: np.ndarray) -> None:
+    for value in ids:
+        counts[np.uint32(value)] += 1
+
+
 def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
     """Texts x terms, from each text's word ids and the terms of each word (none, one or several)."""
     per_word = np.diff(word_terms.indptr)
     most = len(ids) if per_word.max(initial=0) <= 1 else int(per_word[ids].sum())
-    terms, counts = np.empty(most, np.int32), np.empty(most, np.float32)
+    terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)
     ends, slots = np.zeros(len(indptr), np.int64), np.full(word_terms.shape[1], -1, np.int64)
-    term_starts, term_ids = word_terms.indptr.astype(np.int32), word_terms.indices.astype(np.int32)
+    term_starts, term_ids = (
+        word_terms.indptr.astype(np.int32),
+        np.append(word_terms.indices, 0).astype(np.int32),
+    )
     _count(ids, indptr, term_starts, term_ids, slots, terms, counts, ends)
     shape = len(indptr) - 1, word_terms.shape[1]
     matrix = sparse.csr_array((counts[: ends[-1]], terms[: ends[-1]], ends.astype(np.int32)), shape)
@@ -30,15 +46,28 @@ def _count(
     counts: np.ndarray,
     ends: np.ndarray,
 ) -> None:
-    """`slots[term]` is where the term was last written: one before this text's start is stale."""
+    """`slots[term]` is where the term was last written: one before this text's start is stale.
+
+    Whether a word has a term, and whether a term is new, cannot be predicted, so neither is a branch.
+    """
     written = 0
     for text in range(len(indptr) - 1):
+        start = listed = written
         for token in range(indptr[text], indptr[text + 1]):
-            for term in term_ids[term_starts[ids[token]] : term_starts[ids[token] + 1]]:
-                if slots[term] < ends[text]:
-                    slots[term], terms[written], counts[written] = written, term, 0
-                    written += 1
-                counts[slots[term]] += 1
+            word = np.uint64(ids[np.uint64(token)])  # unsigned indices need no test for a wrap-around
+            first, stop = term_starts[word], term_starts[word + np.uint64(1)]
+            terms[np.uint64(listed)] = term_ids[np.uint64(first)]
+            listed += stop > first
+            for link in range(first + 1, stop):
+                terms[listed] = term_ids[link]
+                listed += 1
+        for at in range(start, listed):
+            term = terms[np.uint64(at)]
+            last = slots[np.uint64(term)]
+            slot = np.uint64(written if last < start else last)
+            slots[np.uint64(term)], terms[slot] = slot, term
+            counts[slot] += 1
+            written += last < start
         ends[text + 1] = written
 
 

@@ -1,10 +1,10 @@
 """Tokenise each shard."""
 
-import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.kernels.paper_tokens import tokenise_nltk
 from textcomb_workers.kernels.tokens import Tokens, tokenise
+from textcomb_workers.kernels.weights import tally
 from textcomb_workers.languages.spelling.sites import mark_glued
 from textcomb_workers.settings import Settings
 from textcomb_workers.stage import Stage, Unit, per_shard
@@ -23,7 +23,7 @@ def tokens_of(texts: pa.Array, settings: Settings) -> Tokens:
 def count(unit: Unit) -> None:
     tokens = tokens_of(shard_texts(unit, unit.index), unit.settings)
     unit.save(f"tokens/{unit.index}", ids=tokens.ids, flags=tokens.flags, indptr=tokens.indptr)
-    counts = np.bincount(tokens.ids, minlength=len(tokens.words))
+    counts = tally(tokens.ids, len(tokens.words))
     unit.save(f"shard_words/{unit.index}", words=tokens.words, counts=counts)
 
 

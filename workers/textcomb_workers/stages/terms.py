@@ -7,7 +7,7 @@ from scipy import sparse
 
 from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.kernels.tokens import normalise
-from textcomb_workers.kernels.weights import count_terms
+from textcomb_workers.kernels.weights import count_terms, tally
 from textcomb_workers.languages.stems import stems
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.settings import Settings
@@ -17,8 +17,7 @@ LONGEST_WORD = 64  # characters. A longer run is encoded data, not a word, and g
 GRAM = 3
 _URL_PARTS = ["http", "https", "www", "com", "org"]  # in any language, they would make a cluster of links
 
-# Two characters or more with a letter among them, or one character of a script where that is a word.
-_WORD = r"\pL.|.\pL|[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+_WORD_BY_ITSELF = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"  # other single characters give no term
 
 
 def terms_of(words: pa.Array, settings: Settings, language: str) -> tuple[pa.Array, sparse.csr_array]:
@@ -51,7 +50,9 @@ def _is_kept(words: pa.Array, settings: Settings, language: str) -> pa.Array:
         stops += stop_words(language, settings.stop_list)
         stops += _URL_PARTS if settings.stop_list == "function" else []
         if settings.tokeniser == "words":
-            kept = pc.and_(kept, pc.match_substring_regex(words, _WORD))
+            singles = words.filter(pc.equal(length, 1))
+            stops += singles.filter(pc.invert(pc.match_substring_regex(singles, _WORD_BY_ITSELF))).to_pylist()
+            kept = pc.and_not(kept, pc.utf8_is_decimal(words))
     return pc.and_not(kept, pc.is_in(words, from_list(stops)))
 
 
@@ -82,7 +83,7 @@ def links_of(blob: Blob) -> sparse.csr_array:
 def save_counts(unit: Unit, ids: np.ndarray, indptr: np.ndarray) -> None:
     """Save the term counts of this unit's documents, whose corrected words are `ids`."""
     links = links_of(unit.load("word_terms"))
-    uses = np.bincount(ids, minlength=links.shape[0])
+    uses = tally(ids, links.shape[0])
     counts, used = count_terms(ids, indptr, links), np.flatnonzero(uses).astype(np.int32)
     unit.save(
         f"counts/{unit.index}",

@@ -5,7 +5,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.kernels.weights import inverse_frequency, weigh
+from textcomb_workers.kernels.weights import inverse_frequency, tally, weigh
 from textcomb_workers.stage import Blob, Stage, Unit, single
 from textcomb_workers.stages import join
 from textcomb_workers.stages.terms import links_of
@@ -35,7 +35,7 @@ def weigh_counts(unit: Unit) -> None:
     lengths = counts.sum(axis=1)
 
     # Terms that only misspellings had are gone now.
-    df = np.bincount(counts.indices, minlength=counts.shape[1])
+    df = tally(counts.indices, counts.shape[1])
     used = np.flatnonzero(df)
     renumbered = (np.cumsum(df > 0) - 1).astype(np.int32)[counts.indices]
     counts, df = (
@@ -44,7 +44,7 @@ def weigh_counts(unit: Unit) -> None:
     )
     if settings.fuzzy:
         counts = (counts @ join.load_matches(unit)[used][:, used]).tocsc().tocsr()
-        df = np.bincount(counts.indices, minlength=len(used))
+        df = tally(counts.indices, len(used))
 
     documents = int(np.count_nonzero(lengths))
     idf = inverse_frequency(df, documents, settings.idf, settings.idf_floor)
