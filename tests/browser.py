@@ -18,8 +18,6 @@ def browser():
             launched = playwright.chromium.launch(executable_path=path)
         except Error as error:
             stop = pytest.fail if os.environ.get("TEXTCOMB_REQUIRE_DATA") else pytest.skip
-            stop(
-                f"no browser: run `playwright install chromium` ({error.message[:200]})"
-            )
+            stop(f"no browser: run `playwright install chromium` ({error.message[:200]})")
         yield launched
         launched.close()

@@ -35,9 +35,9 @@ class JobHandle:
         from textcomb import tables
         from textcomb.result import Result
 
-        finished = self.finish(progress)
-        if finished.job.kind == "assign":
+        if self.status().kind == "assign":
             raise InputError(f"Job {self.id} places texts on a map that is not in Redis. Run `assign` again.")
+        finished = self.finish(progress)
         build = {"run": Result.from_finished, "correct": tables.corrected, "duplicates": tables.duplicates}
         return build[finished.job.kind](finished)
 

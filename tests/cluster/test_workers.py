@@ -139,6 +139,17 @@ def test_a_full_redis_fails_the_job_and_spares_the_worker(make_cluster):
     worker.check_alive()
 
 
+def test_a_redis_too_full_for_a_message_fails_the_job_too(make_cluster):
+    cluster = make_cluster()
+    cluster.worker("worker")
+    job = cluster.submit(["sleep 600"])
+    cluster.ledger.control("cancel", job)
+    cluster.redis.client.config_set("maxmemory", "1")
+    cluster.ledger.control("retry", job)
+    with pytest.raises(JobFailed, match=r"is full\. Raise its maxmemory"):
+        cluster.total(job)
+
+
 def test_a_worker_of_another_version_refuses_the_job(cluster):
     start = "import textcomb_workers as w; w.__version__ = '0.0.1'; from celery.__main__ import main; main()"
     other = cluster.worker("other", command=[sys.executable, "-c", start, *TOY_WORKER[3:]])

@@ -40,6 +40,7 @@ def test_run_then_similar_and_assign(command, tickets, tmp_path):
         ('{"text": "the and of"}\n{"text": ""}\n', [], "No row has a word"),
         ('{"text": "late refund"}\n', ["--clusters", "0"], "--clusters"),
         ('{"text": "late refund"}\n', ["--broker", f"redis://:secret@{NOBODY}/0"], NOBODY),
+        ('{"text": "late refund"}\n', [f"redis://:secret@{NOBODY}/0"], "after --broker"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_nothing(command, tmp_path, content, options, message):

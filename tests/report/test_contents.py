@@ -35,11 +35,12 @@ def test_a_page_for_sharing_has_nothing_of_any_one_row(written, tickets, ticket_
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"terms": "chars"}, {"label_column": "text"}, {"label_column": "owner"}]
+    "options", [{}, {"terms": "chars"}, {"label_column": "note"}, {"label_column": "owner"}]
 )
 def test_names_labels_and_means_do_not_give_a_lone_row_away(written, run_rows, options):
     rows = [{"text": "late parcel courier", "owner": "depot", "pay": str(1000 + at)} for at in range(12)]
     rows.append({"text": "Kowalski diagnosis", "owner": "Nowak", "pay": "73519"})
+    rows = [row | {"note": row["text"]} for row in rows]
     result = run_rows(rows, clusters=2, **options)
     secret = re.compile("kowalski|diagnosis|nowak|73519", re.IGNORECASE)
     assert len({word.lower() for word in secret.findall(written(result)[0])}) == 4

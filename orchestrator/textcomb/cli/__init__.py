@@ -3,8 +3,10 @@
 import errno
 import gc
 import os
+import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -45,6 +47,13 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return getattr(import_module(f"textcomb.cli.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Any other error about a misplaced broker URL would print its password."""
+        for before, argument in pairwise(["", *args]):
+            if before != "--broker" and re.match(r"rediss?://\S*@", argument):
+                raise click.UsageError("A Redis URL goes after --broker, or in TEXTCOMB_BROKER.", ctx)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn errors into one message and an exit code. TEXTCOMB_DEBUG=1 keeps the traceback."""

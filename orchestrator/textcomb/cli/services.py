@@ -38,7 +38,7 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
     from textcomb_workers.app import app, use_broker
 
     use_broker(broker)
-    say("Loading the kernels. The first start on a machine compiles them, which takes a minute or two.")
+    say("Loading the kernels. The first start on a machine compiles them, which takes about half a minute.")
     instance = app.Worker(
         hostname=f"{name or f'worker-{os.getpid()}'}@{socket.gethostname()}",
         concurrency=concurrency or available_cores(),

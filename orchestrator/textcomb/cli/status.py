@@ -49,10 +49,11 @@ def jobs(broker: str, as_json: bool) -> None:
         say("There are no jobs. `textcomb submit INPUT` starts one.")
     else:
         show_table(
-            ["job", "state", "progress", "rows", "submitted", "kept until", "input"],
+            ["job", "kind", "state", "progress", "rows", "submitted", "kept until", "input"],
             [
                 [
                     job.id,
+                    job.kind,
                     job.state,
                     job.summary,
                     job.rows,

@@ -8,12 +8,13 @@ import secrets
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.cluster.ledger import Ledger, Message, Worker
+from textcomb_workers.cluster.broker import Broker, RedisFull
+from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker, job_key
 from textcomb_workers.cluster.scratch import Scratch
 from textcomb_workers.errors import BrokerError
 
@@ -29,7 +30,7 @@ class Keeper(threading.Thread):
         name: str,
         scratch: Scratch,
         processes: Callable[[], list[int]],
-        send: Callable[[list[Message]], None],
+        send: Callable[[list[Message]], bool],
     ) -> None:
         super().__init__(name=name, daemon=True)
         self.id = secrets.token_hex(8)
@@ -80,7 +81,8 @@ class Keeper(threading.Thread):
                 running.append(attempt)
         slots = 0 if self.leaving else sum(_status(pid) != psutil.STATUS_STOPPED for pid in self.processes())
         orders = self.ledger.tick(self.id, Worker(self.name, slots), running)
-        self.send(orders.messages)
+        if not self.send(orders.messages):
+            self._fail_if_full(orders.messages)
         self.scratch.touch()
         for token in orders.unwanted:
             self.scratch.unmark(token)
@@ -93,6 +95,17 @@ class Keeper(threading.Thread):
                 __version__,
             )
         self._refused = orders.refused
+
+    def _fail_if_full(self, unsent: list[Message]) -> None:
+        """A full Redis takes no messages, so no unit would ever run to find it full and say so."""
+        broker = self.ledger.broker
+        try:
+            broker.call(partial(broker.redis.set, job_key("room"), "", px=1))
+        except RedisFull as error:
+            for message in unsent:
+                attempt = Attempt(message.unit, secrets.token_hex(8), self.name)
+                if self.ledger.claim(attempt):
+                    self.ledger.abandon(attempt, "broker", str(error))
 
 
 def _status(pid: int) -> str:

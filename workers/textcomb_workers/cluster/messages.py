@@ -16,8 +16,8 @@ TASK = "textcomb.unit"
 log = logging.getLogger(__name__)
 
 
-def send(app: Celery, messages: Iterable[Message]) -> None:
-    """Best effort: the ledger hands out a unit again if its message is never claimed."""
+def send(app: Celery, messages: Iterable[Message]) -> bool:
+    """Whether all were sent. The ledger hands out a unit again if its message is never claimed."""
     try:
         for message in messages:
             job, position, index = astuple(message.unit)
@@ -35,3 +35,5 @@ def send(app: Celery, messages: Iterable[Message]) -> None:
             )
     except (OperationalError, RedisError, OSError) as error:
         log.warning("A unit could not be sent, and will be sent again: %s", error)
+        return False
+    return True

@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 120  # with an absent Redis. After that the attempt is droppe
 
 
 class Slot:
-    def __init__(self, url: str, scratch: Scratch, send: Callable[[list[Message]], None]) -> None:
+    def __init__(self, url: str, scratch: Scratch, send: Callable[[list[Message]], bool]) -> None:
         self.broker = Broker(url, PATIENCE_SECONDS)
         self.ledger = Ledger(self.broker)
         self.scratch = scratch

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyarrow as pa
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from textcomb_workers.kernels.edits import popcount
 from textcomb_workers.kernels.jit import inline, kernel
 from textcomb_workers.kernels.strings import from_utf8
 
@@ -32,7 +32,7 @@ def past_small_letters(data: np.ndarray, at: int) -> int:
         low = bits & _LOWS
         others = (bits | ~(low + _FROM_A) | low + _PAST_Z) & _TOPS
         if others:
-            return at + np.int64(trailing_zeros(others)) // 8
+            return at + popcount(~others & others - np.uint64(1)) // 8  # the bits below the lowest
         at += 8
     return at
 

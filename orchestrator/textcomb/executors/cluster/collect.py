@@ -28,9 +28,13 @@ def collect(
 ) -> Finished:
     """`blobs` are results that the caller already has."""
     blobs = {} if blobs is None else blobs
-    reattach = f"`textcomb fetch {job_id} -o OUT` gets its result; `textcomb cancel {job_id}` stops it."
+    record = read_record(ledger.broker, job_id)
+    job = Job.from_json(record["spec"])
+    reattach = f"`textcomb cancel {job_id}` stops it."
+    if job.kind != "assign":  # whose result is of no use without the map that its client holds
+        output = "OUT" if job.kind == "run" else "FILE.csv"
+        reattach = f"`textcomb fetch {job_id} -o {output}` gets its result; {reattach}"
     try:
-        record = read_record(ledger.broker, job_id)
         status = _follow(ledger, job_id, blobs, listener)
     except KeyboardInterrupt:
         log.warning("Job %s goes on. With the same --broker, %s", job_id, reattach)
@@ -38,7 +42,7 @@ def collect(
     except BrokerError as error:
         raise BrokerError(f"{error} Afterwards, {reattach}") from None
     seconds = {"read": json.loads(record["upload"])["seconds"]} | status.phase_seconds()
-    return Finished(Job.from_json(record["spec"]), blobs, seconds, status.notes)
+    return Finished(job, blobs, seconds, status.notes)
 
 
 def _raise_for(status: Status) -> None:

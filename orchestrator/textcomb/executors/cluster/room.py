@@ -12,6 +12,7 @@ PER_TEXT_BYTE = 2
 PER_EXPANDED_BYTE = 10  # trigrams and fuzzy matches give a text many more terms
 PER_ROW = 30
 PER_NEIGHBOUR = 18
+PER_FURTHER_NEIGHBOUR = 36  # past the usual 15, the candidates that sweeps pass on are the most of it
 
 
 def is_durable(broker: Broker) -> bool:
@@ -48,10 +49,11 @@ class Room:
             self.rows += len(rows)
             per_byte = PER_EXPANDED_BYTE if settings.terms == "chars" or settings.fuzzy else PER_TEXT_BYTE
             self.needed += texts.nbytes * (per_byte - 1)
-            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * max(settings.neighbours, 15))
+            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * 15)
+            self.needed += len(rows) * PER_FURTHER_NEIGHBOUR * max(settings.neighbours - 15, 0)
         if self.needed > self.free:
             raise BrokerError(
                 f"The job will not fit in Redis's memory: its first {self.rows:,} rows need about "
-                f"{self.needed / 1e6:,.0f} MB, and {self.address} has {self.free / 1e6:,.0f} MB to spare. "
+                f"{self.needed / 1e6:,.1f} MB, and {self.address} has {self.free / 1e6:,.1f} MB to spare. "
                 "Raise maxmemory, wait for or delete other jobs (`textcomb jobs`), or run without --broker."
             )
