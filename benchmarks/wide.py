@@ -28,6 +28,7 @@ OPTIONS = (
     {"language": "es"},
     {"language": "pl"},
 )
+QUADRATIC = ("0.75", "chars", "levenshtein")  # these take minutes on a million rows, so they get a tenth
 
 
 def cases(source: Path, scratch: Path) -> Iterator[tuple]:
@@ -56,12 +57,16 @@ def cases(source: Path, scratch: Path) -> Iterator[tuple]:
         yield f"export .{suffix}", ["export", out, "-o", path], export, False
 
 
-def by_command(source: Path, scratch: Path, broker: str | None = None) -> dict[str, str]:
+def by_command(
+    source: Path, scratch: Path, broker: str | None = None, tenth: Path | None = None
+) -> dict[str, str]:
     seconds = {}
     for name, command, _, on_workers in cases(source, scratch):
+        cut = tenth and name.endswith(QUADRATIC)
+        command = [tenth if cut and word == source else word for word in command]
         if on_workers or not broker:
             usage = measure(TEXTCOMB, *command, *(["--broker", broker] if broker else []))
-            seconds[name] = f"{usage.seconds:.1f}"
+            seconds[name] = f"{usage.seconds:.1f}" + (" †" if cut else "")
             print(source.name, name, usage, flush=True)
     return seconds
 
@@ -77,7 +82,8 @@ def in_python(source: Path, scratch: Path) -> dict[str, str]:
 
 def commands(scratch: Path) -> str:
     small, news = first_rows("messages", 100, scratch), corpus_path("20news")
-    columns = {"`messages`: CLI": by_command(corpus_path("messages"), scratch)}
+    tenth = first_rows("messages", 100_000, scratch)
+    columns = {"`messages`: CLI": by_command(corpus_path("messages"), scratch, tenth=tenth)}
     with cluster(scratch, 1, 1) as workers:
         for label, source in (("`20news`", news), ("100 rows", small)):
             routes = {

@@ -33,7 +33,7 @@ def test_a_job_with_no_worker_can_be_listed_cancelled_retried_and_deleted(on, cl
     assert "textcomb worker" in submitted.err
     shown = on(cluster, "status", job).out
     assert "queued" in shown and "2 days after it ends" in shown and "textcomb worker" in shown
-    assert on(cluster, "jobs").out.splitlines()[1].split()[:2] == [job, "queued"]
+    assert on(cluster, "jobs").out.splitlines()[1].split()[:3] == [job, "run", "queued"]
     on(cluster, "cancel", job)
     assert state(on, cluster, job) == "cancelled"
     assert "Kept       until" in on(cluster, "status", job).out

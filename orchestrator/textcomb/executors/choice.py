@@ -1,11 +1,14 @@
 """Sends a request to the executor that the user chose."""
 
 import os
+import threading
 
 from textcomb.executors import embedded
 from textcomb.progress import Listener, ignore
 from textcomb.request import Finished, Request
 from textcomb_workers.errors import InputError
+from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.kernels.tokens import tokenise
 
 MAX_CORES = 4096
 
@@ -25,6 +28,8 @@ def execute(
     for option, count in (("jobs", jobs), ("cores", cores)):
         if count is not None and not 1 <= count <= MAX_CORES:
             raise InputError(f"--{option} must be from 1 to {MAX_CORES}, or left out to use every core.")
+    # Numba's first kernel takes long to load, and reading hardly needs the GIL, so they share the wait.
+    threading.Thread(target=tokenise, args=[from_list([""])]).start()
     if broker:
         from textcomb.executors import cluster
 

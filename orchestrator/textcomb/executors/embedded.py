@@ -1,12 +1,9 @@
 """Runs a request in this process. It needs no Redis."""
 
-import threading
 import time
 
 from textcomb.progress import Listener, Progress, ignore
 from textcomb.request import Finished, Request
-from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.kernels.tokens import tokenise
 from textcomb_workers.stage import Blob
 from textcomb_workers.threads import run_stages
 
@@ -14,8 +11,6 @@ from textcomb_workers.threads import run_stages
 def execute(request: Request, threads: int, cores: int, listener: Listener = ignore) -> Finished:
     blobs: dict[str, Blob] = {}
     started = time.perf_counter()
-    # Reading hardly needs the GIL, and numba's first kernel takes long to load, so they share the wait.
-    threading.Thread(target=tokenise, args=[from_list([""])], daemon=True).start()
     job = request.upload(blobs.__setitem__, cores, listener)
     seconds = {"read": time.perf_counter() - started}
     seconds |= run_stages(job, blobs, threads, lambda phase, share: listener(Progress(phase, share)))

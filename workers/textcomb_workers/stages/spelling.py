@@ -23,6 +23,7 @@ from textcomb_workers.stages.count import tokens_of
 
 UNIT_WORDS = 20_000
 UNIT_ROWS = 250_000
+UNIT_TOKENS = 2_000_000  # arrays of this size reuse freed memory; larger ones wait for new pages
 
 Saved = TypeVar("Saved", Rules, survey.Usage)
 
@@ -151,7 +152,7 @@ def _ranges(unit: Unit) -> list[partition.Range]:
         [[0], *(np.diff(unit.load(f"tokens/{s}")["indptr"]) for s in range(unit.job.shards))]
     )
     whole = partition.linear_ranges(unit.job.rows, unit.job.cores, unit.settings.partition, np.cumsum(work))
-    return partition.pieces(whole, UNIT_ROWS)
+    return partition.pieces(whole, min(UNIT_ROWS, 1 + UNIT_TOKENS * unit.job.rows // max(int(work.sum()), 1)))
 
 
 def decide(unit: Unit) -> None:
