@@ -17,11 +17,15 @@ SAME = 1 - 1e-6  # the score of two rows with the same weights
 
 
 def _pieces(job: Job) -> list[tuple[int, int, int]]:
-    """Each unit's shard, and its rows within that shard."""
+    """Each unit's shard, and its rows within that shard.
+
+    Each unit prepares the stored rows for its search, which only pays for many texts, so units are large.
+    """
+    size = max(UNIT_ROWS, -(-job.rows // job.cores))
     return [
-        (shard, start, min(start + UNIT_ROWS, stop - first))
+        (shard, start, min(start + size, stop - first))
         for shard, (first, stop) in enumerate(pairwise(job.shard_starts))
-        for start in range(0, stop - first, UNIT_ROWS)
+        for start in range(0, stop - first, size)
     ]
 
 
