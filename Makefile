@@ -22,7 +22,7 @@ clean: ## Delete the compiled kernels, which pile up as their source changes
 	find workers -name '*.nb[ic]' -delete
 
 $(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "textcomb needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "textcomb needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed-run: pyproject.toml constraints.txt | $(BIN)/python

@@ -1,15 +1,15 @@
 # A worker, Flower or the client. From the top of the repository:
 #
 #   docker build --file deploy/Dockerfile --tag textcomb .
-FROM python:3.12-slim
+FROM python:3.11-slim
 
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml constraints.txt README.md /src/
 COPY orchestrator /src/orchestrator
 COPY workers /src/workers
 
 # EXTRAS=[model] adds what --model needs.
 ARG EXTRAS=""
-RUN pip install --no-cache-dir "/src${EXTRAS}" \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRAS}" \
     && useradd --create-home --uid 10001 textcomb
 
 USER 10001
