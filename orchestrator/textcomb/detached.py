@@ -81,14 +81,13 @@ def submit(
 
     `broker` defaults to TEXTCOMB_BROKER. Redis keeps the job for `keep_days` (7) after it ends.
     """
-    from textcomb.executors.choice import MAX_CORES
+    from textcomb.executors.choice import check_cores
     from textcomb.executors.cluster.collect import connect
     from textcomb.executors.cluster.room import is_durable
     from textcomb.executors.cluster.upload import upload
     from textcomb.options import prepare
 
-    if cores is not None and not 1 <= cores <= MAX_CORES:
-        raise InputError(f"--cores must be from 1 to {MAX_CORES}, or left out to use the workers' slots.")
+    check_cores("--cores", cores, "to use the workers' slots")
     url, keep_days = _url(broker), KEEP_DAYS if keep_days is None else keep_days
     request = prepare(inputs, "run", **options)
     with closing(connect(url)) as connection:

@@ -74,7 +74,6 @@ def _corrections(given: FileName | Mapping[str, str] | None) -> list[tuple[str, 
     """Pairs of word and correction. A blank correction forbids a change, as the word itself does."""
     if isinstance(given, str | os.PathLike):
         table = readers.read_small_table(Path(given))
-        table = table.rename_columns([name.strip().lower() for name in table.column_names])
         if not {"word", "correction"} <= set(table.column_names):
             raise InputError(f"{given} needs the columns word and correction, as corrections.csv has them.")
         pairs = list(zip(table["word"].to_pylist(), table["correction"].to_pylist(), strict=True))

@@ -38,7 +38,7 @@ def plan(
     With INPUT, the job is run on samples, with the options of `run`, to predict the whole.
     """
     from textcomb import planning
-    from textcomb.executors.choice import MAX_CORES, available_cores
+    from textcomb.executors.choice import available_cores, check_cores
 
     if bool(inputs) == (documents is not None):
         raise InputError(
@@ -48,8 +48,7 @@ def plan(
         raise InputError(f"--figures must end in {', '.join(FIGURE_FORMATS)}.")
     if figures and not figures.parent.is_dir():
         raise InputError(f"There is no folder {figures.parent} for --figures. Make it first.")
-    if cores is not None and not 1 <= cores <= MAX_CORES:
-        raise InputError(f"--cores must be from 1 to {MAX_CORES}, or left out for this machine's.")
+    check_cores("--cores", cores, "for this machine's")
     cores = cores or available_cores()
     settings = Settings.choose(**{name: options[name] for name in ("recipe", "partition", "seed")})
     prediction = None

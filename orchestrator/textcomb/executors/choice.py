@@ -17,6 +17,11 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def check_cores(option: str, count: int | None, when_left_out: str) -> None:
+    if count is not None and not 1 <= count <= MAX_CORES:
+        raise InputError(f"{option} must be from 1 to {MAX_CORES}, or left out {when_left_out}.")
+
+
 def execute(
     request: Request,
     broker: str | None = None,
@@ -25,9 +30,8 @@ def execute(
     listener: Listener = ignore,
 ) -> Finished:
     """Run on `jobs` threads here, or on the workers of `broker`. The work is cut into `cores` ranges."""
-    for option, count in (("jobs", jobs), ("cores", cores)):
-        if count is not None and not 1 <= count <= MAX_CORES:
-            raise InputError(f"--{option} must be from 1 to {MAX_CORES}, or left out to use every core.")
+    check_cores("--jobs", jobs, "to use every core")
+    check_cores("--cores", cores, "to use every core")
     # Numba's first kernel takes long to load, and reading hardly needs the GIL, so they share the wait.
     threading.Thread(target=tokenise, args=[from_list([""])]).start()
     if broker:

@@ -55,13 +55,12 @@ def _read_files(folder: Path, info: dict[str, Any], files: list[str]) -> Result:
 
 def _take_edited_names(result: Result, path: Path) -> None:
     table = readers.read_small_table(path)
-    table = table.rename_columns([name.strip().lower() for name in table.column_names])
     if not {"cluster", "name"} <= set(table.column_names):
         raise InputError(f"{path} needs its columns cluster and name. Put them back, or move the file away.")
     written = {str(cluster): item.name for cluster, item in enumerate(result.describe())}
     regions, hits = result.model["regions"]["cluster"], result.model["map"]["hits"]
     for row in table.to_pylist():
-        cluster, name = (row["cluster"] or "").strip().removesuffix(".0"), (row["name"] or "").strip()
+        cluster, name = row["cluster"].strip().removesuffix(".0"), row["name"].strip()
         if cluster and cluster not in written:
             raise InputError(
                 f"{path} names a cluster {cluster!r}, which this result lacks. Edit only the names."

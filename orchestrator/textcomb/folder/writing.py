@@ -33,8 +33,8 @@ def write_result(result: Result, folder: Path, overwrite: bool, report_texts: bo
         _write_clustering(result, staged)
         for task in writing:
             task.result()
-        seconds = {"write": round(time.perf_counter() - started, 3)} | result.info["seconds"]
-        seconds["write"] = seconds.pop("write")
+        seconds = dict(result.info["seconds"])
+        seconds.setdefault("write", round(time.perf_counter() - started, 3))  # a copy keeps the run's own
         result.info = result.info | {"seconds": seconds}
         write_info(staged, result.info, untouched={})
     return kept

@@ -9,7 +9,9 @@ from textcomb_workers.kernels.jit import kernel
 def tally(ids: np.ndarray, size: int) -> np.ndarray:
     """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
     counts = np.zeros(size, np.int64)
-    _tally(ids.astype(np.int32, copy=False), counts)
+    view = np.ascontiguousarray(ids, np.int32).view()
+    view.flags.writeable = False  # some ids are read-only, and the kernel is compiled for one kind
+    _tally(view, counts)
     return counts
 
 

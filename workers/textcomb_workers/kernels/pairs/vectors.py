@@ -7,6 +7,7 @@ import numpy as np
 
 from textcomb_workers.kernels.jit import kernel
 from textcomb_workers.kernels.pairs.lanes import lowest_bit
+from textcomb_workers.kernels.weights import tally
 
 Weights = Mapping[str, Any]  # indptr, indices and data, as in a CSR matrix
 
@@ -87,16 +88,7 @@ def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) 
 
 def _term_counts(weights: Weights, terms: int) -> np.ndarray:
     """The rows that hold each term, for at least `terms` terms."""
-    indices = frozen(weights["indices"], np.int32)
-    counts = np.zeros(max(terms, int(indices.max(initial=-1)) + 1), np.int64)
-    _count(indices, counts)
-    return counts
-
-
-@kernel
-def _count(indices: np.ndarray, counts: np.ndarray) -> None:
-    for term in indices:
-        counts[term] += 1
+    return tally(weights["indices"], max(terms, int(weights["indices"].max(initial=-1)) + 1))
 
 
 @kernel
