@@ -23,7 +23,7 @@ from benchmarks.projection import Measured, projection
 from benchmarks.timing import corpus_path
 from tests.cluster.faults import tables
 from tests.servers import TEXTCOMB, RedisServer, Worker
-from textcomb import detached
+from textcomb.execution import detached
 
 
 @dataclass

@@ -6,13 +6,13 @@ import pyarrow as pa
 from scipy import sparse
 
 from benchmarks.timing import corpus
-from textcomb.executors.embedded import execute
-from textcomb.request import Finished, Request
-from textcomb.source import Source
-from textcomb_workers.job import Columns
+from textcomb.execution.embedded import execute
+from textcomb.execution.request import Finished, Request
+from textcomb.inputs.source import Source
+from textcomb_workers.engine.job import Columns
 from textcomb_workers.pipelines import PIPELINES, WEIGHING, Pipeline
 from textcomb_workers.settings import Settings
-from textcomb_workers.stages.weigh import matrix
+from textcomb_workers.weights.stages import matrix
 
 
 def run_part(stages, results, texts, threads=1, cores=1, **options) -> Finished:

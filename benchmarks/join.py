@@ -8,10 +8,10 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from benchmarks.timing import Comparison, corpus, race
-from textcomb_workers.kernels.join import by_length, earlier_matches, symmetric
-from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.kernels.tokens import tokenise
-from textcomb_workers.stages.join import UNIT_TERMS
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.text.tokens import tokenise
+from textcomb_workers.weights.fuzzy import by_length, earlier_matches, symmetric
+from textcomb_workers.weights.fuzzy_stages import UNIT_TERMS
 
 TERMS = 110_000
 SIMILARITY = 0.75

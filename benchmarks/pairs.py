@@ -11,18 +11,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import weights
 from benchmarks.timing import Comparison, race
-from textcomb_workers.job import Columns, Job
-from textcomb_workers.kernels.pairs.block import BLOCK_ROWS, rare_terms
-from textcomb_workers.kernels.pairs.copies import expand
-from textcomb_workers.kernels.pairs.index import CHUNK, FIELDS, Index
-from textcomb_workers.kernels.pairs.search import CHUNK_COST, search
-from textcomb_workers.kernels.pairs.sweep import BATCH
-from textcomb_workers.kernels.pairs.vectors import Vectors
+from textcomb_workers.engine.job import Columns, Job
+from textcomb_workers.engine.threads import run_stages
+from textcomb_workers.pairs import listing_stages as pairs_listed
+from textcomb_workers.pairs import stages as pairs
+from textcomb_workers.pairs.block import BLOCK_ROWS, rare_terms
+from textcomb_workers.pairs.copies import expand
+from textcomb_workers.pairs.index import CHUNK, FIELDS, Index
+from textcomb_workers.pairs.search import CHUNK_COST, search
+from textcomb_workers.pairs.sweep import BATCH
+from textcomb_workers.pairs.vectors import Vectors
 from textcomb_workers.pipelines import PIPELINES, Pipeline
 from textcomb_workers.settings import Settings
-from textcomb_workers.stages import pairs, pairs_listed
-from textcomb_workers.stages.weigh import as_blob
-from textcomb_workers.threads import run_stages
+from textcomb_workers.weights.stages import as_blob
 
 TARGETS = {"20news": 3, "arxiv": 4, "messages": 10}
 K = 15

@@ -16,9 +16,9 @@ from sklearn.preprocessing import normalize
 import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import corpus
-from textcomb.scores import confusion
+from textcomb.results.scores import confusion
+from textcomb_workers.embeddings.stages import embed
 from textcomb_workers.languages.stop_words import stop_words
-from textcomb_workers.stages.embed import embed
 
 ENGLISH = ("20news", "bbc", "stackoverflow", "searchsnippets", "banking77", "tweets")
 OTHERS = {"spanish_news": "es", "polish_8tags": "pl"}

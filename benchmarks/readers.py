@@ -14,8 +14,8 @@ from isal import igzip
 from benchmarks import chat_samples
 from benchmarks.pages import write_section
 from benchmarks.timing import corpus, corpus_path
-from textcomb.readers import read
-from textcomb.writers import write_table
+from textcomb.inputs import read
+from textcomb.outputs.writers import write_table
 
 ROWS = 20_000
 TEXTS_IN_A_FILE = 10

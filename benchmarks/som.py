@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import weights
 from benchmarks.timing import Comparison, race
-from textcomb_workers.kernels import hexgrid
-from textcomb_workers.kernels.map import som, vectors
-from textcomb_workers.kernels.map.products import in_turn, unit_rows
+from textcomb_workers.map.clustering import vectors
+from textcomb_workers.map.grid import hexgrid, som
+from textcomb_workers.numerics.products import in_turn, unit_rows
 
 SHAPE = (20, 20)
 SIGMAS = np.geomspace(6, som.LAST_SIGMA, som.EPOCHS).tolist()

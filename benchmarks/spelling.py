@@ -13,13 +13,13 @@ import numpy as np
 import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import DATA, Comparison, corpus, race
-from textcomb_workers.kernels.candidates import search
-from textcomb_workers.kernels.letters import spell
-from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.kernels.word_index import build_index
+from textcomb_workers.languages.letters import spell
 from textcomb_workers.languages.lexicon import lexicon
-from textcomb_workers.languages.spelling.mistakes import channel
-from textcomb_workers.languages.spelling.survey import is_spellable
+from textcomb_workers.languages.word_index import build_index
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.search.candidates import search
+from textcomb_workers.spelling.search.mistakes import channel
+from textcomb_workers.spelling.survey import is_spellable
 
 TARGETS = {"norvig2": 0.85, "aspell": 0.62, "birkbeck": 0.42}
 SPEED_WORDS = 70_000

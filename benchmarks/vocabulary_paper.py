@@ -11,9 +11,9 @@ import numpy as np
 from benchmarks.corpora import run_part
 from benchmarks.pages import write_section
 from benchmarks.timing import corpus
-from textcomb.scores import confusion
+from textcomb.results.scores import confusion
+from textcomb_workers.map.online import stages as online_map
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.stages import online_map
 
 CORPORA = ("chat1000", "chat1000b")
 UNBALANCED = 205

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.corpora import run_part
 from benchmarks.timing import Comparison, corpus, race
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.stages.weigh import matrix
+from textcomb_workers.weights.stages import matrix
 
 
 def ours(texts):

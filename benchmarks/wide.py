@@ -13,8 +13,8 @@ from benchmarks.cluster import cluster, first_rows
 from benchmarks.pages import write_section
 from benchmarks.processes import TEXTCOMB, measure
 from benchmarks.timing import corpus_path
-from textcomb.export import export_table
-from textcomb.writers import write_table
+from textcomb.outputs.writers import write_table
+from textcomb.results.export import export_table
 
 QUERY = "the shuttle launch was delayed again"
 OPTIONS = (

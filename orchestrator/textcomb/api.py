@@ -5,13 +5,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb import tables
-from textcomb.executors.choice import execute
-from textcomb.options import FileName, prepare
-from textcomb.progress import Listener, ignore
-from textcomb.request import Finished
+from textcomb.execution.choice import execute
+from textcomb.execution.options import FileName, prepare
+from textcomb.execution.progress import Listener, ignore
+from textcomb.execution.request import Finished
 from textcomb.result import Result
-from textcomb_workers.job import Kind
+from textcomb.results import tables
+from textcomb_workers.engine.job import Kind
 
 
 def run(inputs: Any, **options: Any) -> Result:

@@ -10,23 +10,23 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from textcomb import given_names, naming, summary, tables
-from textcomb.given_names import GivenName
-from textcomb.request import Finished
-from textcomb_workers.job import Columns
+from textcomb.execution.request import Finished
+from textcomb.results import given_names, naming, summary, tables
+from textcomb.results.given_names import GivenName
+from textcomb_workers.engine.job import Columns
+from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.map.cut import cut
+from textcomb_workers.map.place import as_minisom
 from textcomb_workers.pipelines import MODEL
 from textcomb_workers.settings import Settings
-from textcomb_workers.stage import Blob, family
-from textcomb_workers.stages.correct import corrected_texts
-from textcomb_workers.stages.inputs import texts_of
-from textcomb_workers.stages.map_cut import cut
-from textcomb_workers.stages.map_place import as_minisom
-from textcomb_workers.stages.weigh import matrix
+from textcomb_workers.spelling.correct import corrected_texts
+from textcomb_workers.text.rows import texts_of
+from textcomb_workers.weights.stages import matrix
 
 if TYPE_CHECKING:
     from minisom import MiniSom
 
-    from textcomb.options import FileName
+    from textcomb.execution.options import FileName
 
 Level = Literal["cluster", "broad", "fine"]
 EXAMPLE_CHARACTERS = 300
@@ -173,19 +173,19 @@ class Result:
 
     def assign(self, inputs: Any, **options: Any) -> pa.Table:
         """Place new texts on the map: the columns of `documents`, and `novel`."""
-        from textcomb.queries import assign
+        from textcomb.results.queries import assign
 
         return assign(self, inputs, **options)
 
     def similar(self, text: str, count: int = 10) -> pa.Table:
         """The closest documents: `row`, `id`, `score`, `cluster`, the `shared` words, and their `text`."""
-        from textcomb.queries import similar
+        from textcomb.results.queries import similar
 
         return similar(self, text, count)
 
     def export(self) -> pa.Table:
         """The input's rows with the results beside them."""
-        from textcomb.export import export_table
+        from textcomb.results.export import export_table
 
         return export_table(self)
 
@@ -206,6 +206,6 @@ class Result:
         return "<textcomb.Result: {rows:,} rows in {clusters:,} clusters>".format(**self.info["counts"])
 
     def _repr_html_(self) -> str:
-        from textcomb.report.notebook import html
+        from textcomb.outputs.report.notebook import html
 
         return html(self)

@@ -5,8 +5,8 @@ import pytest
 
 from tests.cluster import toy
 from tests.servers import RedisServer, Worker
-from textcomb.executors.cluster.collect import collect, connect
-from textcomb.executors.cluster.upload import upload
+from textcomb.execution.cluster.collect import collect, connect
+from textcomb.execution.cluster.upload import upload
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import read_status
 from textcomb_workers.pipelines import PIPELINES

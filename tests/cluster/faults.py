@@ -14,7 +14,7 @@ import redis
 
 import textcomb
 from tests.servers import ROOT, TEXTCOMB, Process, RedisServer, Worker, wait_for
-from textcomb import detached
+from textcomb.execution import detached
 from textcomb_workers.cluster.ledger import QUEUE, job_key
 
 QUEUE_KEY = f"textcomb:{QUEUE}"

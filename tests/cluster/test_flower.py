@@ -9,7 +9,7 @@ import pytest
 
 from tests.cluster import toy
 from tests.servers import PASSWORD, TEXTCOMB, Process, free_port, wait_for
-from textcomb.executors.cluster.upload import upload
+from textcomb.execution.cluster.upload import upload
 
 LOGIN = "admin:watch,word"
 

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pytest
 
 from tests.cluster import toy
-from textcomb import detached
-from textcomb.executors.cluster.upload import upload
+from textcomb.execution import detached
+from textcomb.execution.cluster.upload import upload
 from textcomb_workers.cluster import store
 from textcomb_workers.cluster.ledger import FORMAT, QUEUE, Attempt, Worker, job_key
 from textcomb_workers.cluster.status import NoSuchJob, read_all

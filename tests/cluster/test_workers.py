@@ -11,7 +11,7 @@ import pytest
 from tests.cluster import toy
 from tests.cluster.conftest import TOY_WORKER
 from tests.servers import PASSWORD, wait_for
-from textcomb.executors.cluster import execute
+from textcomb.execution.cluster import execute
 from textcomb_workers import __version__
 from textcomb_workers.errors import Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES

@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from textcomb.request import Request
-from textcomb.source import Source
+from textcomb.execution.request import Request
+from textcomb.inputs.source import Source
 from textcomb_workers import app as application
+from textcomb_workers.engine.job import Columns
+from textcomb_workers.engine.stage import Stage, planned, single
 from textcomb_workers.errors import InputError
-from textcomb_workers.job import Columns
 from textcomb_workers.pipelines import PIPELINES, Pipeline
 from textcomb_workers.settings import Settings
-from textcomb_workers.stage import Stage, planned, single
 
 app = application.app
 

@@ -5,7 +5,7 @@ import pytest
 import textcomb
 from tests.duplicates.test_groups import noisy_texts
 from tests.servers import RedisServer, Worker
-from textcomb import request
+from textcomb.execution import request
 
 ROWS = "id,text,team\n001,My card has not arrived,a\n002,,b\n003,my card has not arived!,c\n004,,d\n"
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import textcomb
 from benchmarks.duplicates import cora_scores, mistype, planted_recall, reword
 from benchmarks.timing import corpus
-from textcomb import request
-from textcomb_workers.kernels.duplicate_groups import buckets_of, first_copies
+from textcomb.execution import request
+from textcomb_workers.duplicates.groups import buckets_of, first_copies
 
 TEMPLATE = (
     "Dear customer, your order {} has left our warehouse and should reach you within the week. You can "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from minisom import MiniSom
 
-from textcomb_workers.kernels import hexgrid
+from textcomb_workers.map.grid import hexgrid
 
 SHAPES = [(1, 1), (1, 2), (2, 1), (3, 4), (4, 3), (5, 5), (6, 6)]
 

@@ -10,11 +10,12 @@ from minisom import MiniSom
 from scipy import sparse
 from sklearn.metrics import silhouette_score
 
-from textcomb_workers.kernels import hexgrid
-from textcomb_workers.kernels.map import clusters, graph, products, som, vectors, votes
-from textcomb_workers.kernels.map.kmeans import k_means
-from textcomb_workers.kernels.map.merging import groups_after, merge_order
-from textcomb_workers.kernels.map.products import in_turn, unit_rows
+from textcomb_workers.map.clustering import clusters, graph, vectors, votes
+from textcomb_workers.map.clustering.kmeans import k_means
+from textcomb_workers.map.clustering.merging import groups_after, merge_order
+from textcomb_workers.map.grid import hexgrid, som
+from textcomb_workers.numerics import products
+from textcomb_workers.numerics.products import in_turn, unit_rows
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 

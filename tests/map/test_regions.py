@@ -6,11 +6,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.kernels import hexgrid
-from textcomb_workers.kernels.map.layout import lay_out, map_shape
-from textcomb_workers.kernels.map.products import unit_rows
+from textcomb_workers.map.cut import cut
+from textcomb_workers.map.grid import hexgrid
+from textcomb_workers.map.grid.layout import lay_out, map_shape
+from textcomb_workers.numerics.products import unit_rows
 from textcomb_workers.settings import MAX_CELLS
-from textcomb_workers.stages.map_cut import cut
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 shapes = st.tuples(st.integers(1, 9), st.integers(1, 9))

@@ -4,10 +4,11 @@ import pytest
 import textcomb
 from benchmarks.timing import corpus
 from tests.map.topics import PLAIN, topic_texts
-from textcomb import request
-from textcomb.scores import confusion
-from textcomb_workers.kernels.map import clusters, products
-from textcomb_workers.stages import map as map_stages
+from textcomb.execution import request
+from textcomb.results.scores import confusion
+from textcomb_workers.map import stages as map_stages
+from textcomb_workers.map.clustering import clusters
+from textcomb_workers.numerics import products
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from benchmarks.pairs import run_pairs
 from tests.pairs import reference
 from textcomb_workers.errors import InputError
-from textcomb_workers.stages import pairs_listed
+from textcomb_workers.pairs import listing_stages as pairs_listed
 
 
 def listed(matrix, least, **options):

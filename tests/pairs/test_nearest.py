@@ -6,8 +6,8 @@ from scipy import sparse
 
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, forced
-from textcomb_workers.kernels.pairs.nearest import nearest
-from textcomb_workers.stages.weigh import as_blob
+from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.weights.stages import as_blob
 
 
 @pytest.mark.parametrize("method", [*METHODS, "mixed"])

@@ -8,12 +8,12 @@ from benchmarks.corpora import weights
 from benchmarks.pairs import neighbours_of, run_pairs
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, assert_best, by_bits, by_formula, run_with, without_self
-from textcomb_workers.kernels.pairs import block, methods, triangle
-from textcomb_workers.kernels.pairs.copies import collapse
-from textcomb_workers.kernels.pairs.index import make_index
-from textcomb_workers.kernels.pairs.search import search
-from textcomb_workers.kernels.pairs.vectors import arrange, order_terms
-from textcomb_workers.stages.weigh import as_blob
+from textcomb_workers.pairs import block, methods, triangle
+from textcomb_workers.pairs.copies import collapse
+from textcomb_workers.pairs.index import make_index
+from textcomb_workers.pairs.search import search
+from textcomb_workers.pairs.vectors import arrange, order_terms
+from textcomb_workers.weights.stages import as_blob
 
 
 def vectors_of(matrix, measure="cosine"):

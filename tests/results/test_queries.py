@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import textcomb
-from textcomb_workers.stages import assign
+from textcomb_workers.map import assign_stages as assign
 
 NEW = ["where is my parcel, it is late", "I forgot my pasword", "quantum chromodynamics lattice", "", "the"]
 

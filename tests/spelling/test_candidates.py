@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import OSA
 
-from textcomb_workers.kernels.candidates import search
-from textcomb_workers.kernels.letters import CODES, LONGEST, PLAIN, spell
-from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.kernels.word_index import build_index
-from textcomb_workers.languages.spelling.mistakes import channel, even_channel
-from textcomb_workers.languages.spelling.neighbours import count_pairs, pair_keys
-from textcomb_workers.languages.spelling.rules import replaced
+from textcomb_workers.languages.letters import CODES, LONGEST, PLAIN, spell
+from textcomb_workers.languages.word_index import build_index
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.neighbours import count_pairs, pair_keys
+from textcomb_workers.spelling.rules import replaced
+from textcomb_workers.spelling.search.candidates import search
+from textcomb_workers.spelling.search.mistakes import channel, even_channel
 
 
 def plain(word):

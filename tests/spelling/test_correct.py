@@ -8,14 +8,14 @@ import pytest
 
 import textcomb
 from benchmarks.corpora import run_part
-from textcomb import request
+from textcomb.execution import request
 from textcomb_workers.errors import InputError
-from textcomb_workers.kernels.strings import from_list
-from textcomb_workers.languages.spelling import survey
+from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.stages import correct as stage
-from textcomb_workers.stages import spelling
-from textcomb_workers.stages.count import tokens_of
+from textcomb_workers.spelling import correct as stage
+from textcomb_workers.spelling import stages as spelling
+from textcomb_workers.spelling import survey
+from textcomb_workers.text.stages import tokens_of
 
 ENGLISH = [
     "my parcel has not arrived and I would like a refund",

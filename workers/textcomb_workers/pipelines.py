@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 
-from textcomb_workers.job import Kind
-from textcomb_workers.stage import Stage
-from textcomb_workers.stages import (
-    assign,
-    correct,
-    count,
-    duplicates,
-    embed,
-    join,
-    map,
-    online_map,
-    pairs,
-    pairs_listed,
-    spelling,
-    terms,
-    vocabulary,
-    weigh,
-)
+from textcomb_workers.duplicates import stages as duplicates
+from textcomb_workers.embeddings import stages as embed
+from textcomb_workers.engine.job import Kind
+from textcomb_workers.engine.stage import Stage
+from textcomb_workers.map import assign_stages as assign
+from textcomb_workers.map import stages as map
+from textcomb_workers.map.online import stages as online_map
+from textcomb_workers.pairs import listing_stages as pairs_listed
+from textcomb_workers.pairs import stages as pairs
+from textcomb_workers.spelling import correct
+from textcomb_workers.spelling import stages as spelling
+from textcomb_workers.text import stages as count
+from textcomb_workers.text import vocabulary
+from textcomb_workers.weights import fuzzy_stages as join
+from textcomb_workers.weights import stages as weigh
+from textcomb_workers.weights import terms
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import random
 
 import pyarrow as pa
 
-from textcomb_workers.job import Columns, Job, Kind
-from textcomb_workers.kernels.pairs import methods
+from textcomb_workers.engine.job import Columns, Job, Kind
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.engine.threads import run_stages
 from textcomb_workers.languages.lexicon import lexicon
 from textcomb_workers.languages.names import CORRECTED
+from textcomb_workers.map import assign_stages as assign
+from textcomb_workers.pairs import methods
 from textcomb_workers.settings import Settings
-from textcomb_workers.stage import Blob
-from textcomb_workers.stages import assign
-from textcomb_workers.threads import run_stages
 
 _TOPICS = (
     "my parcel is late and the courier lost the delivery delivry again",

@@ -32,7 +32,7 @@ def corpus(inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
 
     Times, names and notices are taken out of the text. No message is dropped, unless an option says so.
     """
-    from textcomb import corpus_builder
+    from textcomb.inputs import corpus_builder
 
     check_outputs([output], inputs)
     table = corpus_builder.corpus(inputs, report=say, **options)

@@ -36,8 +36,8 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
 
     Case, spacing and punctuation are kept, and so are names, code, links and words that the texts repeat.
     """
-    from textcomb import tables
     from textcomb.api import finish
+    from textcomb.results import tables
 
     check_outputs([output, changes], [*inputs, options["corrections"]])
     with progress_display() as listener:

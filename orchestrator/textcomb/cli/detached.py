@@ -11,7 +11,7 @@ from textcomb.cli.terminal import say, show
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
-    from textcomb.detached import JobHandle
+    from textcomb.execution.detached import JobHandle
 
 job_argument = together(click.argument("job"), broker_option(required=True))
 
@@ -26,7 +26,7 @@ job_argument = together(click.argument("job"), broker_option(required=True))
 @broker_option(required=True)
 def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     """Upload a job for the workers, print its id, and exit."""
-    from textcomb import detached
+    from textcomb.execution import detached
     from textcomb_workers.cluster.status import NO_WORKER
 
     with progress_display() as listener:
@@ -54,7 +54,7 @@ def fetch(job: str, broker: str, output: Path, overwrite: bool, report_texts: bo
     if handle.status().kind == "run":
         deliver(handle.finish, output, overwrite, report_texts)
         return
-    from textcomb.writers import check_output, write_table
+    from textcomb.outputs.writers import check_output, write_table
 
     check_output(output, ())
     if output.exists() and not overwrite:
@@ -94,6 +94,6 @@ def delete(job: str, broker: str) -> None:
 
 
 def _attach(job: str, broker: str) -> "JobHandle":
-    from textcomb.detached import attach
+    from textcomb.execution.detached import attach
 
     return attach(job, broker)

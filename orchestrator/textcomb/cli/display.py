@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from textcomb.cli.terminal import printable, say
-from textcomb.progress import Listener, Progress
+from textcomb.execution.progress import Listener, Progress
 
 LOG_EVERY = 30  # seconds between lines about a phase that has not ended
 

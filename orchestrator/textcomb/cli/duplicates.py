@@ -38,8 +38,8 @@ def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **op
     By default a duplicate differs from the first text of its group in case, spacing, punctuation, typos or
     a small share of a long text.
     """
-    from textcomb import tables
     from textcomb.api import finish
+    from textcomb.results import tables
 
     check_outputs([output, unique], inputs)
     with progress_display() as listener:

@@ -43,7 +43,7 @@ def export(folder: Path, output: Path) -> None:
 
 def _names_an_input(name: str, result: "Result") -> bool:
     """A result keeps its inputs' names, and not where they were."""
-    from textcomb.source import TEXT
+    from textcomb.inputs.source import TEXT
 
     rows, listings = result.input, [result.info["input"]]
     for column in rows.column_names:

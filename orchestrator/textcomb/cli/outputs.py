@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, outputs that cannot be written or would replace a file that is needed."""
-    from textcomb.writers import check_output
+    from textcomb.outputs.writers import check_output
 
     written, read = list(filter(None, outputs)), list(filter(None, inputs))
     for path in written:
@@ -28,7 +28,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 
 def write_output(table: "pa.Table", path: Path) -> None:
-    from textcomb.writers import write_table
+    from textcomb.outputs.writers import write_table
 
     for note in write_table(table, path):
         say(note)

@@ -13,8 +13,8 @@ from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
 
 if TYPE_CHECKING:
-    from textcomb.planning import PairRange
-    from textcomb.prediction import Prediction
+    from textcomb.plan.prediction import Prediction
+    from textcomb.plan.ranges import PairRange
 
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 
@@ -37,8 +37,8 @@ def plan(
 
     With INPUT, the job is run on samples, with the options of `run`, to predict the whole.
     """
-    from textcomb import planning
-    from textcomb.executors.choice import available_cores, check_cores
+    from textcomb.execution.choice import available_cores, check_cores
+    from textcomb.plan import ranges as planning
 
     if bool(inputs) == (documents is not None):
         raise InputError(
@@ -66,15 +66,15 @@ def plan(
         if prediction:
             _show_prediction(prediction, cores)
     if figures:
-        from textcomb.plan_figures import draw
+        from textcomb.plan.figures import draw
 
         draw(documents, cores, settings.seed).savefig(figures, dpi=120)
         say(f"The figures are in {figures}.")
 
 
 def _predict(inputs: tuple[Path, ...], threads: int, cores: int, options: dict[str, Any]) -> "Prediction":
-    from textcomb.options import prepare
-    from textcomb.prediction import predict
+    from textcomb.execution.options import prepare
+    from textcomb.plan.prediction import predict
 
     request = prepare(list(inputs), **options)
     say("Reading the input and timing samples of it...")

@@ -9,11 +9,11 @@ import click
 from textcomb.cli.display import progress_display
 from textcomb.cli.options import broker_option, folder_options, inputs_argument, job_options, jobs_option
 from textcomb.cli.terminal import say, show, show_table
+from textcomb.execution.progress import Listener, Progress
 from textcomb.folder.manifest import check_destination
-from textcomb.progress import Listener, Progress
 
 if TYPE_CHECKING:
-    from textcomb.request import Finished
+    from textcomb.execution.request import Finished
     from textcomb.result import Result
 
 CLUSTERS_SHOWN = 30

@@ -34,7 +34,7 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
     from textcomb_workers.cluster.broker import Broker
 
     Broker.connect(broker).close()
-    from textcomb.executors.choice import available_cores
+    from textcomb.execution.choice import available_cores
     from textcomb_workers.app import app, use_broker
 
     use_broker(broker)

@@ -19,7 +19,7 @@ EXCERPT_CHARACTERS = 160
 def similar(folder: Path, text: str, count: int, as_json: bool) -> None:
     """Find the documents closest to a text, and the words they share."""
     from textcomb.api import load
-    from textcomb.tables import excerpt
+    from textcomb.results.tables import excerpt
 
     found = load(folder).similar(text, count).to_pylist()
     if not found:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.stage import Blob
+from textcomb_workers.engine.stage import Blob
 
 _MAPPED_BYTES = 1 << 20  # smaller files are read whole, and so are never held open
 

@@ -7,12 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from textcomb import given_names, readers
+from textcomb import inputs as readers
 from textcomb.folder.blobs import read_blobs
 from textcomb.folder.manifest import checksum, read_info
-from textcomb.given_names import GivenName
-from textcomb.naming import Description
 from textcomb.result import Result
+from textcomb.results import given_names
+from textcomb.results.given_names import GivenName
+from textcomb.results.naming import Description
 from textcomb_workers.errors import InputError
 
 

@@ -8,16 +8,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from textcomb import given_names
 from textcomb.folder.blobs import write_blob
 from textcomb.folder.manifest import check_destination, read_info, write_info
 from textcomb.folder.reading import read_result
 from textcomb.folder.staging import staging
-from textcomb.queries import stored_rows
-from textcomb.report.page import write_page
-from textcomb.report.picture import write_picture
+from textcomb.outputs.report.page import write_page
+from textcomb.outputs.report.picture import write_picture
+from textcomb.outputs.writers import write_table
 from textcomb.result import Result
-from textcomb.writers import write_table
+from textcomb.results import given_names
+from textcomb.results.queries import stored_rows
 from textcomb_workers.errors import InputError
 
 

@@ -9,9 +9,10 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
-from textcomb_workers.cluster import codec, store
+from textcomb_workers.cluster import store
 from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.stage import Blob, family
+from textcomb_workers.engine import codec
+from textcomb_workers.engine.stage import Blob, family
 
 SPARE_DISK_BYTES = 256 << 20
 STALLED_SECONDS = 2  # a sibling's download that has not grown for this long is not waited for

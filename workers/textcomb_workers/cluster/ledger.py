@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from textcomb_workers import __version__
 from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import InputError
-from textcomb_workers.job import Job
 
 if TYPE_CHECKING:
     from textcomb_workers.cluster.store import Draft

@@ -11,11 +11,11 @@ from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, Un
 from textcomb_workers.cluster.scratch import Scratch
 from textcomb_workers.cluster.status import NoSuchJob, read_record, read_status
 from textcomb_workers.cluster.store import BlobMissing, Draft
+from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.runner import run_unit
+from textcomb_workers.engine.stage import Unit
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
-from textcomb_workers.job import Job
 from textcomb_workers.pipelines import PIPELINES
-from textcomb_workers.runner import run_unit
-from textcomb_workers.stage import Unit
 
 PATIENCE_SECONDS = 120  # with an absent Redis. After that the attempt is dropped, and its lease runs out.
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker, job_key
+from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
-from textcomb_workers.job import Kind
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 

@@ -14,12 +14,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb_workers.cluster import codec
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.compression import Method, compress, decompress
 from textcomb_workers.cluster.ledger import job_key
+from textcomb_workers.engine import codec
+from textcomb_workers.engine.stage import Blob, family
 from textcomb_workers.errors import JobFailed
-from textcomb_workers.stage import Blob, family
 
 # Redis moves small values fastest, and rounds an allocation of just over 1 MiB up by a quarter.
 PART_BYTES = (1 << 20) - 64

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.languages.cache import Arrays, cached
+from textcomb_workers.numerics.strings import from_list
 
 COMMON_ZIPF = 4.7  # about 2,000 words of each language
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.kernels.strings import from_list
+from textcomb_workers.numerics.strings import from_list
 
 _BY_LANGUAGE = {
     "en": "no not never none nothing nobody nowhere neither nor without cannot unable cant wont dont doesnt "

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import Stemmer
 
-from textcomb_workers.kernels.strings import from_list
 from textcomb_workers.languages.names import NAMES
+from textcomb_workers.numerics.strings import from_list
 
 # Short words that join the next one with an apostrophe: l'homme, dell'arte.
 ELISIONS = {

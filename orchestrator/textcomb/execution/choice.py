@@ -1,0 +1,42 @@
+"""Sends a request to the executor that the user chose."""
+
+import os
+import threading
+
+from textcomb.execution import embedded
+from textcomb.execution.progress import Listener, ignore
+from textcomb.execution.request import Finished, Request
+from textcomb_workers.errors import InputError
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.text.tokens import tokenise
+
+MAX_CORES = 4096
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_cores(option: str, count: int | None, when_left_out: str) -> None:
+    if count is not None and not 1 <= count <= MAX_CORES:
+        raise InputError(f"{option} must be from 1 to {MAX_CORES}, or left out {when_left_out}.")
+
+
+def execute(
+    request: Request,
+    broker: str | None = None,
+    jobs: int | None = None,
+    cores: int | None = None,
+    listener: Listener = ignore,
+) -> Finished:
+    """Run on `jobs` threads here, or on the workers of `broker`. The work is cut into `cores` ranges."""
+    check_cores("--jobs", jobs, "to use every core")
+    check_cores("--cores", cores, "to use every core")
+    # Numba's first kernel takes long to load, and reading hardly needs the GIL, so they share the wait.
+    threading.Thread(target=tokenise, args=[from_list([""])]).start()
+    if broker:
+        from textcomb.execution import cluster
+
+        return cluster.execute(request, broker, cores, listener)
+    threads = jobs or available_cores()
+    return embedded.execute(request, threads, cores or threads, listener)

@@ -1,0 +1,31 @@
+"""Runs a job as Celery tasks. The client only uploads and collects: the workers drive the job themselves."""
+
+from contextlib import closing
+
+from textcomb.execution.cluster.collect import collect, connect
+from textcomb.execution.cluster.upload import upload
+from textcomb.execution.progress import Listener, Progress, ignore
+from textcomb.execution.request import Finished, Request
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.pipelines import PIPELINES
+
+COLLECTED_SECONDS = 3600  # how long Redis keeps a result that its client already has
+
+
+def execute(request: Request, broker: str, cores: int | None, listener: Listener = ignore) -> Finished:
+    """Submit a job, wait for it, and collect it."""
+    results = PIPELINES[request.kind].results
+    blobs: dict[str, Blob] = {}
+
+    def keep_result(name: str, blob: Blob) -> None:
+        if family(name) in results:  # such as the input, which then need not come back
+            blobs[name] = blob
+
+    with closing(connect(broker)) as connection:
+        ledger = Ledger(connection)
+        job_id = upload(ledger, request, cores, listener=listener, on_blob=keep_result)
+        listener(Progress("submit", 1.0, f"job {job_id}"))
+        finished = collect(ledger, job_id, listener, blobs)
+        ledger.shorten(job_id, COLLECTED_SECONDS)
+    return finished

@@ -1,0 +1,91 @@
+"""Waits for a job, and fetches its results."""
+
+import json
+import logging
+
+from textcomb.execution.progress import Listener, Progress, ignore
+from textcomb.execution.request import Finished
+from textcomb_workers.cluster import store
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.cluster.status import NO_WORKER, Status, phase_fractions, read_record, read_status
+from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
+
+PATIENCE_SECONDS = 300  # with a Redis that answered at first and then went away
+POLL_SECONDS = 0.15  # for progress only: the end of a job wakes its clients at once
+
+log = logging.getLogger(__name__)
+
+
+def connect(url: str | None) -> Broker:
+    return Broker.connect(url, PATIENCE_SECONDS)
+
+
+def collect(
+    ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: dict[str, Blob] | None = None
+) -> Finished:
+    """`blobs` are results that the caller already has."""
+    blobs = {} if blobs is None else blobs
+    record = read_record(ledger.broker, job_id)
+    job = Job.from_json(record["spec"])
+    reattach = f"`textcomb cancel {job_id}` stops it."
+    if job.kind != "assign":  # whose result is of no use without the map that its client holds
+        output = "OUT" if job.kind == "run" else "FILE.csv"
+        reattach = f"`textcomb fetch {job_id} -o {output}` gets its result; {reattach}"
+    try:
+        status = _follow(ledger, job_id, blobs, listener)
+    except KeyboardInterrupt:
+        log.warning("Job %s goes on. With the same --broker, %s", job_id, reattach)
+        raise
+    except BrokerError as error:
+        raise BrokerError(f"{error} Afterwards, {reattach}") from None
+    seconds = {"read": json.loads(record["upload"])["seconds"]} | status.phase_seconds()
+    return Finished(job, blobs, seconds, status.notes)
+
+
+def _raise_for(status: Status) -> None:
+    """Raise the error of a job that ended without a result."""
+    if status.state == "cancelled":
+        raise Cancelled(f"Job {status.id} was cancelled. `textcomb retry {status.id}` resumes it.")
+    if status.cause == "input":
+        raise InputError(status.error)
+    if status.state == "failed":
+        raise JobFailed(
+            f"Job {status.id} failed. {status.error}\n"
+            f"Once the cause is gone, `textcomb retry {status.id}` goes on from the finished units."
+        )
+
+
+def _follow(ledger: Ledger, job_id: str, blobs: dict[str, Blob], listener: Listener) -> Status:
+    """Results are fetched as their stages end, so that few are left when the job does."""
+    shown: dict[str, float] = {}
+    stage, served = "", True
+    while True:
+        status = read_status(ledger, job_id)
+        _raise_for(status)
+        if served and status.active and not status.workers:
+            log.warning("Job %s is waiting. %s", job_id, NO_WORKER)
+        served = bool(status.workers)
+        for phase, fraction in phase_fractions(status.stages).items():
+            if fraction > shown.get(phase, 0):
+                listener(Progress(phase, fraction))
+                shown[phase] = fraction
+        if status.stage != stage and _fetch_new(ledger, job_id, blobs) and not status.active:
+            return status
+        stage = status.stage or ""
+        ledger.await_end(job_id, POLL_SECONDS)
+
+
+def _fetch_new(ledger: Ledger, job_id: str, blobs: dict[str, Blob]) -> bool:
+    """Returns whether `blobs` are now all of a finished job's. A restart may take Redis back a step."""
+    done, manifests = ledger.results(job_id)
+    for name in sorted(manifests.keys() - blobs.keys()):
+        try:
+            blobs[name] = store.read(ledger.broker, name, json.loads(manifests[name]))
+        except store.BlobMissing:
+            if ledger.results(job_id) == (done, manifests):
+                raise
+            return False
+    return done

@@ -1,0 +1,59 @@
+"""Whether a Redis is fit to hold a job."""
+
+from textcomb.execution.request import Request
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.cluster.status import read_all
+from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.errors import BrokerError
+
+# The bytes that a job holds at its fullest, measured on long and short texts and rounded up.
+PER_TEXT_BYTE = 2
+PER_EXPANDED_BYTE = 10  # trigrams and fuzzy matches give a text many more terms
+PER_ROW = 30
+PER_NEIGHBOUR = 18
+PER_FURTHER_NEIGHBOUR = 36  # past the usual 15, the candidates that sweeps pass on are the most of it
+
+
+def is_durable(broker: Broker) -> bool:
+    """Whether a job would outlast a restart of Redis. A hosted one that does not say is trusted."""
+    return bool(broker.call(broker.redis.info, "persistence").get("aof_enabled", True))
+
+
+class Room:
+    """What Redis had free when an upload began, and what the job has asked of it so far."""
+
+    def __init__(self, ledger: Ledger, request: Request) -> None:
+        self.request, self.address = request, ledger.broker.address
+        self.rows = self.needed = 0
+        memory = ledger.broker.call(ledger.broker.redis.info, "memory")
+        policy = memory.get("maxmemory_policy", "noeviction")
+        if policy != "noeviction":
+            raise BrokerError(
+                f"Redis at {self.address} may evict a job's data: its maxmemory-policy is {policy}. "
+                "Put `maxmemory-policy noeviction` in its configuration."
+            )
+        # Without a maxmemory the limit is the machine's. A hosted Redis may tell neither.
+        limit = memory.get("maxmemory") or memory.get("total_system_memory") or float("inf")
+        promised = sum(job.needed_bytes * (1 - job.progress) for job in read_all(ledger) if job.active)
+        self.free = max(0, limit - memory["used_memory"] - promised)
+
+    def admit(self, name: str, blob: Blob) -> None:
+        """Refuse the job as soon as the part of it that has been read is too much."""
+        self.needed += sum(getattr(value, "nbytes", 0) for value in blob.values())
+        if family(name) == "input":
+            rows, settings = blob["rows"], self.request.settings
+            texts = rows.select(
+                [name for name in self.request.source.columns.text if name in rows.column_names]
+            )
+            self.rows += len(rows)
+            per_byte = PER_EXPANDED_BYTE if settings.terms == "chars" or settings.fuzzy else PER_TEXT_BYTE
+            self.needed += texts.nbytes * (per_byte - 1)
+            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * 15)
+            self.needed += len(rows) * PER_FURTHER_NEIGHBOUR * max(settings.neighbours - 15, 0)
+        if self.needed > self.free:
+            raise BrokerError(
+                f"The job will not fit in Redis's memory: its first {self.rows:,} rows need about "
+                f"{self.needed / 1e6:,.1f} MB, and {self.address} has {self.free / 1e6:,.1f} MB to spare. "
+                "Raise maxmemory, wait for or delete other jobs (`textcomb jobs`), or run without --broker."
+            )

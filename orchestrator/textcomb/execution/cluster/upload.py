@@ -1,0 +1,81 @@
+"""Streams a job into Redis."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+from textcomb.execution.cluster.room import Room
+from textcomb.execution.progress import Listener, ignore
+from textcomb.execution.request import Request
+from textcomb_workers import __version__
+from textcomb_workers.cluster.ledger import KEEP_DAYS, Ledger
+from textcomb_workers.cluster.store import DRAFT_SECONDS, Draft
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.errors import BrokerError, InputError
+from textcomb_workers.pipelines import PIPELINES
+
+MAX_KEEP_DAYS = 3650
+CORES_WITHOUT_WORKERS = 8
+
+
+def upload(
+    ledger: Ledger,
+    request: Request,
+    cores: int | None = None,
+    keep_days: float = KEEP_DAYS,
+    listener: Listener = ignore,
+    on_blob: Callable[[str, Blob], None] = lambda name, blob: None,
+) -> str:
+    """Returns the id of the new job. It appears whole or not at all."""
+    if not 0 < keep_days <= MAX_KEEP_DAYS:
+        raise InputError(f"--keep-days must be above 0 and at most {MAX_KEEP_DAYS}.")
+    if cores is None:
+        workers, _ = ledger.workers()
+        cores = sum(worker.slots for worker in workers if worker.version == __version__)
+    draft, room = Draft(ledger.broker, secrets.token_hex(5)), Room(ledger, request)
+    started = time.perf_counter()
+    try:
+        with _sending(draft) as send:
+
+            def put(name: str, blob: Blob) -> None:
+                room.admit(name, blob)
+                send(name, blob)
+                on_blob(name, blob)
+
+            job = request.upload(put, cores or CORES_WITHOUT_WORKERS, listener)
+    except BaseException:
+        with suppress(BrokerError):  # then the draft expires
+            draft.discard()
+        raise
+    facts = {"notes": request.source.notes, "seconds": time.perf_counter() - started, "needed": room.needed}
+    if not ledger.submit(job, PIPELINES[job.kind], draft, keep_days * 86_400, facts):
+        draft.discard()
+        raise BrokerError(
+            "Redis lost a part of the upload: it restarted, "
+            f"or the input paused for over {DRAFT_SECONDS // 60} minutes. Submit the job again."
+        )
+    return draft.job_id
+
+
+@contextmanager
+def _sending(draft: Draft) -> Iterator[Callable[[str, Blob], None]]:
+    """Gives a function that stores a blob while the caller reads the next."""
+    pending: list[Future[None]] = []
+
+    def wait() -> None:
+        while pending:
+            pending.pop().result()
+
+    def send(name: str, blob: Blob) -> None:
+        wait()
+        pending.append(sender.submit(draft.put, name, blob))
+
+    with ThreadPoolExecutor(1) as sender:
+        try:
+            yield send
+            wait()
+        except BaseException:
+            draft.broker.patience = 0  # do not sit out an outage on the way out
+            raise

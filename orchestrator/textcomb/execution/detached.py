@@ -1,0 +1,121 @@
+"""Jobs that run on workers with no client attached: submit one now, fetch its result tomorrow."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from textcomb.execution.progress import Listener, ignore
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import KEEP_DAYS, Action, Ledger
+from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_status
+from textcomb_workers.errors import InputError
+
+if TYPE_CHECKING:
+    from textcomb.execution.request import Finished
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class JobHandle:
+    """A job in Redis. The handle holds no connection, so it can be kept for as long as the job is."""
+
+    id: str
+    broker: str | None = field(default=None, repr=False)  # the URL may hold a password
+
+    def status(self) -> Status:
+        with _ledger(self.broker) as ledger:
+            return read_status(ledger, self.id)
+
+    def fetch(self, progress: Listener = ignore) -> Any:
+        """Wait for the job, and return what `run` (or `correct`, or `duplicates`) would have."""
+        from textcomb.result import Result
+        from textcomb.results import tables
+
+        if self.status().kind == "assign":
+            raise InputError(f"Job {self.id} places texts on a map that is not in Redis. Run `assign` again.")
+        finished = self.finish(progress)
+        build = {"run": Result.from_finished, "correct": tables.corrected, "duplicates": tables.duplicates}
+        return build[finished.job.kind](finished)
+
+    def finish(self, progress: Listener = ignore) -> "Finished":
+        """Wait for the job, and return its results as the workers saved them."""
+        from textcomb.execution.cluster.collect import collect, connect
+
+        with closing(connect(_url(self.broker))) as broker:
+            return collect(Ledger(broker), self.id, progress)
+
+    def cancel(self) -> str:
+        """Stop the job, keeping its finished units for `retry`. Returns its state: it may have ended."""
+        return self._control("cancel")
+
+    def retry(self) -> str:
+        """Resume a failed or cancelled job from its finished units. Returns its state."""
+        return self._control("retry")
+
+    def delete(self) -> None:
+        """Stop the job, and remove it and its result from Redis."""
+        self._control("delete")
+
+    def _control(self, action: Action) -> str:
+        with _ledger(self.broker) as ledger:
+            read_status(ledger, self.id)  # a job of a newer format is not ours to change
+            if state := ledger.control(action, self.id):
+                return state
+            raise NoSuchJob(self.id, ledger.broker)
+
+
+def submit(
+    inputs: Any,
+    *,
+    broker: str | None = None,
+    cores: int | None = None,
+    keep_days: float | None = None,
+    progress: Listener = ignore,
+    **options: Any,
+) -> JobHandle:
+    """Upload a job and return at once. The inputs and options are those of `run`.
+
+    `broker` defaults to TEXTCOMB_BROKER. Redis keeps the job for `keep_days` (7) after it ends.
+    """
+    from textcomb.execution.choice import check_cores
+    from textcomb.execution.cluster.collect import connect
+    from textcomb.execution.cluster.room import is_durable
+    from textcomb.execution.cluster.upload import upload
+    from textcomb.execution.options import prepare
+
+    check_cores("--cores", cores, "to use the workers' slots")
+    url, keep_days = _url(broker), KEEP_DAYS if keep_days is None else keep_days
+    request = prepare(inputs, "run", **options)
+    with closing(connect(url)) as connection:
+        durable = is_durable(connection)
+        job_id = upload(Ledger(connection), request, cores, keep_days, progress)
+    if not durable:
+        log.warning("If this Redis restarts, it may lose the job. Start it with `--appendonly yes`.")
+    return JobHandle(job_id, url)
+
+
+def attach(job_id: str, broker: str | None = None) -> JobHandle:
+    """The handle of a job that was submitted earlier, here or anywhere."""
+    handle = JobHandle(job_id.strip(), _url(broker))
+    handle.status()
+    return handle
+
+
+def jobs(broker: str | None = None) -> list[Status]:
+    """Every job in Redis, oldest first."""
+    with _ledger(broker) as ledger:
+        return read_all(ledger)
+
+
+def _url(broker: str | None) -> str | None:
+    return broker or os.environ.get("TEXTCOMB_BROKER")
+
+
+@contextmanager
+def _ledger(broker: str | None) -> Iterator[Ledger]:
+    with closing(Broker(_url(broker))) as connection:
+        yield Ledger(connection)

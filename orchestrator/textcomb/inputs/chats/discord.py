@@ -1,0 +1,58 @@
+"""DiscordChatExporter's JSON and CSV."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from textcomb.inputs.chats.documents import Chat, Message, field, list_field, parse_time, text_field
+from textcomb.inputs.notes import Notes
+
+_HEADER = ["authorid", "author", "date", "content"]
+_NOTICE_TYPES = (
+    *("RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange"),
+    *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated"),
+)
+_NOTICE_TEXT = re.compile(  # the CSV has no types, only the exporter's own words for them
+    r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
+    r"|Changed the channel (?:icon\.|name.*)"
+    r"|Started a call that lasted [\d,]+ minutes\.|(?:Added .+ to|Removed .+ from) the group\."
+)
+
+
+def chats(export: dict[str, Any], name: str, notes: Notes) -> list[tuple[Chat, Iterator[Message]]]:
+    """The one chat of an export, and its messages; none if this is not DiscordChatExporter's."""
+    if not {"guild", "channel", "messages"} <= export.keys():
+        return []
+    chat = Chat(name, text_field(export, "channel", "name") or name, notes)
+    return [(chat, _messages(list_field(export, "messages"), chat))]
+
+
+def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
+    for number, entry in enumerate(entries, 1):
+        if not isinstance(field(entry, "content"), str):
+            chat.skip_unread(f"message {number:,}")
+        elif entry.get("type") in _NOTICE_TYPES:
+            chat.skip_notice()
+        else:
+            author = text_field(entry, "author", "nickname") or text_field(entry, "author", "name")
+            embeds = list_field(entry, "embeds")  # a bot's words
+            embedded = (text_field(embed, "description") for embed in embeds)
+            text = entry["content"] or "\n".join(filter(None, embedded))
+            yield Message(parse_time(entry.get("timestamp")), author, text)
+
+
+def is_header(header: list[str]) -> bool:
+    return [cell.strip().casefold() for cell in header[:4]] == _HEADER
+
+
+def table_messages(tables: Iterable[pa.Table], chat: Chat) -> Iterator[Message]:
+    for table in tables:
+        for author, date, content in zip(*(column.to_pylist() for column in table.columns[1:4]), strict=True):
+            if _NOTICE_TEXT.fullmatch(content):
+                chat.skip_notice()
+                continue
+            time = parse_time(date)
+            chat.notes.count("Chat times that are not ISO dates, left blank", time is None, chat.key)
+            yield Message(time, author, content)

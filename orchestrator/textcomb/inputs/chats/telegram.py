@@ -1,0 +1,46 @@
+"""Telegram Desktop's result.json, of one chat or of a whole account."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textcomb.inputs.chats.documents import Chat, Message, field, list_field, parse_time, text_field
+from textcomb.inputs.notes import Notes
+
+
+def chats(export: dict[str, Any], name: str, notes: Notes) -> list[tuple[Chat, Iterator[Message]]]:
+    """Each chat and its messages; none if this is not Telegram's."""
+    nested = list_field(export, "chats", "list") + list_field(export, "left_chats", "list")
+    found = []
+    for number, chat in enumerate(nested or [export], 1):
+        entries = list_field(chat, "messages")
+        if any(map(_is_entry, entries[:5])):
+            described = Chat(f"{name}/{number}" if nested else name, text_field(chat, "name") or name, notes)
+            found.append((described, _messages(entries, described)))
+    return found
+
+
+def _is_entry(entry: Any) -> bool:
+    dated = field(entry, "date") or field(entry, "date_unixtime")
+    return field(entry, "type") in ("message", "service") and bool(dated) and "text" in entry
+
+
+def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
+    for number, entry in enumerate(entries, 1):
+        if not _is_entry(entry):
+            chat.skip_unread(f"message {number:,}")
+        elif entry["type"] == "service":
+            chat.skip_notice()
+        else:
+            text = _joined(list_field(entry, "text")) or text_field(entry, "text")
+            time = parse_time(entry.get("date") or entry["date_unixtime"])
+            yield Message(time, text_field(entry, "from"), text or text_field(entry, "poll", "question"))
+
+
+def _joined(parts: list[Any]) -> str:
+    """Formatted text is a list of strings and objects. A link never runs into the word before it."""
+    texts = [""]
+    for part in parts:
+        if field(part, "type") == "link" and texts[-1][-1:] not in ("", *" \n\t([<\"'"):
+            texts.append(" ")
+        texts.append(part if isinstance(part, str) else text_field(part, "text"))
+    return "".join(texts)

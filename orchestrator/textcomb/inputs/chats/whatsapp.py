@@ -1,0 +1,132 @@
+"""WhatsApp's exported chats, from Android and iOS, in any locale."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from textcomb.inputs.chats.documents import Chat, Message
+
+_MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_NO_MARKS = dict.fromkeys(map(ord, _MARKS))
+_GENERATED = "\u200e"  # iOS starts the words that it adds with this mark
+
+_GAP = rf"[\s{_MARKS}]{{0,4}}"
+_HALF_DAY = r"[ap]\.?\s?m\.?|vorm\.|nachm\.|[上下]午|오[전후]|[صم]"
+_HEADER = re.compile(
+    rf"{_GAP}(?P<ios>\[)?{_GAP}(\d{{1,4}}){_GAP}[./-]{_GAP}(\d\d?){_GAP}[./-]{_GAP}(\d{{1,4}})\.?[,،]?\s{_GAP}"
+    rf"(?:(?:à|um|a las|klo|kl\.)\s)?(?P<before>{_HALF_DAY})?{_GAP}(\d\d?)[:.](\d\d)(?(ios)(?:[:.](\d\d))?)"
+    rf"{_GAP}(?P<after>{_HALF_DAY})?{_GAP}(?(ios)\]|[-–])\s(?:(?P<author>[^:\"“„«]{{1,80}}):(?:\s|$))?",
+    re.IGNORECASE,
+)
+_AFTERNOON = ("p", "n", "下", "오후", "م")
+
+_PLACEHOLDER = re.compile(  # a whole line
+    r"<[^<>=]{0,30}(?:m[eéí]di|medya|omit|pomini|attach|adjunt|anhang|anex|jointe"
+    r"|медиа|省略|وسائط|מדיה)[^<>=]{0,99}>"
+    r"|(?:image|video|audio|sticker|gif|document|imagen|documento) omit(?:ted|id[oa])"
+    r"|[A-Z]{3}-\d{8}-WA\d+\.\w+ \([^()]+\)"
+    r"|.{1,200}\.\w+ \((?:file attached|archivo adjunto|Datei angehängt|fichier joint|załączony plik)\)"
+    r"|null|missed (?:voice|video) call|(?:this message was deleted|you deleted this message"
+    r"|se eliminó este mensaje|eliminaste este mensaje|diese nachricht wurde gelöscht"
+    r"|ce message a été supprimé|mensagem apagada"
+    r"|(?:ta )?wiadomość została usunięta|questo messaggio è stato eliminato)\.?",
+    re.IGNORECASE,
+)
+_EDITED = re.compile(
+    r"<[^<>=]{0,30}(?:edit|edytow|modifi|bearbeitet|bewerkt|измен)[^<>=]{0,30}>$", re.IGNORECASE
+)
+
+
+class _Entry(NamedTuple):
+    header: re.Match[str]
+    lines: list[str]
+
+    @property
+    def date(self) -> tuple[int, int, int]:
+        return int(self.header[2]), int(self.header[3]), int(self.header[4])
+
+
+def is_log(lines: list[str]) -> bool:
+    headers = [_HEADER.match(line) for line in lines]
+    found = [header for header in headers if header]
+    spoken = sum(bool(header["author"]) for header in found)
+    opens = headers[0] or (any(headers[:4]) and spoken >= 2)
+    return bool(opens) and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
+
+
+def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
+    entries = _entries(chain.from_iterable(blocks), chat)
+    # Day or month first is one decision for the file, so entries wait for a date that shows which.
+    waiting = []
+    for entry in entries:
+        waiting.append(entry)
+        if max(entry.date[:2]) > 12:
+            month_first = entry.date[0] <= 12
+            break
+    else:
+        month_first = _guess_month_first(waiting, chat)
+    for entry in chain(waiting, entries):
+        if author := entry.header["author"]:
+            author = " ".join(author.translate(_NO_MARKS).lstrip("~").split())
+            yield Message(_time(entry, month_first), author, _text(entry))
+        else:
+            chat.skip_notice()
+
+
+def _entries(lines: Iterable[str], chat: Chat) -> Iterator[_Entry]:
+    """A line without a header continues the message before it."""
+    entry = None
+    for number, line in enumerate(lines, 1):
+        if header := _HEADER.match(line):
+            if entry:
+                yield entry
+            entry = _Entry(header, [line[header.end() :]])
+        elif entry:
+            entry.lines.append(line)
+        elif line.strip():
+            chat.skip_unread(f"line {number:,}")
+    if entry:
+        yield entry
+
+
+def _guess_month_first(entries: list[_Entry], chat: Chat) -> bool:
+    """The order in which the dates lie closer together; in a tie, the American one for a 12-hour clock."""
+    if all(entry.date[0] == entry.date[1] for entry in entries):
+        return False
+
+    def travelled(month_first: bool) -> float:
+        times = filter(None, (_time(entry, month_first) for entry in entries))
+        return sum(abs((later - earlier).total_seconds()) for earlier, later in pairwise(times))
+
+    american = entries[0].header["after"] in ("AM", "PM")
+    month_first = min((american, not american), key=travelled)
+    order = "month/day" if month_first else "day/month"
+    chat.notes.count(f"Chats whose dates could be day or month first, read as {order}", first=chat.key)
+    return month_first
+
+
+def _time(entry: _Entry, month_first: bool) -> datetime | None:
+    (first, second, year), header = entry.date, entry.header
+    month, day = (first, second) if month_first else (second, first)
+    if first > 31:
+        year, month, day = entry.date
+    hour = int(header[6])
+    if half := header["before"] or header["after"]:
+        hour = hour % 12 + 12 * half.lower().startswith(_AFTERNOON)
+    try:
+        return datetime(year + 2000 * (year < 100), month, day, hour, int(header[7]), int(header[8] or 0))
+    except ValueError:
+        return None
+
+
+def _text(entry: _Entry) -> str:
+    """What the person wrote: no placeholder for media, and no note that it was edited."""
+    first, *rest = entry.lines
+    if entry.header["ios"] and (first.startswith(_GENERATED) or entry.header[0].startswith(_GENERATED)):
+        first = first.partition(_GENERATED)[0]
+    if _PLACEHOLDER.fullmatch(first.translate(_NO_MARKS).strip()):
+        first = ""
+    text = "\n".join(map(str.rstrip, [first, *rest])).translate(_NO_MARKS).strip()
+    return _EDITED.sub("", text).rstrip() if text.endswith(">") else text

@@ -1,0 +1,1 @@
+"""Delimited text, JSON and workbooks, and the roles of their columns."""

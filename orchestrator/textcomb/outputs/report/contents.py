@@ -1,0 +1,98 @@
+"""What the page says of the whole map and the whole run. assets/data.js reads it."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from textcomb.results import naming
+from textcomb.outputs.report.columns import describe_columns
+from textcomb.outputs.report.layout import FEW_CELLS
+from textcomb.outputs.report.layout import PALETTE
+from textcomb.outputs.report.layout import Grid
+from textcomb.outputs.report.sharing import CROWD
+from textcomb.results.tables import excerpt
+
+if TYPE_CHECKING:
+    from textcomb.result import Level
+    from textcomb.result import Result
+
+_LEVELS: tuple["Level", ...] = ("broad", "cluster", "fine")
+_CORRECTIONS = 3000
+_CONFUSION_SIDE = 120  # labels, and clusters
+
+
+def map_contents(result: "Result", texts: bool) -> dict[str, Any]:
+    model, cell = result.model, result.model["placement"]["cell"]
+    codebook, hits = model["map"]["codebook"], model["map"]["hits"]
+    grid = Grid.of(*codebook.shape[:2])
+    terms = naming.key_terms(
+        result.texts, result.tfidf, model["terms"], cell, len(hits), result.settings, result.info["language"]
+    )
+    cut = [level for level in _LEVELS if level == "cluster" or not _same_regions(result, level)]
+    return {
+        "palette": PALETTE,
+        "grid": {
+            "centres": grid.centres.round(3),
+            "beyond": grid.beyond,
+            "corners": grid.corners.round(4),
+            "size": grid.size,
+            "counted": len(hits) <= FEW_CELLS,
+        },
+        "cells": {
+            "hits": hits,
+            "strengths": grid.strengths(hits).round(2),
+            "distances": grid.distances(codebook).astype(float).round(4),
+            "terms": terms,
+        },
+        "levels": {level: _level(result, level, grid, texts) for level in cut},
+        "columns": describe_columns(result, grid, least=1 if texts else CROWD),
+    }
+
+
+def _same_regions(result: "Result", level: "Level") -> bool:
+    return np.array_equal(result.model["regions"][level], result.model["regions"]["cluster"])
+
+
+def _level(result: "Result", level: "Level", grid: Grid, texts: bool) -> dict[str, Any]:
+    described = result.describe(level)
+    return grid.regions(result.model["regions"][level], result.model["map"]["hits"]) | {
+        "names": [item.name for item in described],
+        "terms": [item.terms for item in described],
+        "typical": [item.typical if texts else [] for item in described],
+    }
+
+
+def run_contents(result: "Result", texts: bool) -> dict[str, Any]:
+    info, quality = result.info, dict(result.info["quality"])
+    confusion = quality.pop("confusion", None)
+    if confusion and (texts or result.columns.label not in (*result.columns.text, result.columns.id)):
+        quality["confusion"] = _confusion(confusion, least=1 if texts else CROWD)
+    corrections = result.corrections.sort_by([("count", "descending")]).slice(0, _CORRECTIONS if texts else 0)
+    return {
+        "title": excerpt(info["input"], 120),
+        **{key: info[key] for key in ("counts", "seconds", "language", "map")},
+        "version": info["versions"]["textcomb"],
+        "label": result.columns.label,
+        "threshold": result.settings.threshold,
+        "quality": quality,
+        "notes": [excerpt(note, 1000) for note in info["notes"][:100]] if texts else [],
+        "corrections": {"distinct": len(result.corrections), **corrections.to_pydict()},
+    }
+
+
+def _confusion(table: dict[str, list], least: int) -> dict[str, Any]:
+    """The largest labels and clusters, in an order that puts each label's main cluster on the diagonal."""
+    counts = np.array(table["counts"])
+    labels = np.argsort(-counts.sum(axis=1), kind="stable")[:_CONFUSION_SIDE]
+    labels = labels[counts.sum(axis=1)[labels] >= least]
+    clusters = np.argsort(-counts.sum(axis=0), kind="stable")[:_CONFUSION_SIDE]
+    labels = labels[np.argsort(counts[labels][:, clusters].argmax(axis=1), kind="stable")]
+    if len(labels):
+        clusters = clusters[np.argsort(counts[labels][:, clusters].argmax(axis=0), kind="stable")]
+    return {
+        "labels": [excerpt(table["labels"][label], 80) for label in labels],
+        "clusters": np.array(table["clusters"])[clusters],
+        "counts": counts[labels][:, clusters],
+        "totals": counts.sum(axis=1)[labels],
+        "whole": counts.shape == (len(labels), len(clusters)),
+    }

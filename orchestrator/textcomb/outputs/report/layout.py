@@ -1,0 +1,84 @@
+"""Where a map's cells and names go, and which colour each region has. The page and the picture share it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from textcomb_workers.map.grid import hexgrid
+
+# Lightened from Paul Tol's colour-blind-safe "light" scheme, so that dark text reads on all of them.
+PALETTE = ("#8fb9e3", "#f19e83", "#f1e3a0", "#69c9ad", "#ffbbc9", "#ade4ff", "#c9d65c", "#c3b1e1")
+FEW_CELLS = 64  # up to this many, each cell shows its number of texts
+
+
+@dataclass(frozen=True)
+class Grid:
+    centres: np.ndarray  # float[cells, 2]; y grows downwards, and the map's top left corner is at 0, 0
+    beyond: np.ndarray  # int[cells, 6]: the cell beyond each side, or -1
+    corners: np.ndarray  # float[7, 2], from a centre: side s runs from corner s to corner s + 1
+    size: np.ndarray  # width, height
+
+    @classmethod
+    def of(cls, rows: int, cols: int) -> "Grid":
+        if rows == 1:  # a zigzag column and a straight line link the same cells, and the line reads better
+            rows, cols = cols, rows
+        angles = np.radians(np.arange(7) * 60 - 30)
+        corners = np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(3)
+        centres = hexgrid.centres(rows, cols)
+        centres += corners.max(axis=0) - centres.min(axis=0)
+        return cls(
+            centres, hexgrid.neighbours(rows, cols), corners, centres.max(axis=0) + corners.max(axis=0)
+        )
+
+    def inner_sides(self, regions: np.ndarray) -> np.ndarray:
+        """bool[cells, 6]: whether the cell beyond a side is of the same region."""
+        return np.append(regions, -1)[self.beyond] == regions[:, None]
+
+    def colours(self, regions: np.ndarray) -> list[int]:
+        """An index into PALETTE for each region: the least used one that no touching region has."""
+        cell, side = np.nonzero(~self.inner_sides(regions) & (self.beyond >= 0))
+        touching: list[list[int]] = [[] for _ in range(regions.max() + 1)]
+        for one, other in zip(regions[cell].tolist(), regions[self.beyond[cell, side]].tolist(), strict=True):
+            touching[one].append(other)
+        chosen, uses = [-1] * len(touching), [0] * len(PALETTE)
+        for region in sorted(range(len(touching)), key=lambda region: -len(set(touching[region]))):
+            near = [chosen[other] for other in touching[region]]
+            chosen[region] = min((near.count(colour), used, colour) for colour, used in enumerate(uses))[2]
+            uses[chosen[region]] += 1
+        return chosen
+
+    def anchors(self, regions: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        """float[regions, 3]: each name's x and y, deep inside its region, and the region's width there."""
+        count, inner = regions.max() + 1, self.inner_sides(regions)
+        depth = np.where(hits > 0, 1, 0.2)
+        for _ in range(8):
+            depth = (depth + (depth[self.beyond] * inner).sum(axis=1)) / 7
+        order = np.lexsort((-depth, hits == 0, regions))
+        deepest = order[np.minimum(np.searchsorted(regions[order], np.arange(count)), len(order) - 1)]
+        across, down = np.abs(self.centres - self.centres[deepest[regions]]).T
+        reach = 2.1 if len(hits) > FEW_CELLS else 0.1  # the middle of one cell is clear of the counts
+        pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < reach)
+        total = np.maximum(np.bincount(regions, pull), 1e-9)
+        x, y = (np.bincount(regions, pull * axis) / total for axis in self.centres.T)
+        width = np.bincount(regions, (down < 0.1) & (across < 6))
+        return np.column_stack([x, y, width])
+
+    def regions(self, regions: np.ndarray, hits: np.ndarray) -> dict[str, Any]:
+        """What the page needs to draw regions."""
+        anchors = self.anchors(regions, hits).round(2)
+        return {"ofCell": regions, "colours": self.colours(regions), "anchors": anchors}
+
+    @staticmethod
+    def strengths(hits: np.ndarray) -> np.ndarray:
+        """How much of its region's colour each cell gets: less the fewer texts it has."""
+        full = np.sort(hits)[len(hits) * 4 // 5]
+        return np.where(hits > 0, 0.6 + 0.4 * np.minimum(hits / max(full, 1), 1) ** 0.5, 0.42)
+
+    def distances(self, codebook: np.ndarray) -> np.ndarray:
+        """The U-matrix: each cell's mean distance to its neighbours in the space of the texts."""
+        vectors = codebook.reshape(len(self.centres), -1)
+        sides = [
+            np.linalg.norm(vectors - vectors[others], axis=1) * (others >= 0) for others in self.beyond.T
+        ]
+        return np.sum(sides, axis=0) / np.maximum((self.beyond >= 0).sum(axis=1), 1)

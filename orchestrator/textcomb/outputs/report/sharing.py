@@ -1,0 +1,51 @@
+"""A page for sharing has no rows. Nor may its names and terms give away the words of a few rows."""
+
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.text.tokens import tokenise
+from textcomb_workers.weights.terms import terms_of
+
+if TYPE_CHECKING:
+    from textcomb.result import Result
+
+CROWD = 5  # rows; what fewer have in common is left out
+
+
+def without_rare_words(contents: dict[str, Any], result: "Result") -> dict[str, Any]:
+    """The contents, less the words that few rows use, and all words of cells and regions with few rows."""
+    cells, levels = contents["cells"], contents["levels"]
+    parts = {key: [name.split(", ") for name in level["names"]] for key, level in levels.items()}
+    lists = chain(cells["terms"], *parts.values(), *(level["terms"] for level in levels.values()))
+    common = _common(sorted(set(chain(*lists))), result)
+    given = {name.name for name in result.given_names}
+
+    def keep(word_lists: list[list[str]], sizes: np.ndarray) -> list[list[str]]:
+        pairs = zip(word_lists, sizes, strict=True)
+        return [[word for word in words if word in common and size >= CROWD] for words, size in pairs]
+
+    def shared(key: str, level: dict[str, Any]) -> dict[str, Any]:
+        sizes, names = np.bincount(level["ofCell"], cells["hits"]), list[str]()
+        for group, (whole, kept) in enumerate(zip(level["names"], keep(parts[key], sizes), strict=True)):
+            name = whole if whole in given else ", ".join(kept)
+            names.append(name if name and name not in names else f"{name} ({key} {group})".lstrip())
+        return level | {"names": names, "terms": keep(level["terms"], sizes)}
+
+    return contents | {
+        "cells": cells | {"terms": keep(cells["terms"], cells["hits"])},
+        "levels": {key: shared(key, level) for key, level in levels.items()},
+    }
+
+
+def _common(phrases: list[str], result: "Result") -> set[str]:
+    """The phrases whose every term is in a crowd of rows."""
+    tokens, vocabulary = tokenise(from_list(phrases)), result.model["terms"]
+    terms, links = terms_of(tokens.words, result.settings, result.info["language"])
+    crowded = vocabulary["terms"].filter(vocabulary["df"] >= CROWD)
+    rare_words = links @ np.invert(pc.is_in(terms, crowded)).astype(np.int64) > 0
+    rare_before = np.append(0, np.cumsum(rare_words[tokens.ids]))[tokens.indptr]
+    return {phrase for phrase, rare in zip(phrases, np.diff(rare_before), strict=True) if not rare}

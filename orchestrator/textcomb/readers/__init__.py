@@ -1,6 +1,0 @@
-"""Files, folders, chat exports and Python objects in; batches of rows out."""
-
-from textcomb.readers.inputs import read
-from textcomb.readers.small import read_small_table, read_text
-
-__all__ = ["read", "read_small_table", "read_text"]

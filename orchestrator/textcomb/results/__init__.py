@@ -1,0 +1,1 @@
+"""A finished job's data, and what can be asked of it."""

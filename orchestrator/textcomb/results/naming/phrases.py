@@ -1,0 +1,139 @@
+"""The words and phrases that best stand for each group's terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from textcomb.results.naming.keywords import best_of_rows
+from textcomb.results.naming.wording import Wording, positions
+
+LONGEST_PHRASE = 4  # words
+RARE, COMMON = (
+    0.03,
+    0.12,
+)  # shares of a group's texts: a phrase needs the first, and counts fully at the second
+PHRASE_BONUS = 1.25  # "cancel a transfer" reads better than "cancel, transfer"
+NEGATION_BONUS = 1.3  # and "not working" is the point that "working" misses
+_WORD_SHARES = np.array([1, 1, 0.5, 0.2])  # of a phrase's words, best first: length alone must not win
+_OFFERED = 5  # for each name
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    terms: frozenset[int]
+    worth: float
+
+
+class _Repeated(NamedTuple):
+    """Phrases of one length. Phrase p starts at each of the tokens `uses[bounds[p]:bounds[p + 1]]`."""
+
+    length: int
+    uses: np.ndarray
+    bounds: np.ndarray
+    texts: np.ndarray  # how many texts have each phrase
+
+
+def best_phrases(wording: Wording, scores: sparse.csr_array) -> list[list[Phrase]]:
+    """For each group, the best words and phrases, no term twice. `scores` is groups x terms."""
+    offers: list[list[tuple[float, list[int], str | tuple[np.ndarray, int]]]] = []
+    single = best_of_rows(scores, 2 * _OFFERED)
+    for group, words in enumerate(wording.spell(single)):
+        own = slice(*single.indptr[group : group + 2])
+        offers.append(
+            list(zip(single.data[own].tolist(), single.indices[own, None].tolist(), words, strict=True))
+        )
+    for group, worth, terms, uses, length in _collocations(wording, scores):
+        offers[group].append((worth, terms, (uses, length)))
+
+    chosen: list[list[Phrase]] = [[] for _ in offers]
+    for phrases, offered in zip(chosen, offers, strict=True):
+        covered: set[int] = set()
+        for worth, terms, source in sorted(offered, key=lambda offer: -offer[0]):
+            if len(phrases) < _OFFERED and covered.isdisjoint(terms):
+                covered.update(terms)
+                text = source if isinstance(source, str) else wording.written(*_with_opener(wording, *source))
+                phrases.append(Phrase(text, frozenset(terms), worth))
+    return chosen
+
+
+def _with_opener(wording: Wording, uses: np.ndarray, length: int) -> tuple[np.ndarray, int]:
+    """A clause takes the stop word that nearly always opens it: "(how) long does it take"."""
+    if length > 2 and wording.is_stop[uses[0] + 1] and not wording.is_negation[uses[0] + 1]:
+        before = (uses - 1)[wording.goes_on[uses - 1] & wording.is_stop[uses - 1]]
+        words = wording.tokens.ids[before]
+        usual = before[words == np.bincount(words, minlength=1).argmax()]
+        if len(usual) >= max(3, 0.85 * len(uses)) and wording.tokens.lengths[usual[0]] > 2:
+            return usual, length + 1
+    return uses, length
+
+
+def _collocations(
+    wording: Wording, scores: sparse.csr_array
+) -> Iterator[tuple[int, float, list[int], np.ndarray, int]]:
+    """The group, worth, terms, uses and length of each phrase that is worth more than any one of its words.
+
+    A phrase earns each of its terms' scores, less so the more often the term goes without the phrase.
+    """
+    count, width = scores.shape
+    scored = np.repeat(np.arange(count), np.diff(scores.indptr)) * width + scores.indices
+    entry = positions(np.where(wording.term >= 0, wording.group * width + wording.term, -1), scored) + 1
+    score = np.append(0, scores.data)  # by entry, where 0 is no scored term
+    # Whole texts count here, so that a subject line does not pass for the only use of its words.
+    present = np.repeat(wording.owners, np.diff(wording.weights.indptr)) * width + wording.weights.indices
+    texts_with = np.maximum(np.bincount(positions(present, scored) + 1, minlength=len(score)), 1)
+    sizes = np.bincount(wording.owners, minlength=count)
+    runs_on = wording.goes_on & np.roll(entry > 0, -1)
+
+    for length, uses, bounds, texts in _repeated(wording, entry > 0, np.maximum(2, RARE * sizes)):
+        spans = uses[bounds[:-1], None] + np.arange(length)
+        groups, own = wording.group[spans[:, 0]], score[entry[spans]]
+        earned = own * np.minimum(texts[:, None] / texts_with[entry[spans]], 1) ** 0.45
+        worth = -np.sort(-earned) @ _WORD_SHARES[:length]
+        worth *= PHRASE_BONUS * np.minimum(texts / sizes[groups] / COMMON, 1) ** 0.35
+        # A phrase that mostly runs on into another term is a fragment: "get a disposable (card)".
+        fragments = np.bincount(np.repeat(np.arange(len(spans)), np.diff(bounds)), runs_on[uses + length - 1])
+        worth[fragments > 0.75 * np.diff(bounds)] /= 2
+        worth[wording.is_negation[spans].any(axis=1)] *= NEGATION_BONUS
+        for at in np.flatnonzero(worth > own.max(axis=1)).tolist():
+            terms = wording.term[spans[at]][own[at] > 0].tolist()
+            if len(set(terms)) == len(terms):
+                yield groups[at], worth[at], terms, uses[bounds[at] : bounds[at + 1]], length
+
+
+def _repeated(wording: Wording, is_key: np.ndarray, least: np.ndarray) -> Iterator[_Repeated]:
+    """The phrases in at least `least[group]` texts: key terms, with stop words between or a negation before.
+
+    Each length extends only the phrases that were common one word shorter. Inflections of a word count as
+    one, and so do all negations.
+    """
+    tokens = wording.tokens
+    goes_on = wording.goes_on & np.roll(is_key | wording.is_stop | wording.is_negation, -1)
+    symbol = np.where(is_key, wording.term + len(tokens.words), tokens.ids) + 1
+    symbol[wording.is_negation] = 0
+
+    starts = np.flatnonzero(is_key | wording.is_negation)
+    phrase = wording.group[starts]
+    for length in range(1, LONGEST_PHRASE + 1):
+        encoded = pa.array(phrase << 32 | symbol[starts + length - 1]).dictionary_encode()
+        phrase = encoded.indices.to_numpy().astype(np.int64)
+        texts = _texts_with(phrase, wording.text[starts], len(encoded.dictionary))
+        common = texts[phrase] >= least[wording.group[starts]]
+        starts, phrase = starts[common], phrase[common]
+        if length > 1:
+            whole = np.flatnonzero(is_key[starts + length - 1])
+            whole = whole[np.argsort(phrase[whole], kind="stable")]
+            found, first = np.unique(phrase[whole], return_index=True)
+            yield _Repeated(length, starts[whole], np.append(first, len(whole)), texts[found])
+        longer = goes_on[starts + length - 1]
+        starts, phrase = starts[longer], phrase[longer]
+
+
+def _texts_with(items: np.ndarray, texts: np.ndarray, count: int) -> np.ndarray:
+    """How many texts each of `count` items is in, given the item and the text of each use."""
+    pairs = np.sort(items << 32 | texts)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=count)

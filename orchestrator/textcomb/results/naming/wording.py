@@ -1,0 +1,108 @@
+"""A sample of texts as tokens and terms, and the way back to words as their authors wrote them."""
+
+import unicodedata
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.languages.negations import is_negation
+from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.numerics.strings import from_list, utf8
+from textcomb_workers.settings import Settings
+from textcomb_workers.text import tokens as scan
+from textcomb_workers.weights.terms import terms_of
+
+OPENING = 500  # characters of a text that are searched for phrases
+_VOTES = 9  # uses that decide how a word or a phrase is written
+
+
+def openings(texts: pa.Array) -> pa.Array:
+    return pc.utf8_slice_codeunits(texts, 0, OPENING)
+
+
+class Wording:
+    """Tokenised texts, each of a group (`owners`).
+
+    `weighed` has the texts' weights and the blob `terms`; without it, the texts' own words are the terms.
+    `text`, `group`, `term` (-1: none), `is_stop` and `is_negation` have an entry for each token; `labels` and
+    `is_showable` have one for each term.
+    """
+
+    def __init__(
+        self,
+        texts: pa.Array,
+        owners: np.ndarray,
+        settings: Settings,
+        language: str,
+        weighed: tuple[sparse.csr_array, Blob] | None,
+    ) -> None:
+        self.tokens = tokens = scan.tokenise(texts)
+        self.data, self.owners = utf8(texts)[0], owners.astype(np.int64)
+        self.text = np.repeat(np.arange(len(texts)), np.diff(tokens.indptr))
+        self.group = self.owners[self.text]
+
+        found, links = terms_of(tokens.words, settings, language)
+        linked = np.flatnonzero(np.diff(links.indptr))
+        term_of_word = np.full(len(tokens.words), -1)
+        term_of_word[linked] = positions(found, weighed[1]["terms"] if weighed else found)[links.indices]
+        self.term = np.where(tokens.flags & scan.LINK, -1, term_of_word[tokens.ids])
+        if weighed:
+            self.weights, self.labels = weighed[0], weighed[1]["labels"]
+        else:
+            used = np.flatnonzero(self.term >= 0)
+            counts = np.ones(len(used), np.float32), (self.text[used], self.term[used])
+            self.weights = sparse.csr_array(counts, (len(texts), len(found))).sign()
+            by_use = np.lexsort((-np.bincount(tokens.ids)[linked], links.indices))
+            self.labels = tokens.words.take(linked[by_use[np.unique(links.indices[by_use], True)[1]]])
+
+        stops = from_list(stop_words(language, "function"))
+        self.is_stop = (positions(tokens.words, stops) >= 0)[tokens.ids]
+        self.is_negation = np.asarray(is_negation(tokens.words), bool)[tokens.ids]
+        self.is_showable = positions(self.labels, stops) < 0
+
+    @cached_property
+    def goes_on(self) -> np.ndarray:
+        """For each token, whether at most a space or a hyphen parts it from the next one of its text."""
+        starts = self.tokens.starts
+        gap, before = starts[1:] - (starts + self.tokens.lengths)[:-1], self.data[starts[1:] - 1]
+        adjoins = (gap <= 0) | (gap == 1) & ((before == ord(" ")) | (before == ord("-")))
+        return np.append(adjoins & (np.diff(self.text) == 0), False)[: len(starts)]
+
+    def spell(self, scores: sparse.csr_array) -> list[list[str]]:
+        """A word for each entry of each row, with capitals where most people gave it some in mid-sentence."""
+        terms, of_entry = np.unique(scores.indices, return_inverse=True)
+        tokens, labels = self.tokens, self.labels.take(terms)
+        inner = (tokens.flags & (scan.SENTENCE_START | scan.INNER_CAPITAL)) != scan.SENTENCE_START
+        capitals = np.flatnonzero(inner & (tokens.flags & (scan.CAPITAL | scan.INNER_CAPITAL) > 0))
+        size = len(tokens.words) + 1  # the last is for words that are not in the sample
+        usual = 2 * np.bincount(tokens.ids[capitals], minlength=size) > np.bincount(tokens.ids, inner, size)
+        capitals = capitals[np.argsort(tokens.ids[capitals], kind="stable")]
+        starts = np.searchsorted(tokens.ids[capitals], np.arange(size))
+        mixed = np.bincount(tokens.ids, tokens.flags & scan.INNER_CAPITAL, size) > 0
+        words, spelt = positions(labels, tokens.words), labels.to_pylist()
+        for at in np.flatnonzero(usual[words]).tolist():
+            uses = capitals[starts[words[at]] : starts[words[at] + 1]]
+            spelt[at] = self.written(uses, 1) if mixed[words[at]] else spelt[at].capitalize()
+        return [[spelt[at] for at in row.tolist()] for row in np.split(of_entry, scores.indptr[1:-1])]
+
+    def written(self, uses: np.ndarray, length: int) -> str:
+        """How `length` words from each of these tokens are most often written, in mid-sentence if ever."""
+        tokens = self.tokens
+        inner = uses[tokens.flags[uses] & scan.SENTENCE_START == 0]
+        uses = (inner if len(inner) else uses)[:_VOTES]
+        ends = tokens.starts[uses + length - 1] + tokens.lengths[uses + length - 1]
+        forms = Counter(
+            self.data[a:b].tobytes() for a, b in zip(tokens.starts[uses].tolist(), ends.tolist(), strict=True)
+        )
+        form = unicodedata.normalize("NFC", max(forms, key=forms.__getitem__).decode())
+        return form.lower() if not len(inner) and form[1:].islower() else form
+
+
+def positions(values: pa.Array | np.ndarray, among: pa.Array | np.ndarray) -> np.ndarray:
+    """The position of each value, or -1."""
+    return pc.index_in(pa.array(values), pa.array(among)).fill_null(-1).to_numpy().astype(np.int64)

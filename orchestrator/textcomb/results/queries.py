@@ -1,0 +1,109 @@
+"""Asking a finished map about new texts."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb import inputs as readers
+from textcomb.execution.choice import execute
+from textcomb.execution.options import load_embeddings, take_read_options
+from textcomb.execution.progress import Listener, ignore
+from textcomb.execution.request import Request
+from textcomb.results import tables
+from textcomb_workers.errors import InputError
+from textcomb_workers.map.assign_stages import MODEL_BLOBS
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.text.rows import texts_of
+from textcomb_workers.weights.new_texts import weigh_new
+from textcomb_workers.weights.stages import as_blob
+
+if TYPE_CHECKING:
+    from textcomb.result import Result
+
+SHARED_WORDS = 8
+
+
+def stored_rows(result: "Result", texts: pa.Array) -> np.ndarray:
+    """For each text, the first row of the result that has exactly this text, or -1."""
+    rows = np.flatnonzero(pc.is_in(result.texts, texts))  # few, so the table of them below is small
+    return np.append(rows, -1)[pc.index_in(texts, result.texts.take(rows)).fill_null(-1).to_numpy()]
+
+
+def assign(
+    result: "Result",
+    inputs: Any,
+    *,
+    embeddings: Any = None,
+    broker: str | None = None,
+    jobs: int | None = None,
+    progress: Listener = ignore,
+    report: Callable[[str], None] = lambda note: None,
+    **options: Any,
+) -> pa.Table:
+    options["usual"] = result.columns
+    reading = take_read_options(options)
+    if options:
+        raise InputError(f"assign uses the settings of the map, so it has no option {next(iter(options))!r}.")
+    if embeddings is not None and not (result.info["embeddings"] or result.settings.model):
+        raise InputError(
+            "This map was made without embeddings, so new texts need none. Leave --embeddings out."
+        )
+    if embeddings is None and result.info["embeddings"]:
+        report(
+            "This map was made with --embeddings. Without them, new texts are placed by their words alone."
+        )
+    model = {f"model/{name}": result.model[name] for name in MODEL_BLOBS}
+    request = Request(
+        "assign", result.settings, readers.read(inputs, reading), load_embeddings(embeddings), model
+    )
+    finished = execute(request, broker, jobs, None, progress)
+    for note in finished.notes:
+        report(note)
+
+    rows, parts = finished.input(), finished.shards("assigned")
+    texts = texts_of(rows, finished.job.columns)
+    placed = {key: np.concatenate([part[key] for part in parts]) for key in ("cell", "fit", "novel")}
+    stored = stored_rows(result, texts)
+    seen = stored >= 0
+    for key in ("cell", "fit"):
+        placed[key][seen] = result.model["placement"][key][stored[seen]]
+    placed["novel"][seen] = False
+    ids, duplicate_of = (
+        tables.ids_of(rows, finished.job.columns),
+        finished.blobs["duplicates"]["duplicate_of"],
+    )
+    documents = tables.documents(ids, texts, placed, result.model["regions"], duplicate_of)
+    return documents.append_column("novel", pa.array(placed["novel"]))
+
+
+def similar(result: "Result", text: str, count: int) -> pa.Table:
+    if count < 1:
+        raise InputError("Ask for at least one similar document.")
+    query = from_list([text.encode(errors="replace").decode()])
+    [row] = stored_rows(result, query)
+    weights = result.tfidf[[row]] if row >= 0 else weigh_new(query, result.model, result.settings)
+    count = min(count, len(result.documents))
+    stored, distinct = result.model["weights"], result.model["distinct"]
+    [rows], [scores] = nearest(as_blob(weights), stored, count, result.settings.measure, distinct)
+    rows, scores = rows[rows >= 0], scores[rows >= 0]
+
+    products = (result.tfidf[rows] * weights[:, : result.tfidf.shape[1]]).tocsr()
+    shared = [
+        products.indices[start:stop][np.argsort(-products.data[start:stop], kind="stable")[:SHARED_WORDS]]
+        for start, stop in zip(products.indptr, products.indptr[1:], strict=False)
+    ]
+    labels, found = result.model["terms"]["labels"], result.documents.take(rows)
+    return pa.table(
+        {
+            "row": found["row"],
+            "id": found["id"],
+            "score": scores,
+            "cluster": found["cluster"],
+            "shared": pa.array([labels.take(terms).to_pylist() for terms in shared], pa.list_(pa.string())),
+            "text": result.texts.take(rows),
+        }
+    )

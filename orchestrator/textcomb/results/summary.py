@@ -1,0 +1,71 @@
+"""What run.json says of a job: its settings, versions, counts and quality."""
+
+import platform
+from dataclasses import asdict
+from typing import Any
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy
+
+from textcomb.execution.request import Finished
+from textcomb.results.scores import confusion
+from textcomb.results.tables import STATUSES
+from textcomb_workers import __version__
+
+MAX_LABELS = 2000  # a column with more values than this holds ids or texts, not classes
+
+
+def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
+    job, blobs = finished.job, finished.blobs
+    statuses = {
+        status["values"]: status["counts"] for status in pc.value_counts(documents["status"]).to_pylist()
+    }
+    rows, cols, _ = blobs["map"]["codebook"].shape
+    libraries = {library.__name__: library.__version__ for library in (np, scipy, numba, pa)}
+    return {
+        "input": job.name,
+        "columns": asdict(job.columns),
+        "language": blobs["spelling"]["language"],
+        "embeddings": job.embeddings,
+        "map": [rows, cols],
+        "settings": asdict(job.settings),
+        "versions": {"textcomb": __version__, "python": platform.python_version()} | libraries,
+        "counts": {
+            "rows": job.rows,
+            **{status: statuses.get(status, 0) for status in STATUSES},
+            "duplicates": job.rows - documents["duplicate_of"].null_count,
+            "corrections": pc.sum(blobs["corrections"]["table"]["count"], min_count=0).as_py(),
+            "terms": blobs["weights"]["terms"],
+            "pairs": job.rows * (job.rows - 1) // 2,
+        },
+        "seconds": {phase: round(seconds, 3) for phase, seconds in finished.seconds.items()},
+        "quality": dict(blobs["map_scores"]),
+        "notes": list(finished.notes),
+    }
+
+
+def label_scores(labels: pa.ChunkedArray, clusters: np.ndarray) -> dict[str, Any]:
+    """Scores over the rows that have a label. Rows without a cluster count as one more cluster, -1."""
+    if pa.types.is_nested(labels.type):
+        return {"unscored": "The label column holds lists or objects, so it was not scored."}
+    names = pc.utf8_trim_whitespace(labels.cast(pa.large_string())).fill_null("").combine_chunks()
+    labelled = pc.not_equal(names, "")
+    names = names.filter(labelled)
+    classes = names.unique().sort()
+    if not 0 < len(classes) <= MAX_LABELS:
+        return {
+            "unscored": f"The label column has {len(classes):,} values; 1 to {MAX_LABELS:,} can be scored."
+        }
+    table = confusion(pc.index_in(names, classes).to_numpy(), clusters[np.asarray(labelled)])
+    return {
+        "nmi": table.nmi,
+        "accuracy": table.accuracy,
+        "confusion": {
+            "labels": classes.to_pylist(),
+            "clusters": table.clusters,
+            "counts": table.counts.tolist(),
+        },
+    }

@@ -1,0 +1,95 @@
+"""The tables that users get, built from a job's blobs."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb.execution.request import Finished
+from textcomb_workers.engine.job import Columns
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.pairs.copies import expand
+
+STATUSES = ("ok", "empty", "no_terms")
+
+
+def ids_of(rows: pa.Table, columns: Columns) -> pa.Array:
+    """The input's ids as text. Without an id column, a row's number is its id."""
+    if columns.id not in rows.column_names:
+        return pa.array(np.arange(len(rows))).cast(pa.string())
+    return rows[columns.id].cast(pa.string()).combine_chunks()
+
+
+def documents(
+    ids: pa.Array, texts: pa.Array, placement: Blob, regions: Blob, duplicate_of: np.ndarray
+) -> pa.Table:
+    cell = placement["cell"]
+    unplaced = np.flatnonzero(cell < 0)
+    status = np.zeros(len(cell), np.int8)
+    status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), r"[^\s\pZ\pC]"), 2, 1)
+    return pa.table(
+        {
+            "row": np.arange(len(cell)),
+            "id": ids,
+            "status": pa.array(STATUSES).take(status),
+            "cell": _unless_negative(cell),
+            "cluster": cluster_column(cell, regions),
+            "fit": pa.array(placement["fit"], mask=cell < 0),
+            "duplicate_of": _unless_negative(duplicate_of),
+        }
+    )
+
+
+def groups_of(cell: np.ndarray, group_of_cell: np.ndarray) -> np.ndarray:
+    """Each row's group, or -1 for a row without a cell."""
+    return np.append(group_of_cell, -1).astype(np.int32)[cell]
+
+
+def cluster_column(cell: np.ndarray, regions: Blob) -> pa.Array:
+    return _unless_negative(groups_of(cell, regions["cluster"]))
+
+
+def neighbours(finished: Finished) -> pa.Table:
+    blocks = finished.shards("graph")
+    others, scores = (np.concatenate([block[key] for block in blocks]) for key in ("neighbours", "scores"))
+    others, scores = expand(finished.blobs["distinct"], others, scores, finished.job.settings.neighbours)
+    found = others >= 0
+    ranks = np.broadcast_to(np.arange(1, others.shape[1] + 1, dtype=np.int32), others.shape)
+    return pa.table(
+        {
+            "row": np.repeat(np.arange(len(others), dtype=np.int32), np.count_nonzero(found, axis=1)),
+            "neighbour": others[found],
+            "rank": ranks[found],
+            "score": scores[found],
+        }
+    )
+
+
+def pairs(finished: Finished) -> pa.Table:
+    return pa.concat_tables(pa.table(blob) for blob in finished.shards("listed"))
+
+
+def corrected(finished: Finished) -> pa.Table:
+    texts = pa.chunked_array([blob["text"] for blob in finished.shards("corrected")])
+    return pa.table({"id": ids_of(finished.input(), finished.job.columns), "text": texts})
+
+
+def duplicates(finished: Finished) -> pa.Table:
+    found = finished.blobs["duplicates"]
+    return pa.table(
+        {
+            "row": np.arange(finished.job.rows),
+            "id": ids_of(finished.input(), finished.job.columns),
+            "duplicate_of": _unless_negative(found["duplicate_of"]),
+            "score": pa.array(found["score"], mask=found["duplicate_of"] < 0),
+        }
+    )
+
+
+def _unless_negative(values: np.ndarray) -> pa.Array:
+    return pa.array(values, mask=values < 0)
+
+
+def excerpt(text: str, characters: int) -> str:
+    """The start of a text, on one line."""
+    line = " ".join(text[: 8 * characters].split())
+    return line if len(line) <= characters else line[: characters - 1].rstrip() + "…"

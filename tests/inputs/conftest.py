@@ -1,0 +1,21 @@
+from collections import namedtuple
+
+import pytest
+
+from textcomb.inputs import limits, read
+from textcomb.inputs.source import ReadOptions, join_batches
+
+Read = namedtuple("Read", "table ids texts columns notes")
+
+
+def read_all(inputs, **options):
+    source = read(inputs, ReadOptions(**options))
+    table = join_batches(list(source.batches))
+    ids = table[source.columns.id].to_pylist() if source.columns.id else None
+    return Read(table, ids, table[source.columns.text[0]].to_pylist(), source.columns, " ".join(source.notes))
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(limits, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(limits, "BATCH_ROWS", 7)

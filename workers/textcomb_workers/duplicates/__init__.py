@@ -1,0 +1,1 @@
+"""Exact and near copies. docs/duplicates.md has the rule."""

@@ -1,0 +1,1 @@
+"""Sentence embeddings: the user's own, or those of `--model`."""

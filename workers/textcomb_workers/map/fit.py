@@ -1,0 +1,44 @@
+"""How typical a text is of its cell, and whether it belongs on the map at all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textcomb_workers.map.clustering.vectors import WORD_DIMENSIONS, Own
+from textcomb_workers.numerics.products import row_dots, unit_rows
+
+NOVEL_SHARE = 0.07  # of the map's own texts, if each were new
+CLOSEST = 5
+
+
+class Places(NamedTuple):
+    cell: np.ndarray  # int32[n]
+    agreement: np.ndarray  # float32[n]: the cosine between a text's own vector and its cell's
+    familiarity: np.ndarray  # float32[n, 2]: by its words, and by its embedding (-1 without one)
+
+
+def describe(own: Own, scores: np.ndarray, cell: np.ndarray, codebook: np.ndarray) -> Places:
+    """By words, a familiar text has close neighbours, and its terms point firmly in one direction."""
+    familiarity = np.full((len(cell), 2), -1, np.float32)
+    familiarity[:, 0] = scores[:, :CLOSEST].sum(axis=1) * np.cbrt(own.strength)
+    if own.meaning is not None:
+        cosine = row_dots(own.meaning, unit_rows(codebook[:, WORD_DIMENSIONS:].copy())[cell])
+        familiarity[:, 1] = np.where(own.meaning.any(axis=1), np.maximum(cosine, 0), -1)
+    agreement = row_dots(own.vectors, unit_rows(codebook.copy())[cell])
+    return Places(cell, np.clip(agreement, 0, 1), familiarity)
+
+
+def norms(familiarity: np.ndarray) -> np.ndarray:
+    """[2, 2]: for each kind of familiarity, the one that makes a text novel and the usual one."""
+    kinds = (column[column >= 0] for column in familiarity.T)
+    return np.array(
+        [np.quantile(kind, (NOVEL_SHARE, 0.5)) if len(kind) else (0, 0) for kind in kinds], np.float32
+    )
+
+
+def judge(places: Places, norms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's fit, and whether it is novel. Fit is the agreement, less for an unfamiliar text."""
+    kind = (places.familiarity[:, 1] >= 0).astype(int)
+    familiarity, (least, usual) = places.familiarity[np.arange(len(kind)), kind], norms[kind].T
+    share = np.divide(familiarity, usual, out=np.ones_like(usual), where=familiarity < usual)
+    return places.agreement * np.sqrt(share), familiarity <= least

@@ -1,0 +1,91 @@
+"""Gives each cluster one connected region of the map, next to the clusters that it resembles."""
+
+import heapq
+import math
+
+import numpy as np
+
+from textcomb_workers.map.grid import hexgrid
+from textcomb_workers.settings import MAX_CELLS
+
+USUAL_CELLS = 1600
+AREA_POWER = 0.8  # a little under 1, so that small clusters can be seen
+
+
+def map_shape(texts: int, clusters: int) -> tuple[int, int]:
+    """A map somewhat wider than high, of about 5 sqrt(texts) cells, with room to cut every cluster finer."""
+    cells = min(max(min(5 * math.sqrt(texts), USUAL_CELLS), 8 * clusters), texts)
+    rows = math.ceil(math.sqrt(1.2 * cells) - 0.5)
+    cols = math.ceil(cells / rows)
+    return (rows, cols) if rows * cols <= MAX_CELLS else (math.isqrt(MAX_CELLS), math.isqrt(MAX_CELLS))
+
+
+def lay_out(centres: np.ndarray, sizes: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """int32[cells]: the cluster that owns each cell, given the clusters' directions[k, d] and sizes[k]."""
+    points = hexgrid.centres(*shape).astype(np.float32)
+    if len(centres) == 1:
+        return np.zeros(len(points), np.int32)
+    points -= points.mean(axis=0)
+    areas = 1 + (len(points) - len(sizes)) * sizes**AREA_POWER / (sizes**AREA_POWER).sum()
+    return _grown(_claims(centres, areas.astype(np.float32), points), hexgrid.neighbours(*shape))
+
+
+def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """[k, cells]: each cluster's claim to each cell. The strongest claims form a power diagram.
+
+    Clusters start along their two principal axes. Each round pulls them towards their likes, and then shares
+    out the cells by area with a step of Sinkhorn's method, which spreads them over the map again.
+    """
+    centred = centres - centres.mean(axis=0)
+    places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    places += 1e-3 * np.column_stack(
+        [np.cos(np.arange(len(places))), np.sin(np.arange(len(places)))]
+    )  # no ties
+    likeness = centres @ centres.T
+    np.fill_diagonal(likeness, -2)
+    likeness = np.exp(8 * (likeness - likeness.max(axis=1, keepdims=True)))
+    likeness /= likeness.sum(axis=1, keepdims=True)
+
+    power, spread = np.zeros((len(areas), 1), np.float32), points.std(axis=0)
+    rounds = int(np.clip(3e7 / (len(areas) * len(points)), 4, 40))
+    for progress in np.linspace(0, 1, rounds).tolist():
+        if progress < 0.7:
+            places += (0.7 - progress) * (likeness @ places - places) * (len(areas) > 3)
+            places -= np.average(places, axis=0, weights=areas)
+            places *= spread / np.sqrt(np.average(places**2, axis=0, weights=areas) + 1e-12)
+        softness = float(areas.mean()) * 0.1**progress
+        near = 2 * places @ points.T - (places**2).sum(axis=1, keepdims=True)
+        for _ in range(3):
+            claims = near + power
+            claims -= claims.max(axis=0)
+            shares = np.exp(np.maximum(claims / softness, -60))
+            shares /= shares.sum(axis=0)
+            held = shares.sum(axis=1, keepdims=True)
+            power += softness * np.log(areas[:, None] / held)
+        places = shares @ points / held
+    return claims
+
+
+def _grown(claims: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """Grow each region from one cell, always taking the strongest claim to a cell beside a region."""
+    owner = np.full(len(neighbours), -1, np.int32)
+    won = claims == 0
+    depth = (won[:, neighbours] & (neighbours >= 0)).sum(axis=2, dtype=np.float32) * won
+    for cluster in np.argsort(won.sum(axis=1), kind="stable"):
+        owner[np.argmax(np.where(owner < 0, claims[cluster] + depth[cluster], -np.inf))] = cluster
+    sides = neighbours.tolist()
+    frontier: list[tuple[float, int, int]] = []
+
+    def reach_from(cell: int, cluster: int) -> None:
+        for beside in sides[cell]:
+            if beside >= 0 and owner[beside] < 0:
+                heapq.heappush(frontier, (-float(claims[cluster, beside]), beside, cluster))
+
+    for cell in np.flatnonzero(owner >= 0).tolist():
+        reach_from(cell, int(owner[cell]))
+    while frontier:
+        _, cell, cluster = heapq.heappop(frontier)
+        if owner[cell] < 0:
+            owner[cell] = cluster
+            reach_from(cell, cluster)
+    return owner

@@ -1,0 +1,1 @@
+"""The vocabulary paper's map, for recipes v1 to v3."""

@@ -1,0 +1,1 @@
+"""What the kernels of all features share. Arrays in, arrays out, no I/O."""

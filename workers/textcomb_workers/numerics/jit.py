@@ -1,0 +1,57 @@
+"""How every kernel is compiled.
+
+Kernels are serial and release the GIL: parallelism comes from units, and an OpenMP kernel that ran before a
+fork would kill the child.
+"""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+
+# Numba's stubs lack the options that leave out unused wrappers, which would add to the compile time.
+_KERNEL: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
+
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rf"^from {_PACKAGE.name}([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def _digest(source: Path) -> str:
+    """A hash of a file and of all that it imports from this package, directly or not."""
+    text = source.read_text("utf-8")
+    digest = hashlib.sha256(text.encode())
+    for module, names in _IMPORT.findall(text):
+        path = _PACKAGE.joinpath(*module.split("."))
+        for imported in [path] if not path.is_dir() else [path / name for name in re.findall(r"\w+", names)]:
+            if imported.with_suffix(".py").is_file():
+                digest.update(_digest(imported.with_suffix(".py")).encode())
+    return digest.hexdigest()[:12]
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that Python calls, once per machine."""
+    # Numba's cache sees only a kernel's own file. After an upgrade that changed a step or a constant in
+    # another, it would run the old code. It files by name, so the name stands for the imported files too.
+    function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)))}"
+    return numba.njit(function, cache=True, nogil=True, **_KERNEL)
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that only kernels call. It may neither make nor return an array.
+
+    So it need not count references to the arrays that it is passed, which can cost more than its work.
+    """
+    return numba.njit(function, **_STEP)
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Like `step`, for a small function in a hot loop: a call would cost more than its body."""
+    return numba.njit(function, forceinline=True, **_STEP)

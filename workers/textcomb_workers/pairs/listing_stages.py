@@ -1,0 +1,77 @@
+"""`--all-pairs T`: the blobs `listed/u`, which join to every pair of input rows that scores at least T."""
+
+import numpy as np
+
+from textcomb_workers.engine import partition
+from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
+from textcomb_workers.errors import InputError
+from textcomb_workers.pairs.block import BLOCK_ROWS
+from textcomb_workers.pairs.listing import pairs_above, with_zeros
+from textcomb_workers.pairs.stages import load_graph
+from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
+
+MOST_PAIRS = 50_000_000  # 600 MB as arrays
+PROBES = 512
+
+
+def _refuse_over_limit(pairs: int, job: Job, amount: str = "{:,}") -> None:
+    if pairs > MOST_PAIRS:
+        raise InputError(
+            f"--all-pairs {job.settings.all_pairs:g} would list {amount.format(pairs)} pairs, and the limit "
+            f"is {MOST_PAIRS:,}. Raise the threshold, drop repeated rows first with `textcomb duplicates`, "
+            "or use --neighbours for the closest few of each row."
+        )
+
+
+def _if_asked(job: Job) -> list[str]:
+    """A full matrix that is too large is refused here, when the job is laid out and before any work."""
+    if job.settings.all_pairs == 0:
+        _refuse_over_limit(partition.pairs_in(0, job.rows, job.rows), job)
+    return [] if job.settings.all_pairs is None else single(job)
+
+
+def plan_listing(unit: Unit) -> None:
+    """Find the rows that are in any such pair, and estimate the pairs from a sample of them."""
+    job, least, measure = unit.job, unit.settings.all_pairs or 0, unit.settings.measure
+    weights, of_row = unit.load("weights"), unit.load("distinct")["of_row"]
+    copies, closest = np.bincount(of_row[of_row >= 0]), load_graph(unit)[1][:, 0]
+    _refuse_over_limit(int((copies * (copies - 1) // 2).sum()), job, "at least {:,}")
+    paired = np.append((copies > 1) | (closest >= np.float32(least)), False)
+    rows = np.arange(job.rows) if least == 0 else np.flatnonzero(paired[of_row])
+    vectors = arrange(weights, np.arange(job.rows), order_terms(weights), measure)
+    if partition.pairs_in(0, len(rows), len(rows)) > MOST_PAIRS:
+        probes = np.sort(np.random.default_rng(0).choice(rows, min(PROBES, len(rows)), replace=False))
+        found = 0
+        for _, _, scores in pairs_above(vectors, of_row, probes, rows, least, measure):
+            found += len(scores)
+            _refuse_over_limit(found * len(rows) // len(probes), job, "an estimated {:,} or more")
+            unit.check()
+    pieces = partition.pieces(partition.ranges(len(rows), job.cores, unit.settings.partition), BLOCK_ROWS)
+    unit.save("listing", rows=rows, pieces=pieces, **vectors._asdict())
+    unit.plan("list", [rows_label(rows[start], rows[stop - 1] + 1) for start, stop in pieces])
+    if not pieces:
+        unit.save("listed/0", row=of_row[:0], other=of_row[:0], score=closest[:0])
+
+
+def list_pairs(unit: Unit) -> None:
+    listing, of_row = unit.load("listing"), unit.load("distinct")["of_row"]
+    (start, stop), rows = listing["pieces"][unit.index], listing["rows"]
+    least, measure, parts = unit.settings.all_pairs or 0, unit.settings.measure, []
+    for part in pairs_above(Vectors.of(listing), of_row, rows[start:stop], rows[start:], least, measure):
+        parts.append(part)
+        unit.check()
+    row, other, score = map(np.concatenate, zip(*parts, strict=True))
+    if least == 0:
+        row, other, score = with_zeros((row, other, score), start, stop, len(rows))
+    else:
+        # Each lane met the later rows in order, so a stable sort by lane leaves both ascending.
+        order = np.argsort(np.searchsorted(rows[start:stop], row).astype(np.uint16), kind="stable")
+        row, other, score = row[order], other[order], score[order]
+    unit.save(f"listed/{unit.index}", row=row, other=other, score=score)
+
+
+STAGES = (
+    Stage("plan_list", "pairs", plan_listing, _if_asked, reads=("weights", "distinct", "graph")),
+    Stage("list", "pairs", list_pairs, planned, reads=("listing", "distinct")),
+)

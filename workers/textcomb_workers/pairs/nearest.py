@@ -1,0 +1,39 @@
+"""The corpus rows closest to new rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from textcomb_workers.pairs import methods
+from textcomb_workers.pairs.best import ranked
+from textcomb_workers.pairs.copies import collapse, expand_queries
+from textcomb_workers.pairs.vectors import Weights, arrange, order_terms
+
+
+def nearest(
+    queries: Weights,
+    corpus: Weights,
+    k: int,
+    measure: str,
+    distinct: Mapping[str, np.ndarray] | None = None,
+    copies: bool = True,
+    check: methods.Check = lambda: None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's best k corpus rows (int32[n, k], -1 pads) and their scores, whatever the other queries.
+
+    `distinct` is `collapse(corpus)`, where it is at hand. Without `copies`, identical corpus rows appear
+    once, as the first of them. Terms that the corpus lacks count in a query's length only.
+    """
+    distinct = distinct or collapse(corpus)
+    asked, order = collapse(queries), order_terms(corpus, queries)
+    stored = arrange(corpus, distinct["first"], order, measure)
+    new = arrange(queries, asked["first"], order, measure)
+    index, _ = methods.choose(new, stored, k)
+    found, scores = ranked(methods.best_of_all(new, np.arange(new.rows), stored, index, k, check), measure)
+    if copies:
+        found, scores = expand_queries(distinct, found, scores, k)
+    else:
+        found = np.append(distinct["first"], np.int32(-1))[found]
+    # Queries without terms are numbered -1, so they take the row of pads added here.
+    after = ((0, 1), (0, 0))
+    return np.pad(found, after, constant_values=-1)[asked["of_row"]], np.pad(scores, after)[asked["of_row"]]

@@ -1,0 +1,128 @@
+"""Rows of weights in the form that the searches take."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.numerics.lanes import lowest_bit
+from textcomb_workers.weights.tfidf import tally
+
+Weights = Mapping[str, Any]  # indptr, indices and data, as in a CSR matrix
+
+
+class Vectors(NamedTuple):
+    """Sparse rows whose terms are numbered from the rarest, without the terms that no pair shares.
+
+    A pair's product is the float32 sum of `a * b` over its shared terms in ascending order. Every kernel adds
+    in this order, so all give the same bits, from either side. The score is the product over the sum of the
+    two sizes: that is Dice with half the squared length as the size, and the cosine of unit rows with 1/2.
+    """
+
+    starts: np.ndarray  # int64[rows + 1]
+    terms: np.ndarray  # uint32, ascending in a row
+    weights: np.ndarray  # float32
+    sizes: np.ndarray  # float32[rows]
+    shares: np.ndarray  # float32[terms], ascending: the share of the corpus that holds each term
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Any]) -> "Vectors":
+        return cls(*(frozen(arrays[name]) for name in cls._fields))
+
+    @property
+    def rows(self) -> int:
+        return len(self.sizes)
+
+
+class TermOrder(NamedTuple):
+    rank: np.ndarray  # int32: each term's number in the vectors, or -1
+    shares: np.ndarray
+
+
+def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """A read-only view: stored arrays may be read-only or not, and a kernel is compiled for one kind."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def csr_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return (
+        frozen(weights["indptr"], np.int64),
+        frozen(weights["indices"], np.int32),
+        frozen(weights["data"], np.float32),
+    )
+
+
+def order_terms(corpus: Weights, queries: Weights | None = None) -> TermOrder:
+    """The terms that rows of the corpus share with each other or, if given, with the queries."""
+    if queries is None:
+        counts = _term_counts(corpus, 0)
+        kept = np.flatnonzero(counts > 1)
+    else:
+        asked = _term_counts(queries, 0)
+        counts = _term_counts(corpus, len(asked))
+        kept = np.flatnonzero(asked * counts[: len(asked)])
+    kept = np.sort(counts[kept] << 32 | kept) & 0xFFFFFFFF
+    rank = np.full(len(counts), -1, np.int32)
+    rank[kept] = np.arange(len(kept))
+    return TermOrder(rank, (counts[kept] / (len(corpus["indptr"]) - 1)).astype(np.float32))
+
+
+def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) -> Vectors:
+    """These rows of the weights, as vectors."""
+    indptr, indices, data = csr_arrays(weights)
+    rank, kept = order.rank, len(order.shares)
+    room = int((indptr[rows + 1] - indptr[rows]).sum()) + 1
+    starts, squares = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.float32)
+    terms, values = np.empty(room, np.uint32), np.empty(room, np.float32)
+    marks, spread = np.zeros(kept // 64 + 1, np.uint64), np.empty(kept, np.float32)
+    groups = np.zeros(len(marks) // 64 + 1, np.uint64)
+    rows = frozen(rows, np.int32)
+    _renumber(indptr, indices, data, rows, rank, marks, groups, spread, starts, terms, values, squares)
+    sizes = np.where((squares > 0) & (measure != "cosine"), squares / 2, np.float32(0.5))
+    arrays: list[np.ndarray] = [starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares]
+    return Vectors(*map(frozen, arrays))
+
+
+def _term_counts(weights: Weights, terms: int) -> np.ndarray:
+    """The rows that hold each term, for at least `terms` terms."""
+    return tally(weights["indices"], max(terms, int(weights["indices"].max(initial=-1)) + 1))
+
+
+@kernel
+def _renumber(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    rows: np.ndarray,
+    rank: np.ndarray,
+    marks: np.ndarray,
+    groups: np.ndarray,
+    spread: np.ndarray,
+    starts: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Each row is sorted by marking its terms in a bitmap, with a bit in `groups` for each word in use."""
+    one, filled = np.uint64(1), 0
+    for position, row in enumerate(rows):
+        square = 0.0
+        for at in range(indptr[row], indptr[row + 1]):
+            square += np.float64(data[at]) ** 2
+            term = rank[indices[at]]
+            if term >= 0:
+                spread[term] = data[at]
+                marks[term >> 6] |= one << np.uint64(term & 63)
+                groups[term >> 12] |= one << np.uint64(term >> 6 & 63)
+        for group in range(len(groups)):
+            while groups[group]:
+                word = group * 64 + lowest_bit(groups[group])
+                term = word * 64 + lowest_bit(marks[word])
+                terms[filled], weights[filled] = term, spread[term]
+                filled += 1
+                marks[word] &= marks[word] - one
+                groups[group] &= groups[group] - np.uint64(marks[word] == 0)
+        starts[position + 1], squares[position] = filled, square

@@ -1,0 +1,1 @@
+"""Finds and prices the words that a doubted word might have been meant to be."""

@@ -1,0 +1,86 @@
+"""The tokens whose word is in doubt, with what surrounds each."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.numerics.strings import utf8
+from textcomb_workers.text.tokens import (
+    AFTER_SPACE,
+    CAPITAL,
+    CODE,
+    INNER_CAPITAL,
+    LINK,
+    SENTENCE_START,
+    Tokens,
+)
+
+GLUED = 128  # a token flag: the next character makes it a part (pre-), a call (foo()) or a label (nick:)
+
+# How much a token's setting protects it. A word's correction reaches its tokens up to some level.
+PLAIN, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
+FOREIGN_LEAN = -3  # of a text's words together, or of a token's two neighbours, unless it leans the other way
+
+_CAPITALS = CAPITAL | INNER_CAPITAL
+_GLUE = np.zeros(256, np.uint8)
+_GLUE[list(b"-(*[:")] = GLUED
+
+
+class Sites(NamedTuple):
+    token: np.ndarray  # int64, ascending
+    word: np.ndarray  # int32
+    left: np.ndarray  # int32: the word before, or -1
+    right: np.ndarray
+    level: np.ndarray  # uint8
+
+    def take(self, chosen: np.ndarray | slice) -> "Sites":
+        return Sites(*(column[chosen] for column in self))
+
+    def keys(self, word_keys: np.ndarray) -> np.ndarray:
+        """A key for each word between its two neighbours, the same in any corpus."""
+        keys = np.zeros(len(self.word), np.uint64)
+        for words in (self.left, self.word, self.right):
+            keys = keys * np.uint64(0x9E3779B97F4A7C15) + word_keys[words] * (words >= 0)
+        return keys
+
+
+def mark_glued(tokens: Tokens, texts: pa.Array) -> None:
+    data, offsets = utf8(texts)
+    ends = tokens.starts + tokens.lengths
+    glued = _GLUE[data.take(ends, mode="clip")]
+    rows = np.flatnonzero(np.diff(tokens.indptr))
+    last = tokens.indptr[rows + 1] - 1
+    glued[last[ends[last] == offsets[rows + 1]]] = 0  # that character is the next text's
+    np.bitwise_or(tokens.flags, glued, out=tokens.flags)
+
+
+def find_sites(
+    ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, watched: np.ndarray, leans: np.ndarray
+) -> Sites:
+    """The tokens of the `watched` words."""
+    token = np.flatnonzero(watched.take(ids))
+    row = np.searchsorted(indptr, token, "right") - 1
+    has_left, has_right = token > indptr[row], token + 1 < indptr[row + 1]
+    left, right = np.where(has_left, ids[token - 1], -1), np.where(has_right, ids[token + has_right], -1)
+
+    # Names and code say nothing of a text's language.
+    name_or_code = ((flags & (CAPITAL | SENTENCE_START)) == CAPITAL) | ((flags & (INNER_CAPITAL | CODE)) > 0)
+    lean = np.append(leans.take(ids) * ~name_or_code, np.int8(0))
+    row_lean = np.add.reduceat(lean, indptr[:-1], dtype=np.int32)[row]
+    near_lean = lean[token - 1] * has_left + lean[token + 1] * has_right + np.maximum(lean[token], 0)
+
+    own = flags[token]
+    second_part = has_left & ((flags[token - 1] & GLUED) > 0) & ((own & AFTER_SPACE) == 0)
+    before, after = flags[token - 1] * has_left, flags[token + has_right] * has_right
+    capitals = [(part & _CAPITALS) == _CAPITALS for part in (own, before, after)]
+    settings = {
+        IN_LINK: (own & LINK) > 0,
+        IN_CODE: (own & CODE) > 0,
+        SHOUTED: capitals[0] & (capitals[1] | capitals[2]),  # no sign of a name
+        NAME: name_or_code[token],
+        FOREIGN: np.minimum(row_lean, near_lean) <= FOREIGN_LEAN,
+        GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part,
+    }
+    level = np.select(list(settings.values()), list(settings), PLAIN).astype(np.uint8)
+    return Sites(token, ids[token], left, right, level)

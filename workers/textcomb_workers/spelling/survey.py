@@ -1,0 +1,111 @@
+"""A first look at a corpus's words: which are in doubt, and which are its own."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb_workers.languages.letters import LONGEST
+from textcomb_workers.languages.lexicon import Entries, Lexicon, lexicon, matches
+from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.search.mistakes import HABITS, STRETCHED, alphabet
+
+SHORTEST = 3  # letters in a word that may be corrected
+CARELESS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
+LEARNT_USES, LEARNT_LETTERS = 5, 5  # what a word of the corpus needs to be offered as a correction
+CORPUS_WEIGHT = 0.7  # in a word's prior, against its general frequency, for a corpus well over...
+SMALL_CORPUS = 50_000  # ...this many tokens
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How a corpus uses words."""
+
+    tokens: int
+    target_uses: np.ndarray  # of each of the lexicon's targets
+    learnt: pa.Array  # the words that it repeats and the targets lack
+    learnt_uses: np.ndarray
+
+    def zipf(self, general: np.ndarray | float, uses: np.ndarray) -> np.ndarray:
+        """A mixture of general frequency and this corpus's."""
+        share = CORPUS_WEIGHT / (self.tokens + SMALL_CORPUS)
+        return np.log10((1 - share * self.tokens) * 10.0**general + share * 1e9 * uses)
+
+
+def doubts_about(
+    words: pa.Array, corrector: str, language: str, counts: np.ndarray, careless: bool | None = None
+) -> dict[str, Any]:
+    """Which words are `doubted`, their `leans`, and how the corpus that has these `counts` uses words."""
+    entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
+    if careless is None:
+        careless = cautious and _is_careless(words, counts, entries, language)
+    if cautious:
+        doubted = _in_doubt(words, entries, language, careless)
+    else:
+        doubted = is_spellable(words, language, 1) & ~entries.known
+    return {
+        "doubted": doubted,
+        "leans": _leans_of(words, entries, language) * np.int8(cautious),
+        "careless": careless,
+        **vars(usage_of(words, counts, entries, lexicon(language))),
+    }
+
+
+def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, known: Lexicon) -> Usage:
+    target_uses = np.zeros(len(known.targets) + 1, np.int32)
+    target_uses[entries.target] = counts
+    learnt = np.flatnonzero((counts >= LEARNT_USES) & (entries.target < 0) & (entries.accented < 0))
+    learnt = learnt[is_spellable(words.take(learnt), known.language, LEARNT_LETTERS)]
+    learnt = learnt[~matches(words.take(learnt), STRETCHED)]
+    return Usage(int(counts.sum()), target_uses[:-1], words.take(learnt), counts[learnt])
+
+
+def is_spellable(words: pa.Array, language: str, shortest: int = SHORTEST) -> np.ndarray:
+    """Words with a digit, an apostrophe or another language's letter are never corrected."""
+    return matches(words, f"^{alphabet(language)}{{{shortest},{LONGEST}}}$")
+
+
+def _is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
+    """Whether the writers often leave out accents."""
+    if not HABITS[language].accents:
+        return False
+    missing = counts[(entries.accented >= 0) & ~entries.known].sum()
+    return bool(
+        missing > CARELESS * (missing + counts[matches(words, f"[{HABITS[language].accents}]")].sum())
+    )
+
+
+def _in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -> np.ndarray:
+    """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
+    jargon = (files(__package__) / "jargon.txt").read_text("utf-8").split()
+    right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
+    bare = entries.accented >= 0
+    doubted = ((~entries.known | entries.shaky) & (bare | ~right)) | (careless & bare)
+    return doubted & is_spellable(words, language)
+
+
+def _leans_of(words: pa.Array, entries: Entries, language: str) -> np.ndarray:
+    """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
+    lead = entries.zipf - entries.foreign_zipf
+    foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
+    foreign[foreign] = ~_is_swapped_stop_word(words.filter(foreign), language)
+    native = (entries.known | (entries.accented >= 0)) & (lead >= 0.3)
+    strange = ~entries.known & (entries.zipf < 2) & (entries.accented < 0) & matches(words, r"^\pL+$")
+    local = ~entries.known & (entries.zipf >= 2) & (entries.abroad == 0) & (entries.foreign_zipf == 0)
+    kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange, local
+    return np.select(kinds, (-3, -2, 2, -1, 1)).astype(np.int8)
+
+
+def _is_swapped_stop_word(words: pa.Array, language: str) -> np.ndarray:
+    """`teh` is Indonesian for tea, but in English texts it is `the`."""
+    swapped = [
+        word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        for word in stop_words(language)
+        for at in range(len(word) - 1)
+        if len(word) >= SHORTEST
+    ]
+    return pc.is_in(words, from_list(swapped)).to_numpy(zero_copy_only=False)

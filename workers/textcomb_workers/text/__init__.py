@@ -1,0 +1,1 @@
+"""From the rows of the input to tokens and a vocabulary."""

@@ -1,0 +1,210 @@
+"""Texts to tokens, in one compiled scan of Arrow's buffer. Python never sees a token."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.strings import utf8
+from textcomb_workers.text.characters import (
+    APOSTROPHE,
+    DIGIT,
+    LOWER,
+    MARK,
+    SPACE,
+    STOP,
+    SYMBOL,
+    UNSPACED,
+    UPPER,
+    classes_for,
+)
+from textcomb_workers.text.forms import list_forms, past_small_letters
+
+# A token's flags
+CAPITAL = 1  # its first letter is a capital
+INNER_CAPITAL = 2  # a later letter is: NASA, iPhone
+SENTENCE_START = 4  # it opens the text or a line, or follows . ! ?
+CODE = 8  # it has a digit, is between backticks, or is part of something like a.b, a_b, /a, @a or --a
+LINK = 16  # it is part of a URL (and so CODE too)
+AFTER_SPACE = 32  # only white space parts it from the token before
+
+_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _BLANK, _W = b"\n#+-./:` w"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Text i has tokens `indptr[i]:indptr[i + 1]`. Numbers and stop words are tokens too."""
+
+    words: pa.Array  # distinct, lower-cased and composed (NFKC), in order of first appearance
+    ids: np.ndarray  # int32, into words
+    flags: np.ndarray  # uint8
+    indptr: np.ndarray  # int64
+    starts: np.ndarray  # int64: token t is bytes starts[t]:starts[t] + lengths[t] of `utf8(texts)`
+    lengths: np.ndarray
+
+
+def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
+    """Words are runs of letters, digits and marks, with inner apostrophes; `C++` and `C#` stay whole.
+
+    Scripts without spaces give overlapping pairs of characters. With `letters_only`, a word is a run of
+    letters and their marks, and nothing else.
+    """
+    data, offsets = utf8(texts)
+    size = int(offsets[-1] - offsets[0])
+    most = size // 2 + len(texts)  # pages that are never written cost nothing
+    lengths = np.empty(most, np.int32)
+    starts, flags = np.empty(most, np.int64), np.empty(most, np.uint8)
+    indptr = np.zeros(len(texts) + 1, np.int64)
+    classes = classes_for(data[offsets[0] : offsets[-1]], letters_only)
+    _scan(data, offsets, classes, starts, lengths, flags, indptr)
+    count = int(indptr[-1])
+    starts, lengths = starts[:count], lengths[:count]
+    listed, forms = list_forms(data, starts, lengths)
+    found = listed.dictionary_encode()
+    words, ids = found.dictionary, found.indices.to_numpy()
+    if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
+        merged = normalise(words).dictionary_encode()
+        words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
+    return Tokens(words, ids.take(forms), flags[:count].copy(), indptr, starts, lengths)
+
+
+def normalise(words: pa.Array) -> pa.Array:
+    """The one spelling that `Tokens.words` has for all the ways to type a word."""
+    for typed, plain in (("’", "'"), ("ʼ", "'"), ("\u00ad", "")):
+        words = pc.replace_substring(words, typed, plain)
+    # Arrow only decomposes, so Python composes the few words that are not ASCII.
+    wide = pc.invert(pc.string_is_ascii(words))
+    composed = [unicodedata.normalize("NFKC", word).lower() for word in words.filter(wide).to_pylist()]
+    return pc.replace_with_mask(pc.ascii_lower(words), wide, pa.array(composed, words.type))
+
+
+@inline
+def _class_at(data: np.ndarray, at: int, stop: int, classes: np.ndarray) -> tuple[int, int]:
+    """The class of the character at a byte, and its length in bytes. The end of the text is a space."""
+    if at >= stop:
+        return SPACE, 1
+    lead = data[np.uint64(at)]
+    if lead < 0x80:
+        return classes[lead], 1
+    length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> length)
+    for following in range(at + 1, at + length):
+        point = point << 6 | data[following] & 0x3F
+    return classes[point], length
+
+
+@inline
+def _grapheme_end(data: np.ndarray, at: int, stop: int, classes: np.ndarray) -> int:
+    """Where the character at a byte ends, with its marks."""
+    kind, length = MARK, _class_at(data, at, stop, classes)[1]
+    while kind == MARK:
+        at += length
+        kind, length = _class_at(data, at, stop, classes)
+    return at
+
+
+@inline
+def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> tuple[int, int]:
+    """Where the word that starts at a byte ends, and the flags that its own characters give it."""
+    at, flags = start, 0
+    while True:
+        at = min(past_small_letters(data, at), stop)  # nearly all of the work
+        kind, length = _class_at(data, at, stop, classes)
+        if kind == UPPER:
+            flags |= CAPITAL if at == start else INNER_CAPITAL
+        elif kind == DIGIT:
+            flags |= CODE
+        elif kind == APOSTROPHE:
+            if _class_at(data, at + length, stop, classes)[0] > UPPER:
+                return at, flags
+        elif kind == SYMBOL:
+            sharp = data[at] == _HASH and at == start + 1 and not flags & CODE
+            pluses = data[at] == _PLUS and at + 1 < stop and data[at + 1] == _PLUS
+            end = at + (1 if sharp else 2 if pluses else 0)
+            return (end if _class_at(data, end, stop, classes)[0] > UPPER else at), flags | CODE
+        elif kind != LOWER and kind != MARK:
+            return at, flags
+        at += length
+
+
+@inline
+def _code_signs(
+    data: np.ndarray, at: int, stop: int, classes: np.ndarray, chunk_start: int, leading: bool
+) -> int:
+    """The flags that the punctuation mark at a byte gives its chunk. `leading`: no word has come yet."""
+    kind, length = _class_at(data, at, stop, classes)
+    byte, before_word = data[at], _class_at(data, at + length, stop, classes)[0] <= DIGIT
+    scheme = byte == _COLON and at + 2 < stop and data[at + 1] == data[at + 2] == _SLASH
+    www = byte == _DOT and at == chunk_start + 3 and data[at - 1] == data[at - 2] == data[at - 3] == _W
+    if scheme or www:
+        return CODE | LINK
+    dotted = byte in (_DOT, _COLON) and (at == chunk_start or data[at - 1] != _DOT)  # not wait...what
+    return CODE if kind == SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
+
+
+@kernel
+def _scan(
+    data: np.ndarray,
+    offsets: np.ndarray,
+    classes: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    flags: np.ndarray,
+    indptr: np.ndarray,
+) -> None:
+    """Find where each token lies, and its flags.
+
+    A chunk is a run of text between spaces. What marks it as code may come after its first words, so its
+    flags are added to its tokens when it ends.
+    """
+    count = 0
+    for text in range(len(offsets) - 1):
+        at, stop = offsets[text], offsets[text + 1]
+        chunk_start, chunk_token, chunk_flags = at, count, 0
+        pending, backticks, paired_to = SENTENCE_START, 0, 0
+        while at <= stop:
+            kind, length = _class_at(data, at, stop, classes)
+            end, own = at, 0
+            if kind <= DIGIT:
+                end, own = _word_end(data, at, stop, classes)
+                length = end - at
+            elif kind == SPACE:
+                if chunk_flags:
+                    for token in range(chunk_token, count):
+                        flags[token] |= chunk_flags
+                chunk_start, chunk_token, chunk_flags = at + length, count, 0
+                if at < stop and data[at] == _NEWLINE:
+                    pending |= SENTENCE_START
+                    backticks = backticks if backticks >= 3 else 0  # only a fence spans lines
+            elif kind == UNSPACED:
+                second = _grapheme_end(data, at, stop, classes)
+                length = second - at
+                if _class_at(data, second, stop, classes)[0] == UNSPACED:
+                    end = paired_to = _grapheme_end(data, second, stop, classes)
+                elif second != paired_to:
+                    end = second
+            else:
+                pending &= ~AFTER_SPACE
+                if data[at] == _BACKTICK:
+                    while at + length < stop and data[at + length] == _BACKTICK:
+                        length += 1
+                    backticks = 0 if backticks else length
+                signs = _code_signs(data, at, stop, classes, chunk_start, count == chunk_token)
+                chunk_flags |= signs
+                if kind == STOP and not signs:
+                    pending |= SENTENCE_START
+            if end > at:
+                starts[count], lengths[count] = at, end - at
+                flags[count] = own | pending | (CODE if backticks else 0)
+                count, pending = count + 1, AFTER_SPACE
+                if kind <= DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
+                    chunk_start, chunk_token, length = (
+                        end + 1,
+                        count,
+                        length + 1,
+                    )  # saves a round for the space
+            at += length
+        indptr[text + 1] = count

@@ -1,0 +1,1 @@
+"""From corrected words to terms, and from their counts to TF-IDF weights."""

@@ -1,0 +1,50 @@
+"""Weighs new texts as a finished job weighed its own. A text's weights never depend on its batch."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from textcomb_workers.engine.stage import Blob
+from textcomb_workers.settings import Settings
+from textcomb_workers.spelling.correct import correct_new
+from textcomb_workers.text.stages import tokens_of
+from textcomb_workers.weights.fuzzy import matches
+from textcomb_workers.weights.terms import terms_of
+from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
+
+MODEL_BLOBS = ("spelling", "terms")
+
+
+def weigh_new(texts: pa.Array, model: Mapping[str, Blob], settings: Settings) -> sparse.csr_array:
+    """Texts x terms.
+
+    The job's terms keep their columns. Others follow, weighed as its rarest are: they match nothing, but
+    they make a text longer, so that a text on another subject scores low.
+    """
+    stored, tokens = model["terms"], tokens_of(texts, settings)
+    words, ids, indptr = correct_new(tokens, model["spelling"], settings)
+    terms, links = terms_of(words, settings, model["spelling"]["language"])
+    counts = count_terms(ids, indptr, links)
+    lengths = counts.sum(axis=1)
+
+    counts = counts @ _columns(terms, stored["terms"], settings.fuzzy)
+    counts.sort_indices()
+    rarest = inverse_frequency(np.ones(len(terms)), stored["documents"], settings.idf, settings.idf_floor)
+    idf = np.concatenate([stored["idf"], rarest])
+    return weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
+
+
+def _columns(terms: pa.Array, stored: pa.Array, fuzzy: float | None) -> sparse.csr_array:
+    """New terms x (stored terms, then new terms): the columns that each new term counts towards."""
+    found = pc.index_in(stored, terms).fill_null(-1).to_numpy()
+    columns = np.flatnonzero(found >= 0)
+    shape = len(terms), len(stored)
+    known = sparse.csr_array((np.ones(len(columns), np.float32), (found[columns], columns)), shape)
+    if fuzzy:
+        known = matches(terms, stored, fuzzy)
+    unknown = np.ones(len(terms), np.float32)
+    unknown[found[columns]] = 0
+    return sparse.hstack([known, sparse.diags_array(unknown)], format="csr", dtype=np.float32)

@@ -1,0 +1,118 @@
+"""Tokens to term counts, and counts to TF-IDF weights."""
+
+import numpy as np
+from scipy import sparse
+
+from textcomb_workers.numerics.jit import kernel
+
+
+def tally(ids: np.ndarray, size: int) -> np.ndarray:
+    """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
+    counts = np.zeros(size, np.int64)
+    view = np.ascontiguousarray(ids, np.int32).view()
+    view.flags.writeable = False  # some ids are read-only, and the kernel is compiled for one kind
+    _tally(view, counts)
+    return counts
+
+
+@kernel
+def _tally(ids: np.ndarray, counts: np.ndarray) -> None:
+    for value in ids:
+        counts[np.uint32(value)] += 1
+
+
+def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
+    """Texts x terms, from each text's word ids and the terms of each word (none, one or several)."""
+    per_word = np.diff(word_terms.indptr)
+    most = len(ids) if per_word.max(initial=0) <= 1 else int(per_word[ids].sum())
+    terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)
+    ends, slots = np.zeros(len(indptr), np.int64), np.full(word_terms.shape[1], -1, np.int64)
+    term_starts, term_ids = (
+        word_terms.indptr.astype(np.int32),
+        np.append(word_terms.indices, 0).astype(np.int32),
+    )
+    _count(ids, indptr, term_starts, term_ids, slots, terms, counts, ends)
+    shape = len(indptr) - 1, word_terms.shape[1]
+    matrix = sparse.csr_array((counts[: ends[-1]], terms[: ends[-1]], ends.astype(np.int32)), shape)
+    return matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
+
+
+@kernel
+def _count(
+    ids: np.ndarray,
+    indptr: np.ndarray,
+    term_starts: np.ndarray,
+    term_ids: np.ndarray,
+    slots: np.ndarray,
+    terms: np.ndarray,
+    counts: np.ndarray,
+    ends: np.ndarray,
+) -> None:
+    """`slots[term]` is where the term was last written: one before this text's start is stale.
+
+    Whether a word has a term, and whether a term is new, cannot be predicted, so neither is a branch.
+    """
+    written = 0
+    for text in range(len(indptr) - 1):
+        start = listed = written
+        for token in range(indptr[text], indptr[text + 1]):
+            word = np.uint64(ids[np.uint64(token)])  # unsigned indices need no test for a wrap-around
+            first, stop = term_starts[word], term_starts[word + np.uint64(1)]
+            terms[np.uint64(listed)] = term_ids[np.uint64(first)]
+            listed += stop > first
+            for link in range(first + 1, stop):
+                terms[listed] = term_ids[link]
+                listed += 1
+        for at in range(start, listed):
+            term = terms[np.uint64(at)]
+            last = slots[np.uint64(term)]
+            slot = np.uint64(written if last < start else last)
+            slots[np.uint64(term)], terms[slot] = slot, term
+            counts[slot] += 1
+            written += last < start
+        ends[text + 1] = written
+
+
+def inverse_frequency(df: np.ndarray, documents: int, kind: str, floor: float) -> np.ndarray:
+    """`plain` is both papers' ln(N / df). `smooth` never reaches 0, as in scikit-learn."""
+    idf = np.log(documents / df) if kind == "plain" else np.log((1 + documents) / (1 + df)) + 1
+    return np.maximum(idf, floor)
+
+
+def weigh(
+    counts: sparse.csr_array, lengths: np.ndarray, idf: np.ndarray, tf: str, unit_length: bool
+) -> sparse.csr_array:
+    """tf x idf in float32, without zeros. `tf` is `raw`, `log` (1 + ln count) or `share` (count / length)."""
+    weights = np.empty(counts.nnz, np.float32)
+    scales = 1 / np.maximum(lengths, 1.0, dtype=np.float64) if tf == "share" else np.ones(len(lengths))
+    indptr, indices = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
+    _weigh(indptr, indices, counts.data.astype(np.float32), scales, idf, tf == "log", unit_length, weights)
+    matrix = sparse.csr_array((weights, indices, counts.indptr.copy()), counts.shape)
+    if not idf.all():
+        matrix.eliminate_zeros()
+    return matrix
+
+
+@kernel
+def _weigh(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    counts: np.ndarray,
+    scales: np.ndarray,
+    idf: np.ndarray,
+    logarithmic: bool,
+    unit_length: bool,
+    weights: np.ndarray,
+) -> None:
+    for row in range(len(indptr) - 1):
+        squares = 0.0
+        for entry in range(indptr[row], indptr[row + 1]):
+            count = np.float64(counts[entry])
+            if logarithmic and count > 1:
+                count = 1 + np.log(count)
+            weights[entry] = count * scales[row] * idf[indices[entry]]
+            squares += np.float64(weights[entry]) ** 2
+        if unit_length and squares > 0:
+            length = np.sqrt(squares)
+            for entry in range(indptr[row], indptr[row + 1]):
+                weights[entry] /= length
