@@ -10,9 +10,10 @@ from textcomb.execution.embedded import execute
 from textcomb.execution.request import Finished, Request
 from textcomb.inputs.source import Source
 from textcomb_workers.engine.job import Columns
-from textcomb_workers.pipelines import PIPELINES, WEIGHING, Pipeline
+from textcomb_workers.engine.stage import Pipeline
+from textcomb_workers.pipelines import PIPELINES, WEIGHING
 from textcomb_workers.settings import Settings
-from textcomb_workers.weights.stages import matrix
+from textcomb_workers.weights.data import WEIGHTS
 
 
 def run_part(stages, results, texts, threads=1, cores=1, **options) -> Finished:
@@ -26,4 +27,4 @@ def run_part(stages, results, texts, threads=1, cores=1, **options) -> Finished:
 def weights(name: str, rows: int | None = None, **options) -> sparse.csr_array:
     """The TF-IDF matrix of a public corpus."""
     texts = [row["text"] for row in corpus(name, rows)]
-    return matrix(run_part(WEIGHING, ["weights"], texts, **options).blobs["weights"])
+    return run_part(WEIGHING, [WEIGHTS], texts, **options).blobs.load(WEIGHTS).matrix()

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterator
-from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
@@ -11,39 +10,39 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import weights
 from benchmarks.timing import Comparison, race
+from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Job
+from textcomb_workers.engine.stage import Pipeline
 from textcomb_workers.engine.threads import run_stages
-from textcomb_workers.pairs import listing_stages as pairs_listed
+from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
 from textcomb_workers.pairs.block import BLOCK_ROWS, rare_terms
 from textcomb_workers.pairs.copies import expand
-from textcomb_workers.pairs.index import CHUNK, FIELDS, Index
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, whole_graph
+from textcomb_workers.pairs.index import CHUNK, FIELDS
 from textcomb_workers.pairs.search import CHUNK_COST, search
 from textcomb_workers.pairs.sweep import BATCH
-from textcomb_workers.pairs.vectors import Vectors
-from textcomb_workers.pipelines import PIPELINES, Pipeline
 from textcomb_workers.settings import Settings
-from textcomb_workers.weights.stages import as_blob
+from textcomb_workers.weights.data import WEIGHTS
 
 TARGETS = {"20news": 3, "arxiv": 4, "messages": 10}
 K = 15
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
-def run_pairs(matrix, threads=1, cores=1, keep=(), **options) -> dict:
+def run_pairs(matrix, threads=1, cores=1, keep=(), **options) -> Blobs:
     """The blobs that the pairs phase makes from a matrix of weights."""
     job = Job("run", Settings.choose(**options), Columns(("text",)), (0, matrix.shape[0]), cores)
-    pipeline = Pipeline((*pairs.STAGES, *pairs_listed.STAGES), ("distinct", "graph", "listed", *keep))
-    blobs = {"weights": as_blob(matrix)}
-    with patch.dict(PIPELINES, run=pipeline):
-        run_stages(job, blobs, threads, lambda phase, share: None)
+    pipeline = Pipeline((*pairs.STAGES, *listing_stages.STAGES), (DISTINCT, GRAPH, LISTED, *keep))
+    blobs = Blobs()
+    blobs.save(WEIGHTS, SparseRows.of(matrix))
+    run_stages(pipeline, job, blobs, threads, lambda phase, share: None)
     return blobs
 
 
-def neighbours_of(blobs: dict, k: int) -> tuple[np.ndarray, np.ndarray]:
-    graph = [blobs[f"graph/{block}"] for block in range(sum(name.startswith("graph/") for name in blobs))]
-    joined = (np.concatenate([block[name] for block in graph]) for name in ("neighbours", "scores"))
-    return expand(blobs["distinct"], *joined, k)
+def neighbours_of(blobs: Blobs, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return expand(blobs.load(DISTINCT), *whole_graph(blobs), k)
 
 
 def _agree(ours: tuple[np.ndarray, np.ndarray], theirs: sparse.csr_matrix) -> None:
@@ -71,13 +70,13 @@ def machine_limits() -> tuple[float, float]:
 
 def work_done(matrix: sparse.csr_array) -> tuple[str, float, float]:
     """The method, its multiply-adds, and the bytes that it reads from beyond the second cache."""
-    blobs = run_pairs(matrix, CORES, CORES, keep=["vectors", "pair_index"])
-    vectors = Vectors.of(blobs["vectors"])
-    if "pair_index" in blobs:
+    blobs = run_pairs(matrix, CORES, CORES, keep=[pairs.VECTORS, pairs.INDEX])
+    vectors = blobs.load(pairs.VECTORS)
+    if pairs.INDEX.name in blobs:
         # A search's cost is mostly its chunks, so this is an upper estimate.
         sample = np.arange(0, vectors.rows, 50)
         heaps = np.zeros((len(sample), K), np.uint64)
-        costs = search(vectors, sample, vectors, Index.of(blobs["pair_index"]), heaps, 1e15)
+        costs = search(vectors, sample, vectors, blobs.load(pairs.INDEX), heaps, 1e15)
         postings = costs.mean() / CHUNK_COST * CHUNK * vectors.rows
         return "search, at most", 2 * postings, 4 * FIELDS * postings
     rare, common = np.split(np.bincount(vectors.terms).astype(np.float64), [rare_terms(vectors)])

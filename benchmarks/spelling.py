@@ -13,12 +13,12 @@ import numpy as np
 import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import DATA, Comparison, corpus, race
-from textcomb_workers.languages.letters import spell
-from textcomb_workers.languages.lexicon import lexicon
-from textcomb_workers.languages.word_index import build_index
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.search.candidates import search
-from textcomb_workers.spelling.search.mistakes import channel
+from textcomb_workers.spelling.dictionary.candidates import search
+from textcomb_workers.spelling.dictionary.letters import spell
+from textcomb_workers.spelling.dictionary.lexicon import lexicon
+from textcomb_workers.spelling.dictionary.mistakes import channel
+from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.survey import is_spellable
 
 TARGETS = {"norvig2": 0.85, "aspell": 0.62, "birkbeck": 0.42}

@@ -12,6 +12,7 @@ from benchmarks.corpora import run_part
 from benchmarks.pages import write_section
 from benchmarks.timing import corpus
 from textcomb.results.scores import confusion
+from textcomb_workers.map.data import MAP, PLACEMENT
 from textcomb_workers.map.online import stages as online_map
 from textcomb_workers.pipelines import WEIGHING
 
@@ -61,10 +62,10 @@ def trial(rows: list[dict], **options) -> Trial:
         return replace(stage, run=run)
 
     stages, texts = map(timed, (*WEIGHING, *online_map.STAGES)), [row["text"] for row in rows]
-    blobs = run_part(stages, ["map", "placement"], texts, **options).blobs
-    accuracy = confusion([row["label"] for row in rows], blobs["placement"]["cell"]).accuracy
-    hits = sorted(blobs["map"]["hits"].tolist(), reverse=True)
-    return Trial(blobs["map"]["codebook"].shape[2], hits, accuracy, seconds[False], seconds[True])
+    blobs = run_part(stages, [MAP, PLACEMENT], texts, **options).blobs
+    accuracy = confusion([row["label"] for row in rows], blobs.load(PLACEMENT).cell).accuracy
+    hits = sorted(blobs.load(MAP).hits.tolist(), reverse=True)
+    return Trial(blobs.load(MAP).codebook.shape[2], hits, accuracy, seconds[False], seconds[True])
 
 
 def outcome(trials: list[Trial]) -> list[str]:

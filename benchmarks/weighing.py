@@ -9,11 +9,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.corpora import run_part
 from benchmarks.timing import Comparison, corpus, race
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.weights.stages import matrix
+from textcomb_workers.weights.data import WEIGHTS
 
 
 def ours(texts):
-    return matrix(run_part(WEIGHING, ["weights"], texts, corrector="none").blobs["weights"])
+    return run_part(WEIGHING, [WEIGHTS], texts, corrector="none").blobs.load(WEIGHTS).matrix()
 
 
 def peer(texts):

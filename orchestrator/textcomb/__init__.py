@@ -8,7 +8,7 @@ from textcomb_workers.errors import BrokerError, InputError, JobFailed, Textcomb
 
 if TYPE_CHECKING:
     from textcomb.api import correct, duplicates, load, run
-    from textcomb.execution.detached import JobHandle, attach, jobs, submit
+    from textcomb.detached import JobHandle, attach, jobs, submit
     from textcomb.inputs.corpus_builder import corpus
     from textcomb.result import Result
 
@@ -32,7 +32,7 @@ __all__ = [
 
 # Imported on first use, so that `textcomb --help` does not wait for NumPy.
 _HOMES = {"Result": "result", "corpus": "inputs.corpus_builder"}
-_HOMES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "execution.detached")
+_HOMES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
 
 
 def __getattr__(name: str) -> Any:

@@ -12,8 +12,8 @@ from rapidfuzz.distance import Levenshtein
 import textcomb
 from benchmarks.corpora import run_part
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.weights import fuzzy_stages as join
-from textcomb_workers.weights.stages import matrix
+from textcomb_workers.weights import fuzzy_stages
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 TABLE_2 = [
     "Odległość Levenshteina w analizie danych tekstowych",
@@ -52,13 +52,13 @@ def test_the_idf_floor_lets_identical_documents_score_1(measure):
 
 def test_matching_is_not_transitive():
     found = weighed([["aaaa"], ["aaab"], ["aabb"]], 0.75)
-    assert found["terms"]["df"].tolist() == [2, 3, 2]
+    assert found.load(TERMS).df.tolist() == [2, 3, 2]
 
 
 def weighed(documents, similarity):
     texts = [" ".join(words) for words in documents]
     options = {"recipe": "levenshtein", "fuzzy": similarity, "measure": "dice"}
-    return run_part(WEIGHING, ["weights", "terms"], texts, **options).blobs
+    return run_part(WEIGHING, [WEIGHTS, TERMS], texts, **options).blobs
 
 
 @settings(max_examples=40)
@@ -74,11 +74,11 @@ def test_counts_and_df_equal_the_papers_pseudocode(documents, similarity):
     idf = [max(math.log(len(documents) / count), 1e-7) for count in df]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(join, "UNIT_TERMS", 7)
+        patch.setattr(fuzzy_stages, "UNIT_TERMS", 7)
         found = weighed(documents, float(similarity))
-    assert found["terms"]["terms"].to_pylist() == terms
-    assert found["terms"]["df"].tolist() == df.tolist()
-    np.testing.assert_allclose(matrix(found["weights"]).toarray(), tf * idf, rtol=1e-6)
+    assert found.load(TERMS).terms.to_pylist() == terms
+    assert found.load(TERMS).df.tolist() == df.tolist()
+    np.testing.assert_allclose(found.load(WEIGHTS).matrix().toarray(), tf * idf, rtol=1e-6)
 
 
 def test_a_new_text_matches_through_a_word_that_the_corpus_lacks():

@@ -46,7 +46,7 @@ class ToyCluster:
         return read_status(self.ledger, job)
 
     def total(self, job):
-        return collect(self.ledger, job).blobs["total"]["total"]
+        return collect(self.ledger, job).blobs.load(toy.TOTAL)
 
 
 @pytest.fixture(autouse=True)

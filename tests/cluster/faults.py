@@ -15,7 +15,8 @@ import redis
 import textcomb
 from tests.servers import ROOT, TEXTCOMB, Process, RedisServer, Worker, wait_for
 from textcomb.execution import detached
-from textcomb_workers.cluster.ledger import QUEUE, job_key
+from textcomb_workers.cluster.broker import job_key
+from textcomb_workers.cluster.ledger import QUEUE
 
 QUEUE_KEY = f"textcomb:{QUEUE}"
 CORES = 6  # more ranges than slots, so that units wait their turn

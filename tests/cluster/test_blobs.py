@@ -14,9 +14,8 @@ from hypothesis.extra import numpy as arrays
 
 from tests.servers import RedisServer
 from textcomb_workers.cluster import store
-from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.broker import Broker, job_key
 from textcomb_workers.cluster.cache import Cache
-from textcomb_workers.cluster.ledger import job_key
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,8 @@ from tests.cluster import toy
 from textcomb.execution import detached
 from textcomb.execution.cluster.upload import upload
 from textcomb_workers.cluster import store
-from textcomb_workers.cluster.ledger import FORMAT, QUEUE, Attempt, Worker, job_key
+from textcomb_workers.cluster.broker import job_key
+from textcomb_workers.cluster.ledger import FORMAT, QUEUE, Attempt, Worker
 from textcomb_workers.cluster.status import NoSuchJob, read_all
 from textcomb_workers.errors import BrokerError, InputError
 

@@ -9,6 +9,7 @@ import os
 import signal
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +17,28 @@ import pyarrow as pa
 from textcomb.execution.request import Request
 from textcomb.inputs.source import Source
 from textcomb_workers import app as application
+from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Columns
-from textcomb_workers.engine.stage import Stage, planned, single
+from textcomb_workers.engine.stage import Pipeline, Stage, planned, single
 from textcomb_workers.errors import InputError
-from textcomb_workers.pipelines import PIPELINES, Pipeline
+from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.settings import Settings
+from textcomb_workers.text.data import INPUT
 
 app = application.app
 
 
+class Part(NamedTuple):
+    square: int
+    noise: np.ndarray
+
+
+SCRIPT, PART, TOTAL = Key("script", list), Key("part", Part), Key("total", int)
+
+
 def plan(unit):
-    rows = unit.load("input/0")["rows"]["text"].to_pylist()
-    unit.save("script", rows=rows)
+    rows = unit.load(INPUT[0]).rows["text"].to_pylist()
+    unit.save(SCRIPT, rows)
     unit.plan("act", [f"row {number + 1}" for number in range(len(rows))])
 
 
@@ -35,7 +46,7 @@ def act(unit):
     diary = Path(unit.job.name)
     with (diary / str(unit.index)).open("a") as page:
         print(os.getpid(), file=page)
-    action, _, argument = unit.load("script")["rows"][unit.index].partition(" ")
+    action, _, argument = unit.load(SCRIPT)[unit.index].partition(" ")
     cured = (diary / "cured").exists()
     if action == "sleep":
         time.sleep(float(argument))
@@ -49,7 +60,7 @@ def act(unit):
     if action == "die" and not cured:
         os.kill(os.getpid(), signal.SIGKILL)
     size = int(argument) if action == "write" else 0
-    unit.save(f"part/{unit.index}", square=unit.index**2, noise=np.random.default_rng(0).random(size // 8))
+    unit.save(PART[unit.index], Part(unit.index**2, np.random.default_rng(0).random(size // 8)))
 
 
 def never(unit):
@@ -57,18 +68,17 @@ def never(unit):
 
 
 def add(unit):
-    parts = range(len(unit.load("script")["rows"]))
-    unit.save("total", total=sum(unit.load(f"part/{number}")["square"] for number in parts))
+    unit.save(TOTAL, sum(part.square for part in unit.load_all(PART, len(unit.load(SCRIPT)))))
 
 
 PIPELINE = Pipeline(
     (
-        Stage("plan", "count", plan, single, ("input",)),
-        Stage("act", "pairs", act, planned, ("script",)),
-        Stage("never", "duplicates", never, planned, ("part",)),
-        Stage("add", "map", add, single, ("script", "part")),
+        Stage("plan", "count", plan, single, (INPUT,)),
+        Stage("act", "pairs", act, planned, (SCRIPT,)),
+        Stage("never", "duplicates", never, planned, (PART,)),
+        Stage("add", "map", add, single, (SCRIPT, PART)),
     ),
-    results=("total",),
+    results=(TOTAL,),
 )
 
 

@@ -40,7 +40,7 @@ def names(folder):
 def test_a_saved_result_loads_whole(tickets, folder):
     loaded = textcomb.load(folder)
     assert {path.name for path in folder.iterdir()} == FILES
-    assert {path.suffix for path in (folder / "model").iterdir()} == {".json", ".npy", ".arrow"}
+    assert {path.suffix for path in (folder / "model").iterdir()} == {".blob"}
     for table in ("documents", "neighbours", "clusters", "corrections", "input"):
         assert getattr(loaded, table) == getattr(tickets, table)
     assert (loaded.tfidf != tickets.tfidf).nnz == 0

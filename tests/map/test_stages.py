@@ -8,6 +8,7 @@ from textcomb.execution import request
 from textcomb.results.scores import confusion
 from textcomb_workers.map import stages as map_stages
 from textcomb_workers.map.clustering import clusters
+from textcomb_workers.map.data import MAP, PLACEMENT
 from textcomb_workers.numerics import products
 
 
@@ -61,16 +62,16 @@ def test_tiny_inputs(texts, expected):
 def test_a_map_of_any_shape(shape):
     result = textcomb.run(topic_texts(200, 6)[0], map=shape, **PLAIN)
     assert result.som.get_weights().shape[:2] == shape
-    assert np.array_equal(result.som.get_weights(), result.model["map"]["codebook"])
+    assert np.array_equal(result.som.get_weights(), result.model.load(MAP).codebook)
     assert len(result.clusters) == min(6, shape[0] * shape[1])
 
 
 def test_copies_share_a_cell_and_all_count_as_hits():
     texts = topic_texts(200, 4)[0]
     result = textcomb.run([*texts, "", *(text.upper() for text in texts)], **PLAIN)
-    cell = result.model["placement"]["cell"]
+    cell = result.model.load(PLACEMENT).cell
     assert cell[:200].tolist() == cell[201:].tolist() and cell[200] == -1
-    assert result.model["map"]["hits"].sum() == 400
+    assert result.model.load(MAP).hits.sum() == 400
 
 
 def test_a_large_corpus_is_learned_from_a_sample(sampled):

@@ -4,19 +4,19 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA, Levenshtein
 
-from textcomb_workers.numerics import edit_distance as edits
+from textcomb_workers.numerics import edit_distance
 
-PATTERN = edits.empty_pattern()
+PATTERN = edit_distance.empty_pattern()
 
 
 @numba.njit
 def measure(pattern, points, cut):
-    edits.load_pattern(pattern, points, 0, cut)
-    plain = edits.distance(pattern, cut, points, cut, len(points), False)
-    swapping = edits.distance(pattern, cut, points, cut, len(points), True)
-    edits.clear_pattern(pattern, points, 0, cut)
-    masks = edits.letter_mask(points, 0, cut), edits.letter_mask(points, cut, len(points))
-    return plain, swapping, edits.fewest_edits(*masks)
+    edit_distance.load_pattern(pattern, points, 0, cut)
+    plain = edit_distance.distance(pattern, cut, points, cut, len(points), False)
+    swapping = edit_distance.distance(pattern, cut, points, cut, len(points), True)
+    edit_distance.clear_pattern(pattern, points, 0, cut)
+    masks = edit_distance.letter_mask(points, 0, cut), edit_distance.letter_mask(points, cut, len(points))
+    return plain, swapping, edit_distance.fewest_edits(*masks)
 
 
 @settings(max_examples=500)

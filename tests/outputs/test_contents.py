@@ -12,6 +12,7 @@ import textcomb
 from benchmarks.timing import corpus
 from textcomb.outputs.report import page
 from textcomb.outputs.report.columns import as_text
+from textcomb_workers.map.data import MAP, PLACEMENT
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def test_texts_that_swell_when_escaped_still_fit(written, monkeypatch):
 def test_a_large_input_is_sampled_from_every_cell_with_neighbours(written, data):
     result = textcomb.run([row["text"] for row in corpus("messages", 60_000)])
     source, contents = written(result)
-    held, hits = contents["held"], result.model["map"]["hits"]
+    held, hits = contents["held"], result.model.load(MAP).hits
     assert len(source.encode()) < 15_000_000
     assert len(held["rows"]) < 40_000
     assert set(held["cells"]) >= set(np.flatnonzero(hits))
@@ -69,7 +70,7 @@ def test_a_large_input_is_sampled_from_every_cell_with_neighbours(written, data)
 
 
 def test_typed_columns_are_read_and_canned_sentences_are_not_shared(written, tickets):
-    count, cells = len(tickets.input), tickets.model["placement"]["cell"]
+    count, cells = len(tickets.input), tickets.model.load(PLACEMENT).cell
     amounts = np.arange(count) / 4
     amounts[:3] = np.nan, np.inf, 1e308
     columns = {
@@ -93,7 +94,7 @@ def test_typed_columns_are_read_and_canned_sentences_are_not_shared(written, tic
 
 def test_a_category_is_counted_exactly_in_each_cell(written, tickets, ticket_rows):
     (column,) = (column for column in written(tickets)[1]["columns"] if column["name"] == "channel")
-    cells = tickets.model["placement"]["cell"]
+    cells = tickets.model.load(PLACEMENT).cell
     for cell in np.unique(cells[cells >= 0]):
         entries = range(column["starts"][cell], column["starts"][cell + 1])
         listed = [

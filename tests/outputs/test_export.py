@@ -11,11 +11,9 @@ import pytest
 
 import textcomb
 from tests.inputs.conftest import read_all
+from textcomb.outputs.writers import workbook, write_table
 from textcomb.results.export import export_table
-from textcomb.outputs.writers import workbook
-from textcomb.outputs.writers import write_table
-from textcomb_workers.errors import InputError
-from textcomb_workers.errors import TextcombError
+from textcomb_workers.errors import InputError, TextcombError
 
 ADDED = ["row", "status", "cluster", "name", "fit", "duplicate_of", "corrected_text"]
 FORMULAS = [

@@ -8,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 import textcomb
-from textcomb.results.given_names import GivenName
 from textcomb.outputs.report import samples
 from textcomb.outputs.report.page import write_page
+from textcomb.results.given_names import GivenName
+from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS
 
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1337">$data'
 
@@ -54,7 +55,7 @@ def tour(page):
 
 def test_every_cluster_is_named_on_the_map_and_listed_with_its_size(show, tickets):
     page = show(tickets)
-    expect(page.locator("#cells path")).to_have_count(len(tickets.model["map"]["hits"]))
+    expect(page.locator("#cells path")).to_have_count(len(tickets.model.load(MAP).hits))
     for row in tickets.clusters.to_pylist():
         expect(page.locator(f'[data-group="{row["cluster"]}"]')).to_contain_text(
             row["name"].split()[0].strip(",")
@@ -88,7 +89,7 @@ def test_the_way_back_from_a_finer_group_restores_the_level(show, tickets):
 
 
 def test_a_cell_shows_exactly_its_texts(show, tickets):
-    page, cells = show(tickets), tickets.model["placement"]["cell"]
+    page, cells = show(tickets), tickets.model.load(PLACEMENT).cell
     cell = int(cells[cells >= 0][0])
     click_cell(page, cell)
     shown = page.locator("#panel .clamp").all_text_contents()
@@ -107,11 +108,11 @@ def test_search_lights_the_cells_of_its_matches_whatever_the_case_and_accents(sh
         page.fill("#search", query)
         expect(page.locator("#panel h2")).to_contain_text(query)
         expect(page.locator("#panel .texts .item")).to_have_count(len(rows))
-        assert lit_cells(page) == set(tickets.model["placement"]["cell"][rows].tolist())
+        assert lit_cells(page) == set(tickets.model.load(PLACEMENT).cell[rows].tolist())
 
 
 def test_columns_colour_the_map(show, tickets, ticket_rows):
-    page, cells = show(tickets), tickets.model["placement"]["cell"]
+    page, cells = show(tickets), tickets.model.load(PLACEMENT).cell
     options = ["Cluster", "Density", "Distance (U-matrix)", "topic", "channel", "hours", "opened", "customer"]
     expect(page.locator("#colour option")).to_have_text(options)
     page.select_option("#colour", label="Density")
@@ -136,7 +137,7 @@ def test_columns_colour_the_map(show, tickets, ticket_rows):
 
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans_without_clicking(show, tickets):
     page = show(tickets)
-    hexagon = page.locator(f'[data-cell="{len(tickets.model["map"]["hits"]) // 2 + 4}"]')
+    hexagon = page.locator(f'[data-cell="{len(tickets.model.load(MAP).hits) // 2 + 4}"]')
     whole = hexagon.bounding_box()
     x, y = whole["x"], whole["y"]
     page.mouse.move(x, y)
@@ -169,7 +170,7 @@ def test_the_keyboard_alone_reaches_a_cell_a_text_and_the_search(show, tickets):
 
     tab_to("#map")
     press("Enter")
-    expect(page.locator("#panel")).to_contain_text(f"cell {tickets.model['map']['hits'].argmax()}")
+    expect(page.locator("#panel")).to_contain_text(f"cell {tickets.model.load(MAP).hits.argmax()}")
     tab_to(".texts .item")
     press("Enter")
     expect(page.locator("#panel")).to_contain_text("Closest neighbours")
@@ -219,7 +220,7 @@ def test_hostile_strings_stay_text(show, run_rows):
         for at, topic in enumerate(["late parcel courier", "refund money bank"] * 12)
     ]
     result = run_rows(rows, "$style &amp; '.csv", label_column=HOSTILE, clusters=2)
-    cells = np.flatnonzero(result.model["regions"]["cluster"] == 0).tolist()
+    cells = np.flatnonzero(result.model.load(REGIONS).cluster == 0).tolist()
     result = replace(result, given_names=[GivenName(HOSTILE, cells)])
     result.info = result.info | {"input": f"</title>{HOSTILE}", "notes": [HOSTILE]}
     page = show(result)
@@ -250,7 +251,7 @@ def test_hostile_strings_stay_text(show, run_rows):
 def test_tiny_results_have_a_working_page(show, rows, options, texts):
     result = textcomb.run(rows, **options)
     page = show(result, texts)
-    expect(page.locator("#names .count")).to_have_text([str(hits) for hits in result.model["map"]["hits"]])
+    expect(page.locator("#names .count")).to_have_text([str(hits) for hits in result.model.load(MAP).hits])
     assert f"{len(rows)} text" in tour(page)
 
 

@@ -9,8 +9,7 @@ from PIL import Image, ImageColor, ImageDraw
 
 import textcomb
 from textcomb.outputs.report import fonts
-from textcomb.outputs.report.layout import PALETTE
-from textcomb.outputs.report.layout import Grid
+from textcomb.outputs.report.layout import PALETTE, Grid
 from textcomb.outputs.report.picture import write_picture
 
 

@@ -3,14 +3,15 @@ import pytest
 
 from benchmarks.pairs import run_pairs
 from tests.pairs import reference
+from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.errors import InputError
-from textcomb_workers.pairs import listing_stages as pairs_listed
+from textcomb_workers.pairs import listing_stages
+from textcomb_workers.pairs.data import LISTED
 
 
 def listed(matrix, least, **options):
     blobs = run_pairs(matrix, all_pairs=least, **options)
-    parts = [blobs[f"listed/{index}"] for index in range(sum(name.startswith("listed/") for name in blobs))]
-    return [np.concatenate([part[name] for part in parts]) for name in ("row", "other", "score")]
+    return concatenated(blobs.load_all(LISTED))
 
 
 @pytest.mark.parametrize("measure", reference.MEASURES)
@@ -49,5 +50,5 @@ def test_an_absurd_output_is_refused(matrix, least, amount):
 def test_a_large_corpus_with_few_close_pairs_is_not_refused():
     matrix = reference.templates(12_000, 3, "cosine", values=3000)
     row, _, score = listed(matrix, 0.3)
-    assert 12_000 < len(row) < pairs_listed.MOST_PAIRS
+    assert 12_000 < len(row) < listing_stages.MOST_PAIRS
     assert score == pytest.approx(12 / 37)

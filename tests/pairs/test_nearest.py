@@ -6,8 +6,8 @@ from scipy import sparse
 
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, forced
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.nearest import nearest
-from textcomb_workers.weights.stages import as_blob
 
 
 @pytest.mark.parametrize("method", [*METHODS, "mixed"])
@@ -24,7 +24,7 @@ def test_every_bit_equals_the_plain_reference(method, seed, sizes, terms, levels
         reference.zipf(seed + at, rows, terms, 8, measure, levels) for at, rows in enumerate(sizes)
     )
     with forced(method):
-        found = nearest(as_blob(queries), as_blob(corpus), k, measure)
+        found = nearest(SparseRows.of(queries), SparseRows.of(corpus), k, measure)
     assert all(map(np.array_equal, found, reference.top(reference.by_bits(queries, corpus, measure), k)))
 
 
@@ -32,10 +32,10 @@ def test_every_bit_equals_the_plain_reference(method, seed, sizes, terms, levels
 def test_an_answer_does_not_depend_on_the_batch(measure):
     queries, corpus = reference.zipf(1, 300, 500, 10, measure), reference.zipf(2, 3000, 500, 10, measure)
     with forced("search"):
-        found, scores = nearest(as_blob(queries), as_blob(corpus), 10, measure)
+        found, scores = nearest(SparseRows.of(queries), SparseRows.of(corpus), 10, measure)
     reference.assert_best(found, scores, reference.by_formula(queries, corpus, measure))
     for row in range(0, 300, 20):
-        alone = nearest(as_blob(queries[[row]]), as_blob(corpus), 10, measure)
+        alone = nearest(SparseRows.of(queries[[row]]), SparseRows.of(corpus), 10, measure)
         assert np.array_equal(alone[0][0], found[row])
         assert np.array_equal(alone[1][0], scores[row])
 
@@ -45,13 +45,13 @@ def test_unseen_terms_count_in_the_length_only():
         sparse.csr_array(np.float32([[3, 0], [0, 1]])),
         sparse.csr_array(np.float32([[3, 0, 0, 4]])),
     )
-    found, scores = nearest(as_blob(query), as_blob(corpus), 2, "dice")
+    found, scores = nearest(SparseRows.of(query), SparseRows.of(corpus), 2, "dice")
     assert found.tolist() == [[0, -1]]
     assert scores[0].tolist() == pytest.approx([2 * 9 / (9 + 25), 0])
 
 
 def test_copies_can_be_left_out():
-    corpus = as_blob(reference.scaled([[1, 0], [1, 1], [1, 0], [1, 0]], "cosine"))
-    query = as_blob(reference.scaled([[1, 0]], "cosine"))
+    corpus = SparseRows.of(reference.scaled([[1, 0], [1, 1], [1, 0], [1, 0]], "cosine"))
+    query = SparseRows.of(reference.scaled([[1, 0]], "cosine"))
     assert nearest(query, corpus, 3, "cosine")[0].tolist() == [[0, 2, 3]]
     assert nearest(query, corpus, 3, "cosine", copies=False)[0].tolist() == [[0, 1, -1]]

@@ -8,17 +8,18 @@ from benchmarks.corpora import weights
 from benchmarks.pairs import neighbours_of, run_pairs
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, assert_best, by_bits, by_formula, run_with, without_self
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs import block, methods, triangle
 from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.index import make_index
 from textcomb_workers.pairs.search import search
+from textcomb_workers.pairs.stages import SWEPT
 from textcomb_workers.pairs.vectors import arrange, order_terms
-from textcomb_workers.weights.stages import as_blob
 
 
 def vectors_of(matrix, measure="cosine"):
-    blob = as_blob(matrix)
-    return arrange(blob, collapse(blob)["first"], order_terms(blob), measure)
+    blob = SparseRows.of(matrix)
+    return arrange(blob, collapse(blob).first, order_terms(blob), measure)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "mixed"])
@@ -123,7 +124,7 @@ def test_floors_guessed_too_high_change_nothing(monkeypatch):
     "make", [reference.templates, lambda rows, *rest: reference.zipf(6, rows, 999, *rest)]
 )
 def test_offers_are_linear_in_the_rows(rows, make):
-    blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=["swept"])
+    blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=[SWEPT])
     assert (
         0 < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("swept/")) < 200 * rows
     )
@@ -151,6 +152,6 @@ def test_long_templates_are_searched():
 
 def test_copies_collapse_to_their_first_row():
     matrix = sparse.csr_array(np.float32([[1, 2], [0, 0], [1, 3], [1, 2], [0, 2], [1, 3]]))
-    distinct = collapse(as_blob(matrix))
-    assert distinct["of_row"].tolist() == [0, -1, 1, 0, 2, 1]
-    assert distinct["first"].tolist() == [0, 2, 4]
+    distinct = collapse(SparseRows.of(matrix))
+    assert distinct.of_row.tolist() == [0, -1, 1, 0, 2, 1]
+    assert distinct.first.tolist() == [0, 2, 4]

@@ -13,7 +13,7 @@ from benchmarks.timing import corpus
 from textcomb.results.naming import describe
 from textcomb.results.naming.keywords import best_of_rows, spread
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.weights.stages import matrix
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 FILLERS = ["today", "yesterday", "again", "honestly", "sadly", "somehow", "lately", "tonight"]
 
@@ -21,12 +21,12 @@ FILLERS = ["today", "yesterday", "again", "honestly", "sadly", "somehow", "latel
 def described(groups, language="en", **options):
     """Describe lists of texts as groups."""
     texts = pa.array([text for group in groups for text in group], pa.large_string())
-    job = run_part(WEIGHING, ["weights", "terms"], texts, corrector="none", language=language, **options)
-    tfidf = matrix(job.blobs["weights"])
+    job = run_part(WEIGHING, [WEIGHTS, TERMS], texts, corrector="none", language=language, **options)
+    tfidf = job.blobs.load(WEIGHTS).matrix()
     owners = np.repeat(np.arange(len(groups), dtype=np.int32), list(map(len, groups)))
     owners[np.diff(tfidf.indptr) == 0] = -1
     fit = np.ones(len(texts), np.float32)
-    return describe(texts, tfidf, job.blobs["terms"], owners, len(groups), fit, job.job.settings, language)
+    return describe(texts, tfidf, job.blobs.load(TERMS), owners, len(groups), fit, job.job.settings, language)
 
 
 def names(*patterns, **options):

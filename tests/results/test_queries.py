@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import textcomb
-from textcomb_workers.map import assign_stages as assign
+from textcomb_workers.map import assign_stages
 
 NEW = ["where is my parcel, it is late", "I forgot my pasword", "quantum chromodynamics lattice", "", "the"]
 
@@ -25,7 +25,7 @@ def test_a_seen_text_in_other_spacing_goes_where_it_went(tickets):
 
 def test_a_new_texts_answer_does_not_depend_on_its_batch(tickets, monkeypatch):
     together = tickets.assign(NEW)
-    monkeypatch.setattr(assign, "UNIT_ROWS", 1)
+    monkeypatch.setattr(assign_stages, "UNIT_ROWS", 1)
     assert tickets.assign(NEW, jobs=len(NEW)) == together
     assert together["novel"].to_pylist() == [False, False, True, False, False]
     assert together["status"].to_pylist() == ["ok", "ok", "no_terms", "empty", "no_terms"]

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import OSA
 
-from textcomb_workers.languages.letters import CODES, LONGEST, PLAIN, spell
-from textcomb_workers.languages.word_index import build_index
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.dictionary.candidates import search
+from textcomb_workers.spelling.dictionary.letters import CODES, LONGEST, PLAIN, spell
+from textcomb_workers.spelling.dictionary.mistakes import channel, even_channel
+from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.neighbours import count_pairs, pair_keys
 from textcomb_workers.spelling.rules import replaced
-from textcomb_workers.spelling.search.candidates import search
-from textcomb_workers.spelling.search.mistakes import channel, even_channel
 
 
 def plain(word):

@@ -12,10 +12,11 @@ from textcomb.execution import request
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.spelling import correct as stage
+from textcomb_workers.spelling import apply, survey
 from textcomb_workers.spelling import stages as spelling
-from textcomb_workers.spelling import survey
+from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
 from textcomb_workers.text.stages import tokens_of
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 ENGLISH = [
     "my parcel has not arrived and I would like a refund",
@@ -30,7 +31,7 @@ def corrected(texts, **options):
 
 
 def weighed(texts, **options):
-    return run_part(WEIGHING, ["spelling", "corrections", "edits", "weights", "terms"], texts, **options)
+    return run_part(WEIGHING, [SPELLING, CORRECTIONS, EDITS, WEIGHTS, TERMS], texts, **options)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +152,7 @@ def test_the_corpus_teaches_its_own_words():
 
 def test_neighbours_decide_between_close_candidates():
     assert corrected(CLOSE)[-2:] == CLOSE[:2]
-    assert weighed(CLOSE).blobs["corrections"]["table"].to_pylist() == [
+    assert weighed(CLOSE).blobs.load(CORRECTIONS).to_pylist() == [
         {"word": "blck", "correction": "black", "count": 1},
         {"word": "blck", "correction": "block", "count": 1},
     ]
@@ -190,12 +191,12 @@ def test_the_command_and_its_unedited_changes_passed_back(command, tmp_path):
 
 def test_one_of_a_words_two_rows_can_be_forbidden():
     finished = weighed(CLOSE, corrections=[("blck", "black"), ("blck", "blck")])
-    texts = stage.corrected_texts(from_list(CLOSE), finished.blobs["edits"], finished.job.settings)
+    texts = apply.corrected_texts(from_list(CLOSE), finished.blobs.load(EDITS), finished.job.settings)
     assert texts.to_pylist()[-2:] == [CLOSE[0], CLOSE[-1]]
 
 
 def test_norvigs_corrector_changes_every_unknown_word():
-    table = weighed(["speling is hard for Korrectud", "qzxjqzxj words"], recipe="v3").blobs["corrections"][
+    table = weighed(["speling is hard for Korrectud", "qzxjqzxj words"], recipe="v3").blobs.load(CORRECTIONS)[
         "table"
     ]
     assert table.to_pydict()["correction"] == ["corrected", "spelling"]
@@ -222,16 +223,16 @@ def test_cuts_do_not_change_the_result(monkeypatch):
     monkeypatch.setattr(spelling, "UNIT_WORDS", 2)
     monkeypatch.setattr(spelling, "UNIT_ROWS", 50)
     cut = weighed(noisy_texts(), cores=3, threads=2, partition="paper").blobs
-    assert len(whole["corrections"]["table"]) > 2
-    assert cut["corrections"]["table"] == whole["corrections"]["table"]
+    assert len(whole.load(CORRECTIONS)) > 2
+    assert cut.load(CORRECTIONS) == whole.load(CORRECTIONS)
     for name, key in (("edits", "row"), ("edits", "token"), ("weights", "indices"), ("weights", "data")):
         assert cut[name][key].tolist() == whole[name][key].tolist()
 
 
 def new_words(texts, finished):
     settings = finished.job.settings
-    words, ids, indptr = stage.correct_new(
-        tokens_of(from_list(texts), settings), finished.blobs["spelling"], settings
+    words, ids, indptr = apply.correct_new(
+        tokens_of(from_list(texts), settings), finished.blobs.load(SPELLING), settings
     )
     return [" ".join(words.take(ids[start:stop]).to_pylist()) for start, stop in pairwise(indptr)]
 
@@ -239,10 +240,10 @@ def new_words(texts, finished):
 def test_stored_texts_are_corrected_as_before_without_a_lexicon(monkeypatch):
     texts = noisy_texts() + CLOSE
     finished = weighed(texts)
-    right = stage.corrected_texts(
-        from_list(texts), finished.blobs["edits"], finished.job.settings
+    right = apply.corrected_texts(
+        from_list(texts), finished.blobs.load(EDITS), finished.job.settings
     ).to_pylist()
-    for module in (survey, stage):
+    for module in (survey, apply):
         monkeypatch.setattr(module, "lexicon", None)
     assert new_words(texts, finished) == [text.lower().replace("-", "") for text in right]
 

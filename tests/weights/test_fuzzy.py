@@ -9,7 +9,7 @@ from rapidfuzz.process import cdist
 
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.weights import fuzzy as join
+from textcomb_workers.weights import fuzzy
 
 # `a`, `A` and `š` share a class of letters.
 WORDS = st.lists(st.text("abcAšł", min_size=1, max_size=12), unique=True, max_size=40)
@@ -24,15 +24,15 @@ def reference(queries, terms, similarity):
 
 
 def self_join(terms, similarity, size):
-    order = join.by_length(from_list(terms))
+    order = fuzzy.by_length(from_list(terms))
     ordered, starts = from_list(terms).take(order), range(0, len(terms) + 1, size)
-    parts = [join.earlier_matches(ordered, start, start + size, float(similarity)) for start in starts]
-    return join.symmetric(order[np.hstack(parts)], len(terms)).toarray()
+    parts = [fuzzy.earlier_matches(ordered, start, start + size, float(similarity)) for start in starts]
+    return fuzzy.symmetric(order[np.hstack(parts)], len(terms)).toarray()
 
 
 @given(WORDS, WORDS, SIMILARITIES)
 def test_matches_equal_the_definition(queries, terms, similarity):
-    found = join.matches(from_list(queries), from_list(terms), float(similarity))
+    found = fuzzy.matches(from_list(queries), from_list(terms), float(similarity))
     assert np.array_equal(found.toarray(), reference(queries, terms, similarity))
 
 
@@ -43,7 +43,7 @@ def test_the_ranges_of_a_self_join_cover_each_pair_once(terms, similarity, size)
 
 @pytest.mark.parametrize("length", [6, 20, 64])
 def test_many_blocks_and_the_longest_words(length, monkeypatch):
-    monkeypatch.setattr(join, "_BLOCK", 150)
+    monkeypatch.setattr(fuzzy, "_BLOCK", 150)
     generator = np.random.default_rng(length)
     sizes = generator.integers(length - 3, length + 1, 900)
     terms = sorted({"".join(generator.choice(list("abc"), size, p=[0.7, 0.2, 0.1])) for size in sizes})
@@ -53,7 +53,7 @@ def test_many_blocks_and_the_longest_words(length, monkeypatch):
 
 
 def test_a_similarity_that_matches_everything_is_refused(monkeypatch):
-    monkeypatch.setattr(join, "MOST_MATCHES", 100)
+    monkeypatch.setattr(fuzzy, "MOST_MATCHES", 100)
     terms = from_list(f"word{number}" for number in range(50))
     with pytest.raises(InputError, match="Raise it"):
-        join.matches(terms, terms, 0.2)
+        fuzzy.matches(terms, terms, 0.2)

@@ -8,15 +8,19 @@ from benchmarks.corpora import run_part
 from textcomb import InputError
 from textcomb.execution import request
 from textcomb_workers.pipelines import WEIGHING
-from textcomb_workers.weights.stages import matrix
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 PLAIN = {"stem": False, "stop_list": "none", "corrector": "none", "language": "en"}
 corpora = st.lists(st.lists(st.text("abc", min_size=2, max_size=3), min_size=1).map(" ".join), min_size=1)
 
 
 def weigh(texts, **options):
-    blobs = run_part(WEIGHING, ["weights", "terms"], texts, **options).blobs
-    return matrix(blobs["weights"]), blobs["terms"]["terms"].to_pylist(), blobs["terms"]["labels"].to_pylist()
+    blobs = run_part(WEIGHING, [WEIGHTS, TERMS], texts, **options).blobs
+    return (
+        blobs.load(WEIGHTS).matrix(),
+        blobs.load(TERMS).terms.to_pylist(),
+        blobs.load(TERMS).labels.to_pylist(),
+    )
 
 
 @given(corpora, st.sampled_from(["words", "chars"]), st.sampled_from(["cosine", "dice"]))

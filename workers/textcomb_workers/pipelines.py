@@ -1,77 +1,63 @@
 """The stages of each kind of job, in order."""
 
-from dataclasses import dataclass
-
 from textcomb_workers.duplicates import stages as duplicates
-from textcomb_workers.embeddings import stages as embed
+from textcomb_workers.duplicates.data import DUPLICATES
+from textcomb_workers.embeddings import stages as embeddings
 from textcomb_workers.engine.job import Kind
-from textcomb_workers.engine.stage import Stage
-from textcomb_workers.map import assign_stages as assign
-from textcomb_workers.map import stages as map
+from textcomb_workers.engine.stage import Pipeline
+from textcomb_workers.map import assign_stages
+from textcomb_workers.map import stages as batch_map
+from textcomb_workers.map.data import ASSIGNED, CLASSIFIER, MAP, MAP_ERRORS, NORMS, ONLINE, PLACEMENT, REGIONS
 from textcomb_workers.map.online import stages as online_map
-from textcomb_workers.pairs import listing_stages as pairs_listed
+from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
-from textcomb_workers.spelling import correct
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
+from textcomb_workers.spelling import correcting_stages
 from textcomb_workers.spelling import stages as spelling
-from textcomb_workers.text import stages as count
-from textcomb_workers.text import vocabulary
-from textcomb_workers.weights import fuzzy_stages as join
-from textcomb_workers.weights import stages as weigh
-from textcomb_workers.weights import terms
+from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLING
+from textcomb_workers.text import stages as text
+from textcomb_workers.text.data import INPUT
+from textcomb_workers.weights import stages as weights
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 
-
-@dataclass(frozen=True)
-class Pipeline:
-    stages: tuple[Stage, ...]
-    results: tuple[str, ...]  # the blob families that the client collects
-
-    def __post_init__(self) -> None:
-        assert len({stage.name for stage in self.stages}) == len(self.stages), (
-            "plans find a stage by its name"
-        )
-
-    def spent_after(self, position: int) -> list[str]:
-        """The blob families that can be deleted once the stage at this position has ended."""
-        needed = set(self.results).union(*(stage.reads for stage in self.stages[position + 1 :]))
-        return [name for name in self.stages[position].reads if name not in needed]
-
-
-# From texts to the blob `weights`.
-WEIGHING = (
-    *count.STAGES,
-    *vocabulary.STAGES,
-    *spelling.STAGES,
-    *terms.STAGES,
-    *correct.STAGES,
-    *join.STAGES,
-    *weigh.STAGES,
-)
+WEIGHING = (*text.STAGES, *spelling.STAGES, *weights.STAGES)  # from texts to WEIGHTS
 
 # What a result keeps in model/, for `assign`, `similar` and `recut`.
-MODEL = ("spelling", "corrections", "edits", "weights", "terms", "distinct", "map", "placement", "regions")
+MODEL = (
+    SPELLING,
+    CORRECTIONS,
+    EDITS,
+    WEIGHTS,
+    TERMS,
+    DISTINCT,
+    MAP,
+    CLASSIFIER,
+    NORMS,
+    ONLINE,
+    PLACEMENT,
+    REGIONS,
+)
 
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
         (
-            *embed.STAGES,  # first, so that a model that cannot be loaded costs no other work
+            *embeddings.STAGES,  # first, so that a model that cannot be loaded costs no other work
             *WEIGHING,
             *duplicates.STAGES,
             *pairs.STAGES,
-            *pairs_listed.STAGES,
-            *map.STAGES,
+            *listing_stages.STAGES,
+            *batch_map.STAGES,
             *online_map.STAGES,
         ),
-        results=(*MODEL, "input", "graph", "listed", "duplicates", *map.RESULTS),
+        results=(*MODEL, INPUT, GRAPH, LISTED, DUPLICATES, MAP_ERRORS),
     ),
     "correct": Pipeline(
-        (*count.STAGES, *vocabulary.STAGES, *spelling.STAGES, *correct.STAGES, *correct.TEXT_STAGES),
-        results=("input", "corrected", "corrections", "edits", "spelling"),
+        (*text.STAGES, *spelling.STAGES, *correcting_stages.TEXT_STAGES),
+        results=(INPUT, CORRECTED, CORRECTIONS, EDITS, SPELLING),
     ),
-    "duplicates": Pipeline(
-        (*count.STAGES, *vocabulary.STAGES, *duplicates.STAGES), results=("input", "duplicates")
-    ),
+    "duplicates": Pipeline((*text.STAGES, *duplicates.STAGES), results=(INPUT, DUPLICATES)),
     "assign": Pipeline(
-        (*embed.STAGES, *count.STAGES, *vocabulary.STAGES, *duplicates.STAGES, *assign.STAGES),
-        results=("input", "assigned", "duplicates"),
+        (*embeddings.STAGES, *text.STAGES, *duplicates.STAGES, *assign_stages.STAGES),
+        results=(INPUT, ASSIGNED, DUPLICATES),
     ),
 }

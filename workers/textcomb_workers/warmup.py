@@ -4,14 +4,15 @@ import random
 
 import pyarrow as pa
 
+from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Job, Kind
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.engine.threads import run_stages
-from textcomb_workers.languages.lexicon import lexicon
 from textcomb_workers.languages.names import CORRECTED
-from textcomb_workers.map import assign_stages as assign
 from textcomb_workers.pairs import methods
+from textcomb_workers.pipelines import MODEL, PIPELINES
 from textcomb_workers.settings import Settings
+from textcomb_workers.spelling.dictionary.lexicon import lexicon
+from textcomb_workers.text.data import INPUT, Shard
 
 _TOPICS = (
     "my parcel is late and the courier lost the delivery delivry again",
@@ -25,16 +26,15 @@ def warm_up() -> None:
     generator = random.Random(0)
     texts = [" ".join(generator.sample(topic.split(), 6)) for topic in _TOPICS * 20]
     texts += [f"{_TOPICS[0]} {ending}" for ending in ("tomorrow", "tomorow", "tomorrow!")]
-    model = _run("run", texts, Settings(), {})
-    _run("assign", texts, Settings(), {f"model/{name}": model[name] for name in assign.MODEL_BLOBS})
-    _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), {})
+    model = _run("run", texts, Settings(), Blobs())
+    _run("assign", texts, Settings(), model.only(MODEL))
+    _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), Blobs())
 
 
-def _run(kind: Kind, texts: list[str], settings: Settings, blobs: dict[str, Blob]) -> dict[str, Blob]:
-    blobs["input/0"] = {"rows": pa.table({"text": texts})}
-    run_stages(
-        Job(kind, settings, Columns(("text",)), (0, len(texts)), 2), blobs, 1, lambda phase, share: None
-    )
+def _run(kind: Kind, texts: list[str], settings: Settings, blobs: Blobs) -> Blobs:
+    blobs.save(INPUT[0], Shard(pa.table({"text": texts})))
+    job = Job(kind, settings, Columns(("text",)), (0, len(texts)), 2)
+    run_stages(PIPELINES[kind], job, blobs, 1, lambda phase, share: None)
     return blobs
 
 

@@ -18,6 +18,7 @@ from textcomb.cli.options import (
 from textcomb.cli.outputs import check_outputs, write_editable, write_output
 from textcomb.cli.terminal import say, show
 from textcomb_workers.languages.names import CORRECTED, NAMES
+from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
 
 
 @click.command()
@@ -42,7 +43,7 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     check_outputs([output, changes], [*inputs, options["corrections"]])
     with progress_display() as listener:
         finished = finish("correct", list(inputs), progress=listener, **options)
-    made, language = finished.blobs["corrections"]["table"], finished.blobs["spelling"]["language"]
+    made, language = finished.blobs.load(CORRECTIONS), finished.blobs.load(SPELLING).language
     write_output(tables.corrected(finished), output)
     if changes:
         write_editable(made, changes)
@@ -50,5 +51,5 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
         say(note)
     if language not in CORRECTED:
         say(f"{NAMES[language].title()} has no corrector. If the texts are in en, es or pl, give --language.")
-    count, rows = len(finished.blobs["edits"]["row"]), finished.job.rows
+    count, rows = len(finished.blobs.load(EDITS).row), finished.job.rows
     show(f"Words corrected: {count:,} in {rows:,} rows of {NAMES[language].title()}. Written to {output}")

@@ -11,7 +11,7 @@ from textcomb.cli.terminal import say, show
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
-    from textcomb.execution.detached import JobHandle
+    from textcomb.detached import JobHandle
 
 job_argument = together(click.argument("job"), broker_option(required=True))
 
@@ -94,6 +94,6 @@ def delete(job: str, broker: str) -> None:
 
 
 def _attach(job: str, broker: str) -> "JobHandle":
-    from textcomb.execution.detached import attach
+    from textcomb.detached import attach
 
     return attach(job, broker)

@@ -22,7 +22,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @json_option
 def status(job: str, broker: str, as_json: bool) -> None:
     """Show a job's stage, progress, time left and workers."""
-    from textcomb.execution.detached import JobHandle
+    from textcomb.detached import JobHandle
     from textcomb_workers.cluster.status import NO_WORKER
 
     found = JobHandle(job.strip(), broker).status()

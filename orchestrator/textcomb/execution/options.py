@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from textcomb import inputs as readers
 from textcomb.execution.request import Request
+from textcomb.inputs import read, read_small_table, read_text
 from textcomb.inputs.source import ReadOptions
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
@@ -42,7 +42,7 @@ def prepare(
     settings = Settings.choose(
         corrections=_corrections(corrections), stop_words=_stop_words(stop_words), **options
     )
-    return Request(kind, settings, readers.read(inputs, reading), load_embeddings(embeddings))
+    return Request(kind, settings, read(inputs, reading), load_embeddings(embeddings))
 
 
 def take_read_options(options: dict[str, Any]) -> ReadOptions:
@@ -73,7 +73,7 @@ def load_embeddings(given: FileName | np.ndarray | None) -> np.ndarray | None:
 def _corrections(given: FileName | Mapping[str, str] | None) -> list[tuple[str, str]]:
     """Pairs of word and correction. A blank correction forbids a change, as the word itself does."""
     if isinstance(given, str | os.PathLike):
-        table = readers.read_small_table(Path(given))
+        table = read_small_table(Path(given))
         if not {"word", "correction"} <= set(table.column_names):
             raise InputError(f"{given} needs the columns word and correction, as corrections.csv has them.")
         pairs = list(zip(table["word"].to_pylist(), table["correction"].to_pylist(), strict=True))
@@ -85,5 +85,5 @@ def _corrections(given: FileName | Mapping[str, str] | None) -> list[tuple[str, 
 
 def _stop_words(given: FileName | Iterable[str] | None) -> list[str]:
     """The words of a file or a list, however they are separated."""
-    text = readers.read_text(Path(given)) if isinstance(given, str | os.PathLike) else " ".join(given or ())
+    text = read_text(Path(given)) if isinstance(given, str | os.PathLike) else " ".join(given or ())
     return sorted(set(tokenise(from_list([text])).words.to_pylist())) if text else []

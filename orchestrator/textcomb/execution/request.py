@@ -8,10 +8,12 @@ import pyarrow as pa
 
 from textcomb.execution.progress import Listener, Progress
 from textcomb.inputs.source import Source, join_batches
+from textcomb_workers.embeddings.data import UPLOADED
+from textcomb_workers.engine.blobs import Blobs, Fields, to_fields
 from textcomb_workers.engine.job import Job, Kind
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
+from textcomb_workers.text.data import INPUT, Shard
 
 SHARD_BYTES = 8 << 20
 SHARD_ROWS = 100_000
@@ -23,17 +25,17 @@ class Request:
     settings: Settings
     source: Source
     embeddings: np.ndarray | None = None  # a row per input row
-    blobs: dict[str, Blob] = field(default_factory=dict)  # the stored model, for `assign`
+    blobs: Blobs = field(default_factory=Blobs)  # the stored model, for `assign`
 
-    def upload(self, put: Callable[[str, Blob], None], cores: int, listener: Listener) -> Job:
+    def upload(self, put: Callable[[str, Fields], None], cores: int, listener: Listener) -> Job:
         """Stream the input into a store, a shard at a time, and describe the job that will read it."""
         starts = [0]
         for shard, rows in enumerate(self._shards()):
-            put(f"input/{shard}", {"rows": rows})
+            put(INPUT[shard].name, to_fields(Shard(rows)))
             starts.append(starts[-1] + len(rows))
             if self.embeddings is not None:
                 vectors = np.array(self.embeddings[starts[-2] : starts[-1]], np.float32, order="C")
-                put(f"embeddings/{shard}", {"vectors": vectors})
+                put(UPLOADED[shard].name, to_fields(vectors))
             listener(Progress("read", None, f"{starts[-1]:,} rows"))
         if starts[-1] == 0:
             raise InputError(f"There are no rows in {self.source.name}. Give at least one text.")
@@ -73,14 +75,9 @@ class Request:
 @dataclass
 class Finished:
     job: Job
-    blobs: dict[str, Blob]  # every blob of the pipeline's result families
+    blobs: Blobs  # every blob of the pipeline's result families
     seconds: dict[str, float]  # wall time of each phase, in order
     notes: list[str]  # the source's
 
-    def shards(self, family: str) -> list[Blob]:
-        """The blobs `family/0`, `family/1` and so on."""
-        count = sum(name.startswith(f"{family}/") for name in self.blobs)
-        return [self.blobs[f"{family}/{index}"] for index in range(count)]
-
     def input(self) -> pa.Table:
-        return join_batches([blob["rows"] for blob in self.shards("input")])
+        return join_batches([shard.rows for shard in self.blobs.load_all(INPUT)])

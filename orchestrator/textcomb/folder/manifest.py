@@ -8,7 +8,7 @@ from typing import Any
 
 from textcomb_workers.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 RUN = "run.json"
 STAGING = ".textcomb-partial-"  # files are written in a hidden folder of this name, then moved
 
@@ -31,7 +31,7 @@ def read_info(folder: Path) -> dict[str, Any] | None:
 def write_info(staged: Path, info: dict[str, Any], untouched: dict[str, int | None]) -> None:
     """Write run.json, listing the files beside it and the `untouched` ones that they will join."""
     files = untouched | {name: checksum(staged, name) for name in files_in(staged)}
-    whole = {"application": "textcomb", "format": FORMAT} | info | {"files": dict(sorted(files.items()))}
+    whole = {"application": "textcomb"} | info | {"format": FORMAT, "files": dict(sorted(files.items()))}
     (staged / RUN).write_text(json.dumps(whole, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 

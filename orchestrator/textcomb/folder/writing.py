@@ -8,20 +8,22 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from textcomb.folder.blobs import write_blob
-from textcomb.folder.manifest import check_destination, read_info, write_info
+from textcomb.folder.manifest import FORMAT, check_destination, read_info, write_info
+from textcomb.folder.model import NAMES, Names, write_model
 from textcomb.folder.reading import read_result
 from textcomb.folder.staging import staging
 from textcomb.outputs.report.page import write_page
 from textcomb.outputs.report.picture import write_picture
 from textcomb.outputs.writers import write_table
-from textcomb.result import Result
 from textcomb.results import given_names
+from textcomb.results.data import ResultData
 from textcomb.results.queries import stored_rows
+from textcomb_workers.engine.blobs import Blobs, to_fields
 from textcomb_workers.errors import InputError
+from textcomb_workers.map.data import PLACEMENT, REGIONS
 
 
-def write_result(result: Result, folder: Path, overwrite: bool, report_texts: bool) -> list[Path]:
+def write_result(result: ResultData, folder: Path, overwrite: bool, report_texts: bool) -> list[Path]:
     check_destination(folder, overwrite)
     started, precious, kept = time.perf_counter(), _inherit_names(result, folder), list[Path]()
     result.info = result.info | {"report_texts": report_texts}
@@ -40,35 +42,37 @@ def write_result(result: Result, folder: Path, overwrite: bool, report_texts: bo
     return kept
 
 
-def write_recut(result: Result, folder: Path) -> list[Path]:
+def write_recut(result: ResultData, folder: Path) -> list[Path]:
     """Bring the folder that `result` was recut from up to date."""
     kept: list[Path] = []
     with staging(folder, kept) as staged:
         _write_clustering(result, staged)
-        write_info(staged, result.info, untouched=(read_info(folder) or {})["files"])
+        files = (read_info(folder) or {})["files"]
+        if result.info["format"] == FORMAT:
+            write_model(staged, result.model.only([REGIONS]))
+        else:
+            write_model(staged, result.model)
+            files = {name: crc for name, crc in files.items() if not name.startswith("model/")}
+        write_info(staged, result.info, untouched=files)
     return kept
 
 
-def _write_bulk(result: Result, staged: Path) -> None:
-    for name, blob in result.model.items():
-        if name != "regions":
-            write_blob(staged / "model", name, blob)
+def _write_bulk(result: ResultData, staged: Path) -> None:
+    write_model(staged, result.model)
     terms = "".join(f"{term}\n" for term in result.vocabulary.to_pylist())
     (staged / "vocabulary.txt").write_text(terms, "utf-8", newline="\n")
     write_table(result.corrections, staged / "corrections.csv")
 
 
-def _write_clustering(result: Result, staged: Path) -> None:
+def _write_clustering(result: ResultData, staged: Path) -> None:
     """The files that depend on how the cells are grouped."""
     write_table(result.clusters, staged / "clusters.csv")
     _write_parquet(result.documents, staged / "documents.parquet")
     write_picture(result, staged / "map.png")
     write_page(result, staged / "report.html", texts=result.info["report_texts"])
     described = {level: list(map(asdict, items)) for level, items in result.described.items()}
-    write_blob(
-        staged / "model", "names", {"given": list(map(asdict, result.given_names)), "described": described}
-    )
-    write_blob(staged / "model", "regions", result.model["regions"])
+    names = Names(list(map(asdict, result.given_names)), described)
+    write_model(staged, Blobs({NAMES.name: to_fields(names)}))
 
 
 def _write_parquet(table: pa.Table, path: Path) -> None:
@@ -78,21 +82,21 @@ def _write_parquet(table: pa.Table, path: Path) -> None:
     pq.write_table(table, path, use_dictionary=False, write_statistics=False, column_encoding=whole)
 
 
-def _inherit_names(result: Result, folder: Path) -> list[str]:
+def _inherit_names(result: ResultData, folder: Path) -> list[str]:
     """Give `result` the names that the user gave in the result that it replaces.
 
     Returns the files to keep because some of their names found no place.
     """
     try:
-        earlier = read_result(folder)
+        earlier = read_result(folder, ResultData)
     except InputError:  # no result, or a damaged one, whose edited files are kept all the same
         return []
     missing = [name for name in earlier.given_names if name not in result.given_names]
     if missing:
         rows = stored_rows(earlier, result.texts)
-        old_cells = earlier.model["placement"]["cell"][rows[rows >= 0]]
-        new_cells = result.model["placement"]["cell"][rows >= 0]
-        carried = given_names.carry_over(missing, old_cells, new_cells, result.model["regions"]["cluster"])
+        old_cells = earlier.model.load(PLACEMENT).cell[rows[rows >= 0]]
+        new_cells = result.model.load(PLACEMENT).cell[rows >= 0]
+        carried = given_names.carry_over(missing, old_cells, new_cells, result.regions())
         result.given_names = carried + result.given_names
     shown = {item.name for item in result.describe()}
     return [] if all(name.name in shown for name in missing) else ["clusters.csv"]

@@ -14,8 +14,11 @@ from textcomb.execution import embedded
 from textcomb.execution.request import Request
 from textcomb.inputs.source import join_batches
 from textcomb.result import Result
+from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.errors import InputError
 from textcomb_workers.pairs import methods
+from textcomb_workers.pairs.data import GRAPH
+from textcomb_workers.weights.data import WEIGHTS
 
 SAMPLE_BYTES = 12 << 20
 SAMPLE_ROWS = 80_000
@@ -103,9 +106,9 @@ def _run(request: Request, rows: pa.Table, numbers: np.ndarray, threads: int) ->
         Result.from_finished(finished).save(Path(folder) / "result")
     seconds = finished.seconds | {"write": time.perf_counter() - started}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    blobs = [finished.blobs["weights"], *finished.shards("graph"), {"rows": rows, "vectors": embeddings}]
-    stored = sum(getattr(value, "nbytes", 0) for blob in blobs for value in blob.values())
-    return Trial(len(rows), seconds, peak, stored, len(finished.blobs["weights"]["data"]) / len(rows))
+    weights, graph = finished.blobs.load(WEIGHTS), concatenated(finished.blobs.load_all(GRAPH))
+    stored = sum(getattr(value, "nbytes", 0) for value in (*weights, *graph, rows, embeddings))
+    return Trial(len(rows), seconds, peak, stored, len(weights.data) / len(rows))
 
 
 def _along_line(x0: float, y0: float, x1: float, y1: float, x: float) -> float:

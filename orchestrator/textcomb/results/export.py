@@ -1,16 +1,12 @@
 """The user's rows, with the results beside them."""
 
-from typing import TYPE_CHECKING
-
 import pyarrow as pa
 
 from textcomb.inputs.source import TEXT, unused_name
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
+from textcomb.results.data import ResultData
 
 
-def export_table(result: "Result") -> pa.Table:
+def export_table(result: ResultData) -> pa.Table:
     """The input's columns, unchanged, then ours. One of ours whose name is taken is prefixed `textcomb_`."""
     documents = result.documents
     names = pa.array([item.name for item in result.describe()], TEXT)

@@ -1,40 +1,43 @@
 """Asking a finished map about new texts."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb import inputs as readers
 from textcomb.execution.choice import execute
 from textcomb.execution.options import load_embeddings, take_read_options
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Request
+from textcomb.inputs import read
 from textcomb.results import tables
+from textcomb.results.data import ResultData
+from textcomb_workers.duplicates.data import DUPLICATES
+from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.assign_stages import MODEL_BLOBS
+from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.pairs.data import DISTINCT
 from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.text.rows import texts_of
+from textcomb_workers.weights.data import TERMS, WEIGHTS
 from textcomb_workers.weights.new_texts import weigh_new
-from textcomb_workers.weights.stages import as_blob
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
 
 SHARED_WORDS = 8
 
 
-def stored_rows(result: "Result", texts: pa.Array) -> np.ndarray:
+def stored_rows(result: ResultData, texts: pa.Array) -> np.ndarray:
     """For each text, the first row of the result that has exactly this text, or -1."""
     rows = np.flatnonzero(pc.is_in(result.texts, texts))  # few, so the table of them below is small
     return np.append(rows, -1)[pc.index_in(texts, result.texts.take(rows)).fill_null(-1).to_numpy()]
 
 
 def assign(
-    result: "Result",
+    result: ResultData,
     inputs: Any,
     *,
     embeddings: Any = None,
@@ -56,39 +59,35 @@ def assign(
         report(
             "This map was made with --embeddings. Without them, new texts are placed by their words alone."
         )
-    model = {f"model/{name}": result.model[name] for name in MODEL_BLOBS}
-    request = Request(
-        "assign", result.settings, readers.read(inputs, reading), load_embeddings(embeddings), model
-    )
+    model = result.model.only([key for stage in PIPELINES["assign"].stages for key in stage.reads])
+    request = Request("assign", result.settings, read(inputs, reading), load_embeddings(embeddings), model)
     finished = execute(request, broker, jobs, None, progress)
     for note in finished.notes:
         report(note)
 
-    rows, parts = finished.input(), finished.shards("assigned")
+    rows, placed = finished.input(), concatenated(finished.blobs.load_all(ASSIGNED))
     texts = texts_of(rows, finished.job.columns)
-    placed = {key: np.concatenate([part[key] for part in parts]) for key in ("cell", "fit", "novel")}
     stored = stored_rows(result, texts)
     seen = stored >= 0
-    for key in ("cell", "fit"):
-        placed[key][seen] = result.model["placement"][key][stored[seen]]
-    placed["novel"][seen] = False
+    cell, fit = result.model.load(PLACEMENT)
+    placed.cell[seen], placed.fit[seen], placed.novel[seen] = cell[stored[seen]], fit[stored[seen]], False
     ids, duplicate_of = (
         tables.ids_of(rows, finished.job.columns),
-        finished.blobs["duplicates"]["duplicate_of"],
+        finished.blobs.load(DUPLICATES).duplicate_of,
     )
-    documents = tables.documents(ids, texts, placed, result.model["regions"], duplicate_of)
-    return documents.append_column("novel", pa.array(placed["novel"]))
+    documents = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of)
+    return documents.append_column("novel", pa.array(placed.novel))
 
 
-def similar(result: "Result", text: str, count: int) -> pa.Table:
+def similar(result: ResultData, text: str, count: int) -> pa.Table:
     if count < 1:
         raise InputError("Ask for at least one similar document.")
     query = from_list([text.encode(errors="replace").decode()])
     [row] = stored_rows(result, query)
     weights = result.tfidf[[row]] if row >= 0 else weigh_new(query, result.model, result.settings)
     count = min(count, len(result.documents))
-    stored, distinct = result.model["weights"], result.model["distinct"]
-    [rows], [scores] = nearest(as_blob(weights), stored, count, result.settings.measure, distinct)
+    stored, distinct = result.model.load(WEIGHTS), result.model.load(DISTINCT)
+    [rows], [scores] = nearest(SparseRows.of(weights), stored, count, result.settings.measure, distinct)
     rows, scores = rows[rows >= 0], scores[rows >= 0]
 
     products = (result.tfidf[rows] * weights[:, : result.tfidf.shape[1]]).tocsr()
@@ -96,7 +95,7 @@ def similar(result: "Result", text: str, count: int) -> pa.Table:
         products.indices[start:stop][np.argsort(-products.data[start:stop], kind="stable")[:SHARED_WORDS]]
         for start, stop in zip(products.indptr, products.indptr[1:], strict=False)
     ]
-    labels, found = result.model["terms"]["labels"], result.documents.take(rows)
+    labels, found = result.model.load(TERMS).labels, result.documents.take(rows)
     return pa.table(
         {
             "row": found["row"],

@@ -14,6 +14,9 @@ from textcomb.execution.request import Finished
 from textcomb.results.scores import confusion
 from textcomb.results.tables import STATUSES
 from textcomb_workers import __version__
+from textcomb_workers.map.data import MAP, MAP_ERRORS
+from textcomb_workers.spelling.data import CORRECTIONS, SPELLING
+from textcomb_workers.weights.data import WEIGHTS
 
 MAX_LABELS = 2000  # a column with more values than this holds ids or texts, not classes
 
@@ -23,12 +26,12 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
     statuses = {
         status["values"]: status["counts"] for status in pc.value_counts(documents["status"]).to_pylist()
     }
-    rows, cols, _ = blobs["map"]["codebook"].shape
+    rows, cols, _ = blobs.load(MAP).codebook.shape
     libraries = {library.__name__: library.__version__ for library in (np, scipy, numba, pa)}
     return {
         "input": job.name,
         "columns": asdict(job.columns),
-        "language": blobs["spelling"]["language"],
+        "language": blobs.load(SPELLING).language,
         "embeddings": job.embeddings,
         "map": [rows, cols],
         "settings": asdict(job.settings),
@@ -37,12 +40,12 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
             "rows": job.rows,
             **{status: statuses.get(status, 0) for status in STATUSES},
             "duplicates": job.rows - documents["duplicate_of"].null_count,
-            "corrections": pc.sum(blobs["corrections"]["table"]["count"], min_count=0).as_py(),
-            "terms": blobs["weights"]["terms"],
+            "corrections": pc.sum(blobs.load(CORRECTIONS)["count"], min_count=0).as_py(),
+            "terms": blobs.load(WEIGHTS).columns,
             "pairs": job.rows * (job.rows - 1) // 2,
         },
         "seconds": {phase: round(seconds, 3) for phase, seconds in finished.seconds.items()},
-        "quality": dict(blobs["map_scores"]),
+        "quality": blobs.load(MAP_ERRORS)._asdict(),
         "notes": list(finished.notes),
     }
 

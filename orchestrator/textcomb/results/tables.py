@@ -5,9 +5,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb.execution.request import Finished
+from textcomb_workers.duplicates.data import DUPLICATES
+from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.engine.job import Columns
-from textcomb_workers.engine.stage import Blob
+from textcomb_workers.map.data import Assigned, Placement, Regions
 from textcomb_workers.pairs.copies import expand
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
+from textcomb_workers.spelling.data import CORRECTED
 
 STATUSES = ("ok", "empty", "no_terms")
 
@@ -20,9 +24,13 @@ def ids_of(rows: pa.Table, columns: Columns) -> pa.Array:
 
 
 def documents(
-    ids: pa.Array, texts: pa.Array, placement: Blob, regions: Blob, duplicate_of: np.ndarray
+    ids: pa.Array,
+    texts: pa.Array,
+    placement: Placement | Assigned,
+    regions: Regions,
+    duplicate_of: np.ndarray,
 ) -> pa.Table:
-    cell = placement["cell"]
+    cell = placement.cell
     unplaced = np.flatnonzero(cell < 0)
     status = np.zeros(len(cell), np.int8)
     status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), r"[^\s\pZ\pC]"), 2, 1)
@@ -33,7 +41,7 @@ def documents(
             "status": pa.array(STATUSES).take(status),
             "cell": _unless_negative(cell),
             "cluster": cluster_column(cell, regions),
-            "fit": pa.array(placement["fit"], mask=cell < 0),
+            "fit": pa.array(placement.fit, mask=cell < 0),
             "duplicate_of": _unless_negative(duplicate_of),
         }
     )
@@ -44,14 +52,13 @@ def groups_of(cell: np.ndarray, group_of_cell: np.ndarray) -> np.ndarray:
     return np.append(group_of_cell, -1).astype(np.int32)[cell]
 
 
-def cluster_column(cell: np.ndarray, regions: Blob) -> pa.Array:
-    return _unless_negative(groups_of(cell, regions["cluster"]))
+def cluster_column(cell: np.ndarray, regions: Regions) -> pa.Array:
+    return _unless_negative(groups_of(cell, regions.cluster))
 
 
 def neighbours(finished: Finished) -> pa.Table:
-    blocks = finished.shards("graph")
-    others, scores = (np.concatenate([block[key] for block in blocks]) for key in ("neighbours", "scores"))
-    others, scores = expand(finished.blobs["distinct"], others, scores, finished.job.settings.neighbours)
+    graph, distinct = concatenated(finished.blobs.load_all(GRAPH)), finished.blobs.load(DISTINCT)
+    others, scores = expand(distinct, *graph, finished.job.settings.neighbours)
     found = others >= 0
     ranks = np.broadcast_to(np.arange(1, others.shape[1] + 1, dtype=np.int32), others.shape)
     return pa.table(
@@ -65,22 +72,22 @@ def neighbours(finished: Finished) -> pa.Table:
 
 
 def pairs(finished: Finished) -> pa.Table:
-    return pa.concat_tables(pa.table(blob) for blob in finished.shards("listed"))
+    return pa.concat_tables(pa.table(part._asdict()) for part in finished.blobs.load_all(LISTED))
 
 
 def corrected(finished: Finished) -> pa.Table:
-    texts = pa.chunked_array([blob["text"] for blob in finished.shards("corrected")])
+    texts = pa.chunked_array(finished.blobs.load_all(CORRECTED))
     return pa.table({"id": ids_of(finished.input(), finished.job.columns), "text": texts})
 
 
 def duplicates(finished: Finished) -> pa.Table:
-    found = finished.blobs["duplicates"]
+    found = finished.blobs.load(DUPLICATES)
     return pa.table(
         {
             "row": np.arange(finished.job.rows),
             "id": ids_of(finished.input(), finished.job.columns),
-            "duplicate_of": _unless_negative(found["duplicate_of"]),
-            "score": pa.array(found["score"], mask=found["duplicate_of"] < 0),
+            "duplicate_of": _unless_negative(found.duplicate_of),
+            "score": pa.array(found.score, mask=found.duplicate_of < 0),
         }
     )
 

@@ -119,3 +119,7 @@ class Broker:
             else "Check that Redis is running there, and that --broker has the right host, port and scheme."
         )
         return BrokerError(f"Cannot reach Redis at {self.address} ({str(error).rstrip('.')}). {remedy}")
+
+
+def job_key(job_id: str, part: str = "") -> str:
+    return f"{PREFIX}job:{job_id}" + (part and f":{part}")

@@ -1,7 +1,5 @@
 """A worker's copies of the blobs it has loaded: fetched once, then mapped by all of its processes."""
 
-import json
-import mmap
 import os
 import secrets
 import shutil
@@ -12,11 +10,10 @@ from urllib.parse import quote
 from textcomb_workers.cluster import store
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.engine import codec
-from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.engine.blobs import Fields, family
 
 SPARE_DISK_BYTES = 256 << 20
 STALLED_SECONDS = 2  # a sibling's download that has not grown for this long is not waited for
-_TRAILER = 8  # a file is the image, its fields as JSON, and the image's size in this many bytes
 
 
 class Cache:
@@ -25,12 +22,12 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def load(self, broker: Broker, job_id: str, name: str) -> Blob:
+    def load(self, broker: Broker, job_id: str, name: str) -> Fields:
         path = self.folder / job_id / family(name) / quote(name, safe="")
         try:
             if not path.exists():
                 self._download(broker, job_id, name, path)
-            return _mapped(path)
+            return codec.read_file(path)
         except OSError:  # the disk is full, or the file was swept away just now
             return store.read(broker, name, store.find(broker, job_id, name))
 
@@ -62,9 +59,7 @@ class Cache:
                 store.copy(
                     broker, name, manifest, lambda offset, data: _write_at(file.fileno(), offset, data)
                 )
-                file.seek(manifest["size"])
-                file.write(json.dumps(manifest["fields"]).encode())
-                file.write(manifest["size"].to_bytes(_TRAILER))
+                codec.end_file(file, manifest["fields"], manifest["size"])
         except BaseException:
             partial.unlink(missing_ok=True)
             raise
@@ -83,10 +78,3 @@ def _wait_while_growing(partial: Path) -> None:
             time.sleep(0.002)
     except FileNotFoundError:
         return
-
-
-def _mapped(path: Path) -> Blob:
-    with path.open("rb") as file:
-        image = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    size = int.from_bytes(image[-_TRAILER:])
-    return codec.decode(json.loads(bytes(image[size:-_TRAILER])), image)

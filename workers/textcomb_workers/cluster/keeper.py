@@ -13,8 +13,8 @@ from functools import partial
 import psutil
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import Broker, RedisFull
-from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker, job_key
+from textcomb_workers.cluster.broker import Broker, RedisFull, job_key
+from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker
 from textcomb_workers.cluster.scratch import Scratch
 from textcomb_workers.errors import BrokerError
 

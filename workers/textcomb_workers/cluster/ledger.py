@@ -8,15 +8,15 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.cluster.broker import PREFIX, Broker, job_key
 from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
     from textcomb_workers.cluster.store import Draft
-    from textcomb_workers.pipelines import Pipeline
+    from textcomb_workers.engine.stage import Pipeline
 
-FORMAT = 1  # of a job's keys and blobs. Raise it when an older release could no longer read them.
+FORMAT = 2  # of a job's keys and blobs. Raise it when an older release could no longer read them.
 QUEUE = f"units-{__version__}"  # a worker takes only the jobs of its own version
 
 KEEP_DAYS = 7.0  # after a job ends, unless it was submitted with another time
@@ -69,10 +69,6 @@ class Orders:
     refused: dict[str, str]  # the jobs of other versions, with their versions
 
 
-def job_key(job_id: str, part: str = "") -> str:
-    return f"{PREFIX}job:{job_id}" + (part and f":{part}")
-
-
 class Ledger:
     def __init__(self, broker: Broker) -> None:
         self.broker = broker
@@ -90,14 +86,13 @@ class Ledger:
             "version": __version__,
             "spec": job.to_json(),
             "upload": json.dumps(upload),
-            "results": json.dumps(pipeline.results),
+            "results": json.dumps([key.name for key in pipeline.results]),
             "keep": round(keep * 1000),
             "stages": len(pipeline.stages),
         }
         for position, stage in enumerate(pipeline.stages):
-            needs = set(pipeline.results).union(*(later.reads for later in pipeline.stages[position:]))
             record[f"stage:{position}"] = json.dumps(
-                {"name": stage.name, "phase": stage.phase, "needs": sorted(needs)}
+                {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(position))}
             )
         try:
             plans = {stage.name: stage.units(job) for stage in pipeline.stages}

@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from textcomb_workers.cluster.broker import Broker, RedisFull
-from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, Worker, job_key
+from textcomb_workers.cluster.broker import Broker, RedisFull, job_key
+from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, Worker
 from textcomb_workers.cluster.scratch import Scratch
 from textcomb_workers.cluster.status import NoSuchJob, read_record, read_status
 from textcomb_workers.cluster.store import BlobMissing, Draft
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.runner import run_unit
 from textcomb_workers.engine.stage import Unit
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES
@@ -61,7 +60,8 @@ class Slot:
             with ThreadPoolExecutor(count) as spare:
                 return list(spare.map(function, items))
 
-        return run_unit(job, unit_id.position, unit_id.index, fetch, is_cancelled, spread)
+        stage = PIPELINES[job.kind].stages[unit_id.position]
+        return Unit(job, stage, unit_id.index, fetch, is_cancelled, spread).run()
 
     def _threads(self, job: Job, attempt: Attempt) -> int:
         """A unit may use all the slots of its machine, if its stage has too few units to fill them."""

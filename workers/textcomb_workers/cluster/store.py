@@ -14,11 +14,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.broker import Broker, job_key
 from textcomb_workers.cluster.compression import Method, compress, decompress
-from textcomb_workers.cluster.ledger import job_key
 from textcomb_workers.engine import codec
-from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.engine.blobs import Fields, family
 from textcomb_workers.errors import JobFailed
 
 # Redis moves small values fastest, and rounds an allocation of just over 1 MiB up by a quarter.
@@ -48,7 +47,7 @@ class Draft:
         self.manifests: dict[str, str] = {}
         self.parts: Counter[str] = Counter()  # by pack: a commit checks that they are all still there
 
-    def put(self, name: str, blob: Blob) -> None:
+    def put(self, name: str, blob: Fields) -> None:
         pack = job_key(self.job_id, f"pack:{self.token}:{family(name)}")
         fields, pieces, size = [], [], 0
         for field, data in codec.encode(blob):
@@ -100,7 +99,7 @@ def copy(broker: Broker, name: str, manifest: Manifest, write: Callable[[int, me
     _in_lanes(broker, fetch, manifest["parts"], manifest["size"])
 
 
-def read(broker: Broker, name: str, manifest: Manifest) -> Blob:
+def read(broker: Broker, name: str, manifest: Manifest) -> Fields:
     image = memoryview(pa.allocate_buffer(manifest["size"])).cast("B")
 
     def write(offset: int, data: memoryview) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.numerics import edit_distance as edits
+from textcomb_workers.numerics import edit_distance
 from textcomb_workers.numerics.jit import inline, step
 
 # A word's kinds
@@ -50,7 +50,7 @@ class Scratch(NamedTuple):
     def for_corpus(cls, corpus: Corpus) -> "Scratch":
         gaps = np.empty((2, np.diff(corpus.indptr).max()), np.int32)
         anchors = np.zeros((2, 1 << _ANCHOR_BITS), np.int64)
-        return cls(edits.empty_pattern(), anchors, gaps, np.zeros(len(corpus.kinds), np.int32))
+        return cls(edit_distance.empty_pattern(), anchors, gaps, np.zeros(len(corpus.kinds), np.int32))
 
 
 @inline
@@ -95,13 +95,13 @@ def _typo_edits(corpus: Corpus, pattern: np.ndarray, word: int, other: int) -> i
         return 0
     length, other_length = starts[word + 1] - starts[word], starts[other + 1] - starts[other]
     longer, known = max(length, other_length), kinds[other] & KNOWN
-    if abs(length - other_length) > 1 or not (3 if known else 6) <= longer <= edits.LONGEST_PATTERN:
+    if abs(length - other_length) > 1 or not (3 if known else 6) <= longer <= edit_distance.LONGEST_PATTERN:
         return 0
     if not known and points[starts[word + 1] - 1] != points[starts[other + 1] - 1]:  # Kowalski, Kowalska
         return 0
-    edits.load_pattern(pattern, points, starts[word], starts[word + 1])
-    apart = edits.distance(pattern, length, points, starts[other], starts[other + 1], True)
-    edits.clear_pattern(pattern, points, starts[word], starts[word + 1])
+    edit_distance.load_pattern(pattern, points, starts[word], starts[word + 1])
+    apart = edit_distance.distance(pattern, length, points, starts[other], starts[other + 1], True)
+    edit_distance.clear_pattern(pattern, points, starts[word], starts[word + 1])
     return apart if apart <= (2 if known and longer >= 8 else 1) else 0
 
 

@@ -7,47 +7,55 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textcomb_workers.duplicates.data import DUPLICATES, Duplicates
 from textcomb_workers.duplicates.groups import buckets_of, first_copies, group
 from textcomb_workers.duplicates.keys import Keys, keys_of, spelt
 from textcomb_workers.duplicates.score import FUNCTION, KNOWN, NEGATION, NUMBER, Corpus
-from textcomb_workers.engine.stage import Blob, Stage, Unit, per_shard, single
+from textcomb_workers.engine.blobs import Key, concatenated
+from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
 from textcomb_workers.languages.detect import detect
-from textcomb_workers.languages.lexicon import is_word
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.dictionary.lexicon import is_word
+from textcomb_workers.text.data import (
+    INPUT,
+    SHARD_WORDS,
+    TOKENS,
+    VOCABULARY,
+    WORD_IDS,
+    ShardTokens,
+    ShardWords,
+)
 from textcomb_workers.text.rows import shard_texts
+from textcomb_workers.text.stages import merged_words
 from textcomb_workers.text.tokens import tokenise
 
+KEYS = Key("duplicate_keys", Keys)
 
-def _tokens(unit: Unit, shard: int) -> Blob:
-    """A shard's `words`, their `counts`, and its tokens' `ids` and `indptr`."""
+
+def _tokens(unit: Unit, shard: int) -> tuple[ShardWords, ShardTokens]:
     if unit.settings.tokeniser == "words":
-        return unit.load(f"shard_words/{shard}") | unit.load(f"tokens/{shard}")
+        return unit.load(SHARD_WORDS[shard]), unit.load(TOKENS[shard])
     tokens = tokenise(shard_texts(unit, shard))  # the recipes' tokens have no numbers
-    counts = np.bincount(tokens.ids, minlength=len(tokens.words))
-    return {"words": tokens.words, "counts": counts, "ids": tokens.ids, "indptr": tokens.indptr}
+    counts = tally(tokens.ids, len(tokens.words))
+    return ShardWords(tokens.words, counts), ShardTokens(tokens.ids, tokens.flags, tokens.indptr)
 
 
-def _vocabulary(unit: Unit, shards: list[Blob]) -> tuple[pa.Array, list[np.ndarray]]:
-    """All the words, and for each shard where its own words are among them."""
+def _vocabulary(unit: Unit, shards: list[ShardWords]) -> tuple[pa.Array, list[np.ndarray]]:
     if unit.settings.tokeniser == "words":
-        word_ids = [unit.load(f"word_ids/{shard}")["ids"] for shard in range(len(shards))]
-        return unit.load("words")["words"], word_ids
-    merged = pa.concat_arrays([shard["words"] for shard in shards]).dictionary_encode()
-    ends = np.cumsum([len(shard["words"]) for shard in shards])
-    return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
+        return unit.load(VOCABULARY).words, unit.load_all(WORD_IDS, len(shards))
+    return merged_words(shards)
 
 
 def hash_shard(unit: Unit) -> None:
-    tokens, texts = _tokens(unit, unit.index), shard_texts(unit, unit.index)
-    keys = keys_of(texts, tokens["words"], tokens["ids"], tokens["indptr"], unit.settings.threshold)
-    unit.save(f"duplicate_keys/{unit.index}", **keys._asdict())
+    (own, tokens), texts = _tokens(unit, unit.index), shard_texts(unit, unit.index)
+    unit.save(KEYS[unit.index], keys_of(texts, own.words, tokens.ids, tokens.indptr, unit.settings.threshold))
 
 
 def find_duplicates(unit: Unit) -> None:
-    shards = [unit.load(f"duplicate_keys/{shard}") for shard in range(unit.job.shards)]
-    keys = Keys(*(np.concatenate([shard[name] for shard in shards]) for name in Keys._fields))
+    keys = concatenated(unit.load_all(KEYS, unit.job.shards))
     original = first_copies(keys.fingerprints)
     distinct = original == np.arange(len(original))
     buckets = buckets_of(keys.keys, keys.counts, distinct)
@@ -59,26 +67,26 @@ def find_duplicates(unit: Unit) -> None:
     first, score = first[original], score[original]
     alone = ~distinct & (first < 0)
     first[alone], score[alone] = original[alone], 1
-    unit.save("duplicates", duplicate_of=first, score=score)
+    unit.save(DUPLICATES, Duplicates(first, score))
 
 
 def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Corpus:
     """The tokens of the rows that will be compared, and what the rule must know of their words."""
     shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
-    words, word_ids = _vocabulary(unit, shards)
-    lengths = np.concatenate([np.diff(shard["indptr"]) for shard in shards])
+    words, word_ids = _vocabulary(unit, [own for own, _ in shards])
+    lengths = np.concatenate([np.diff(tokens.indptr) for _, tokens in shards])
     indptr = np.append(0, np.cumsum(lengths * compared))
     ids, is_used = np.empty(indptr[-1], np.int32), np.zeros(len(words), bool)
 
     def gather(shard: int) -> np.ndarray:
         """Fill in a shard's part of `ids`, and count its words outside copies."""
-        tokens, (start, stop) = shards[shard], unit.job.shard_starts[shard : shard + 2]
+        (own, tokens), (start, stop) = shards[shard], unit.job.shard_starts[shard : shard + 2]
         kept, copied = (
-            tokens["ids"][np.repeat(rows[start:stop], lengths[start:stop])] for rows in (compared, copies)
+            tokens.ids[np.repeat(rows[start:stop], lengths[start:stop])] for rows in (compared, copies)
         )
         part = ids[indptr[start] : indptr[stop]] = word_ids[shard][kept]
         is_used[part] = True
-        return tokens["counts"] - np.bincount(copied, minlength=len(tokens["counts"]))
+        return own.counts - np.bincount(copied, minlength=len(own.counts))
 
     counts = np.concatenate(unit.spread(gather, range(len(shards))))
     uses = np.bincount(np.concatenate(word_ids), counts).astype(np.int64)
@@ -98,7 +106,7 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     return kinds
 
 
-_TOKENS = ("input", "tokens", "shard_words")
+_TOKENS = (INPUT, TOKENS, SHARD_WORDS)
 STAGES = (
     Stage("hash texts", "duplicates", hash_shard, per_shard, reads=_TOKENS),
     Stage(
@@ -106,6 +114,6 @@ STAGES = (
         "duplicates",
         find_duplicates,
         single,
-        reads=(*_TOKENS, "words", "word_ids", "duplicate_keys"),
+        reads=(*_TOKENS, VOCABULARY, WORD_IDS, KEYS),
     ),
 )

@@ -1,21 +1,21 @@
-"""Sentence embeddings for `--model`, and one way to read them or those of `--embeddings`."""
+"""Sentence embeddings for `--model`."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from textcomb_workers.embeddings.data import EMBEDDED, by_piece, unit_starts
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, rows_label
 from textcomb_workers.errors import InputError
+from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
 
-UNIT_ROWS = 256
 BATCH_ROWS = 16
 CHARACTERS_PER_TOKEN = 12  # at most, in any real text: the tokeniser need not see what the model cannot
-FAMILIES = ("embeddings", "embedded")  # what a stage that calls `embeddings_of` reads
 
 _loading = threading.Lock()
 
@@ -34,21 +34,12 @@ def embed(name: str, texts: Sequence[str], check: Callable[[], None] = lambda: N
     return np.concatenate(batches).astype(np.float16)[np.argsort(order)]
 
 
-def embeddings_of(unit: Unit, rows: np.ndarray) -> np.ndarray | None:
-    """[n, e]: the embeddings of these rows of the input, which must ascend; None if the job has none."""
-    job = unit.job
-    if not (job.embeddings or job.settings.model):
-        return None
-    family, starts = ("embeddings", job.shard_starts) if job.embeddings else ("embedded", _starts(job))
-    return np.concatenate([unit.load(f"{family}/{at}")["vectors"][held] for at, held in _split(rows, starts)])
-
-
 def embed_rows(unit: Unit) -> None:
     job = unit.job
-    rows = np.arange(*_starts(job)[unit.index : unit.index + 2])
-    parts = (shard_texts(unit, shard).take(held) for shard, held in _split(rows, job.shard_starts))
+    rows = np.arange(*unit_starts(job)[unit.index : unit.index + 2])
+    parts = (shard_texts(unit, shard).take(held) for shard, held in by_piece(rows, job.shard_starts))
     texts = [text for part in parts for text in part.to_pylist()]
-    unit.save(f"embedded/{unit.index}", vectors=embed(str(job.settings.model), texts, unit.check))
+    unit.save(EMBEDDED[unit.index], embed(str(job.settings.model), texts, unit.check))
 
 
 @lru_cache(maxsize=1)
@@ -78,22 +69,11 @@ def _load(name: str) -> Any:
     return model
 
 
-def _starts(job: Job) -> list[int]:
-    return [*range(0, job.rows, UNIT_ROWS), job.rows]
-
-
-def _split(rows: np.ndarray, starts: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
-    """Each piece `starts[i]:starts[i + 1]` that holds some of the rows, and where in it they are."""
-    cuts = np.searchsorted(rows, starts)
-    for piece in np.flatnonzero(np.diff(cuts)).tolist():
-        yield piece, rows[cuts[piece] : cuts[piece + 1]] - starts[piece]
-
-
 def _units(job: Job) -> list[str]:
     if not job.settings.model or job.embeddings or job.settings.trainer != "batch":
         return []
-    starts = _starts(job)
+    starts = unit_starts(job)
     return list(map(rows_label, starts, starts[1:]))
 
 
-STAGES = (Stage("embed", "embed", embed_rows, _units, reads=("input",)),)
+STAGES = (Stage("embed", "embed", embed_rows, _units, reads=(INPUT,)),)

@@ -1,46 +1,80 @@
-"""A blob as bytes, without pickle.
+"""A blob as bytes, without pickle: for Redis, the result folder and the caches.
 
 The image of a blob is its values end to end: NumPy arrays as they lie in memory, Arrow values as IPC streams,
 the rest as JSON. A value decoded from an image is a view of it, so processes can share one mapped file.
+A file holds the image, then its entries as JSON, then the size of the image.
 """
 
 import json
+import mmap
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.engine.stage import Blob
+from textcomb_workers.engine.blobs import Fields
 
 ALIGNMENT = 64
-Field = dict[str, Any]  # name, kind, offset and size in the image; for NumPy also dtype, shape and order
+MAPPED_BYTES = 1 << 20  # smaller files are read whole, and so are never held open
+_SIZE_BYTES = 8
+Entry = dict[
+    str, Any
+]  # of a field: name, kind, offset and size in the image; for NumPy also dtype, shape and order
 
 
-def encode(blob: Blob) -> Iterator[tuple[Field, memoryview]]:
+def encode(blob: Fields) -> Iterator[tuple[Entry, memoryview]]:
     """Each value's description and bytes. The sizes include no padding; the offsets do."""
     offset = 0
     for name, value in blob.items():
-        field, data = _encode_value(value)
-        yield field | {"name": name, "offset": offset, "size": len(data)}, data
+        entry, data = _encode_value(value)
+        yield entry | {"name": name, "offset": offset, "size": len(data)}, data
         offset += -(-len(data) // ALIGNMENT) * ALIGNMENT
 
 
-def decode(fields: list[Field], image: memoryview) -> Blob:
+def decode(entries: list[Entry], image: memoryview) -> Fields:
     """The image must be writable and aligned: numba compiles a kernel anew for an array that is not."""
     return {
-        field["name"]: _decode_value(field, image[field["offset"] : field["offset"] + field["size"]])
-        for field in fields
+        entry["name"]: _decode_value(entry, image[entry["offset"] : entry["offset"] + entry["size"]])
+        for entry in entries
     }
 
 
-def _encode_value(value: Any) -> tuple[Field, memoryview]:
+def write_file(file: BinaryIO, blob: Fields) -> None:
+    entries = []
+    for entry, data in encode(blob):
+        file.write(bytes(entry["offset"] - file.tell()))
+        file.write(data)
+        entries.append(entry)
+    end_file(file, entries, file.tell())
+
+
+def end_file(file: BinaryIO, entries: list[Entry], size: int) -> None:
+    """Finish a file that holds an image of this size."""
+    file.seek(size)
+    file.write(json.dumps(entries).encode() + size.to_bytes(_SIZE_BYTES))
+
+
+def read_file(path: Path) -> Fields:
+    """A large file is mapped copy-on-write, so it never changes."""
+    with path.open("rb") as file:
+        if path.stat().st_size > MAPPED_BYTES:
+            image = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        else:
+            image = memoryview(pa.allocate_buffer(path.stat().st_size)).cast("B")
+            file.readinto(image)
+    size = int.from_bytes(image[-_SIZE_BYTES:])
+    return decode(json.loads(bytes(image[size:-_SIZE_BYTES])), image)
+
+
+def _encode_value(value: Any) -> tuple[Entry, memoryview]:
     if isinstance(value, np.ndarray):
         if value.dtype.hasobject or value.dtype.names:
             raise TypeError(f"a blob cannot hold an array of {value.dtype}")
         order: Any = "F" if np.isfortran(value) else "C"
-        field = {"kind": "numpy", "dtype": value.dtype.str, "shape": value.shape, "order": order}
-        return field, value.ravel(order).view(np.uint8).data
+        entry = {"kind": "numpy", "dtype": value.dtype.str, "shape": value.shape, "order": order}
+        return entry, value.ravel(order).view(np.uint8).data
     if isinstance(value, pa.Table):
         return {"kind": "table"}, _stream(value)
     if isinstance(value, pa.ChunkedArray):
@@ -64,10 +98,10 @@ def _stream(rows: pa.Table | pa.RecordBatch) -> memoryview:
     return memoryview(buffer).cast("B")
 
 
-def _decode_value(field: Field, data: memoryview) -> Any:
-    match field["kind"]:
+def _decode_value(entry: Entry, data: memoryview) -> Any:
+    match entry["kind"]:
         case "numpy":
-            return np.frombuffer(data, field["dtype"]).reshape(field["shape"], order=field["order"])
+            return np.frombuffer(data, entry["dtype"]).reshape(entry["shape"], order=entry["order"])
         case "table":
             return pa.ipc.open_stream(pa.py_buffer(data)).read_all()
         case "chunks":

@@ -4,20 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from textcomb_workers.engine.blobs import Blob, Blobs, Fields, Key, family, from_fields
 from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import Cancelled
 from textcomb_workers.settings import Settings
 
-# Named NumPy arrays, Arrow arrays or tables, and JSON values. Nobody changes a blob once it is saved.
-Blob = dict[str, Any]
-
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-
-
-def family(blob_name: str) -> str:
-    """`tokens/3` belongs to the family `tokens`."""
-    return blob_name.partition("/")[0]
 
 
 def rows_label(start: int, stop: int) -> str:
@@ -44,9 +37,26 @@ class Stage:
 
     name: str
     phase: str  # the progress bar and the line of timings that it counts towards
-    run: Callable[["Unit"], None]
+    run: Callable[["Unit"], object]
     units: Callable[[Job], list[str]]  # a label for each unit
-    reads: tuple[str, ...]  # blob families; a family is deleted after the last stage that reads it
+    reads: tuple[Key, ...]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    stages: tuple[Stage, ...]
+    results: tuple[Key, ...]  # what the client collects
+
+    def __post_init__(self) -> None:
+        assert len({stage.name for stage in self.stages}) == len(self.stages), (
+            "plans find a stage by its name"
+        )
+
+    def needs(self, position: int) -> set[str]:
+        """A blob's lifetime: from this stage on, only these families are kept, in any store."""
+        return {
+            key.name for keys in (self.results, *(s.reads for s in self.stages[position:])) for key in keys
+        }
 
 
 @dataclass
@@ -56,24 +66,36 @@ class Unit:
     job: Job
     stage: Stage
     index: int
-    fetch: Callable[[str], Blob]
+    fetch: Callable[[str], Fields]
     is_cancelled: Callable[[], bool]
     mapper: Callable[..., Iterable[Any]]
-    saved: dict[str, Blob] = field(default_factory=dict)
+    saved: Blobs = field(default_factory=Blobs)
     plans: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def settings(self) -> Settings:
         return self.job.settings
 
-    def load(self, name: str) -> Blob:
-        if family(name) not in self.stage.reads:
-            raise KeyError(f"stage {self.stage.name} does not list {family(name)} among its reads")
-        return self.fetch(name)
+    def run(self) -> "Unit":
+        """Threads and Celery tasks both enter here. The caller commits `saved` and `plans`.
 
-    def save(self, name: str, **values: Any) -> None:
+        It also holds BLAS to one thread: its rounding depends on the thread count, and results must not.
+        """
+        self.check()
+        self.stage.run(self)
+        return self
+
+    def load(self, key: Key[Blob]) -> Blob:
+        if not any(family(key.name) == read.name for read in self.stage.reads):
+            raise KeyError(f"stage {self.stage.name} does not list {key.name} among its reads")
+        return from_fields(key.kind, self.fetch(key.name))
+
+    def load_all(self, key: Key[Blob], count: int) -> list[Blob]:
+        return [self.load(key[part]) for part in range(count)]
+
+    def save(self, key: Key[Blob], blob: Blob) -> None:
         """Store a blob when this unit commits. Each name is saved once in a job."""
-        self.saved[name] = values
+        self.saved.save(key, blob)
 
     def plan(self, stage: str, labels: Sequence[str]) -> None:
         """Give a later `planned` stage one unit per label. A stage with no units is skipped."""

@@ -8,20 +8,18 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from threadpoolctl import threadpool_limits
 
+from textcomb_workers.engine.blobs import Blobs, family
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.runner import run_unit
-from textcomb_workers.engine.stage import Blob, family
-from textcomb_workers.pipelines import PIPELINES
+from textcomb_workers.engine.stage import Pipeline, Unit
 
 
 def run_stages(
-    job: Job, blobs: dict[str, Blob], threads: int, report: Callable[[str, float], None]
+    pipeline: Pipeline, job: Job, blobs: Blobs, threads: int, report: Callable[[str, float], None]
 ) -> dict[str, float]:
     """Run every stage, leaving only the results in `blobs`. Returns the seconds of each phase.
 
     `report` is told each phase and the share of it that is done.
     """
-    pipeline = PIPELINES[job.kind]
     labels = {stage.name: stage.units(job) for stage in pipeline.stages}
     stages_in = Counter(stage.phase for stage in pipeline.stages)
     stages_done: Counter[str] = Counter()
@@ -34,15 +32,15 @@ def run_stages(
                 started, count, phase = time.perf_counter(), len(labels[stage.name]), stage.phase
                 mapper = spare.map if count < threads else map
                 running = (
-                    pool.submit(run_unit, job, position, index, blobs.__getitem__, stop.is_set, mapper)
+                    pool.submit(Unit(job, stage, index, blobs.__getitem__, stop.is_set, mapper).run)
                     for index in range(count)
                 )
                 for done, future in enumerate(as_completed(running), 1):
                     blobs |= future.result().saved
                     labels |= future.result().plans
                     report(phase, (stages_done[phase] + done / count) / stages_in[phase])
-                spent = pipeline.spent_after(position)
-                for name in [name for name in blobs if family(name) in spent]:
+                needed = pipeline.needs(position + 1)
+                for name in [name for name in blobs if family(name) not in needed]:
                     del blobs[name]
                 stages_done[phase] += 1
                 if count:
@@ -51,6 +49,4 @@ def run_stages(
                     report(phase, stages_done[phase] / stages_in[phase])
         finally:
             stop.set()
-    for name in [name for name in blobs if family(name) not in pipeline.results]:
-        del blobs[name]
     return dict(seconds)

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 import platformdirs
-import pyarrow as pa
 
 from textcomb_workers import __version__
+from textcomb_workers.engine import codec
+from textcomb_workers.numerics.arrays import frozen
 
-FORMAT = 5  # raise it with any change to what is built
+FORMAT = 6  # raise it with any change to what is built
 
-Arrays = dict[str, Any]  # Arrow strings, and read-only NumPy arrays of one dimension
+Arrays = dict[str, Any]  # Arrow strings, and read-only NumPy arrays
 
 _loaded: dict[str, Arrays] = {}
 _building = threading.RLock()
@@ -34,36 +35,27 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
     """The arrays that `build` gives, memory-mapped if some process has built them before."""
     with _building:
         if name not in _loaded:
-            path = folder() / f"{name}.arrow"
+            path = folder() / f"{name}.blob"
             try:
-                batch = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
-            except (OSError, pa.ArrowInvalid):
-                batch = _one_row(build())
-                _keep(batch, path)
-            _loaded[name] = {key: _unwrapped(batch[key].values) for key in batch.schema.names}
+                arrays = codec.read_file(path)
+            except (OSError, ValueError):
+                arrays = build()
+                _keep(arrays, path)
+            _loaded[name] = {
+                key: frozen(array) if isinstance(array, np.ndarray) else array
+                for key, array in arrays.items()
+            }
         return _loaded[name]
 
 
-def _one_row(arrays: Arrays) -> pa.RecordBatch:
-    """Arrays of different lengths fit in one Arrow file as the cells of a single row."""
-    return pa.record_batch(
-        {key: pa.LargeListArray.from_arrays([0, len(array)], array) for key, array in arrays.items()}
-    )
-
-
-def _unwrapped(array: pa.Array) -> pa.Array | np.ndarray:
-    return array if pa.types.is_large_string(array.type) else array.to_numpy()
-
-
-def _keep(batch: pa.RecordBatch, path: Path) -> None:
+def _keep(arrays: Arrays, path: Path) -> None:
     """The file appears whole or not at all. Without a writable folder, each process builds its own."""
     partial = path.with_suffix(f".{uuid.uuid4().hex}")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                with pa.ipc.new_file(file, batch.schema) as writer:
-                    writer.write_batch(batch)
+                codec.write_file(file, arrays)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

@@ -36,7 +36,7 @@ def _build_common() -> Arrays:
     return {
         "languages": from_list(languages),
         "words": encoded.dictionary,
-        "word": encoded.indices,
+        "word": encoded.indices.to_numpy(),
         "language": np.repeat(np.arange(len(languages), dtype=np.int8), [len(zipf) for zipf in zipfs]),
         "zipf": np.concatenate(zipfs),
     }

@@ -1,19 +1,23 @@
-"""Places new texts on a finished map, whose blobs were uploaded as `model/NAME`."""
+"""Places new texts on a finished map, whose blobs were uploaded beside them."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from textcomb_workers.embeddings import stages as embed
+from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, rows_label
-from textcomb_workers.map import place as map_place
+from textcomb_workers.map.data import ASSIGNED, CLASSIFIER, MAP, NORMS, ONLINE, PLACEMENT, Assigned
+from textcomb_workers.map.online.place import place_online
+from textcomb_workers.map.place import place
+from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS
 from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.weights import new_texts
-from textcomb_workers.weights.stages import as_blob
+from textcomb_workers.weights.data import WEIGHTS
 
-MODEL_BLOBS = tuple(dict.fromkeys(("weights", "distinct", *new_texts.MODEL_BLOBS, *map_place.MODEL_BLOBS)))
 UNIT_ROWS = 10_000
 SAME = 1 - 1e-6  # the score of two rows with the same weights
 
@@ -38,22 +42,24 @@ def _labels(job: Job) -> list[str]:
 
 def assign(unit: Unit) -> None:
     shard, start, stop = _pieces(unit.job)[unit.index]
-    settings, model = unit.settings, {name: unit.load(f"model/{name}") for name in MODEL_BLOBS}
-    texts, stored = shard_texts(unit, shard)[start:stop], model["weights"]
-    weights = new_texts.weigh_new(texts, model, settings)
-    rows, scores = nearest(
-        as_blob(weights), stored, map_place.NEIGHBOURS, settings.measure, model["distinct"], False, unit.check
-    )
-    vectors = embed.embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop))
-    cell, fit, novel = map_place.place(model, weights, rows, scores, vectors)
+    settings, stored = unit.settings, unit.load(WEIGHTS)
+    weights = new_texts.weigh_new(shard_texts(unit, shard)[start:stop], unit, settings)
+    queries, distinct = SparseRows.of(weights), unit.load(DISTINCT)
+    rows, scores = nearest(queries, stored, MAP_NEIGHBOURS, settings.measure, distinct, False, unit.check)
+    if settings.trainer == "online":
+        cell, fit, novel = place_online(unit, weights, settings)
+    else:
+        vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop))
+        cell, fit, novel = place(unit, weights, rows, scores, vectors)
 
     # A stored text in other capitals or spacing has its weights, and goes where it went.
-    same, placement = scores[:, 0] >= SAME, model["placement"]
+    same, placement = scores[:, 0] >= SAME, unit.load(PLACEMENT)
     cell, fit = (
-        np.where(same, placement[key][rows[:, 0]], new) for key, new in (("cell", cell), ("fit", fit))
+        np.where(same, old[rows[:, 0]], new) for old, new in zip(placement, (cell, fit), strict=True)
     )
     has_terms = np.diff(weights.indptr) > 0
-    unit.save(f"assigned/{unit.index}", cell=cell, fit=fit, novel=novel & ~same & has_terms)
+    unit.save(ASSIGNED[unit.index], Assigned(cell, fit, novel & ~same & has_terms))
 
 
-STAGES = (Stage("assign", "assign", assign, _labels, reads=("input", "model", *embed.FAMILIES)),)
+_MODEL = (WEIGHTS, DISTINCT, *new_texts.READS, MAP, CLASSIFIER, NORMS, ONLINE, PLACEMENT)
+STAGES = (Stage("assign", "assign", assign, _labels, reads=(INPUT, *EMBEDDINGS, *_MODEL)),)

@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.clustering.merging import groups_after, merge_order
+from textcomb_workers.map.data import Map, Regions
 from textcomb_workers.map.grid import hexgrid
 from textcomb_workers.numerics.products import row_dots
 
 
-def cut(trained: Blob, clusters: int | None) -> Blob:
-    """The blob `regions` for the blob `map`. Without `clusters`, their number is chosen from the data.
+def cut(trained: Map, clusters: int | None) -> Regions:
+    """Without `clusters`, their number is chosen from the data.
 
     All cuts come from one order of merges, so the levels nest, and the trained clusters are one of the cuts.
     """
-    hits, shape = trained["hits"], trained["codebook"].shape[:2]
+    hits, shape = trained.hits, trained.codebook.shape[:2]
     used = np.flatnonzero(hits)
     if clusters is None:
-        clusters = min(trained.get("chosen", len(used)), len(used))
+        clusters = min(trained.chosen, len(used))
     if clusters > len(used):
         raise InputError(
             f"The texts lie in {len(used):,} cells of this map, so it cannot hold {clusters:,} clusters. "
             f"Ask for at most {len(used):,}, or use `run --clusters {clusters}` for a larger map."
         )
-    codebook, neighbours = trained["codebook"].reshape(len(hits), -1), hexgrid.neighbours(*shape)
-    home = trained.get("home", np.zeros(len(hits), np.int32))
+    codebook, neighbours = trained.codebook.reshape(len(hits), -1), hexgrid.neighbours(*shape)
+    home = trained.owner
     patch = _patches(codebook, used, neighbours, home)
     cell, side = np.nonzero(neighbours >= 0)
     touching = np.zeros((len(used), len(used)), bool)
@@ -37,7 +37,7 @@ def cut(trained: Blob, clusters: int | None) -> Blob:
         return np.argsort(np.argsort(-np.bincount(group, hits), kind="stable")).astype(np.int32)[group]
 
     broad, fine = min(round(1.25 * clusters**0.5), clusters), min(max(3 * clusters, 8), len(used))
-    return {"cluster": level(clusters), "broad": level(broad), "fine": level(fine)}
+    return Regions(level(clusters), level(broad), level(fine))
 
 
 def _patches(codebook: np.ndarray, used: np.ndarray, neighbours: np.ndarray, home: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Learns a map from texts, and finds the cells of texts that it has not learned from."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from textcomb_workers.map import fit
 from textcomb_workers.map.clustering import clusters, graph, vectors, votes
 from textcomb_workers.map.clustering.kmeans import directions
+from textcomb_workers.map.data import Classifier, Map, MapErrors, Projection, Space
 from textcomb_workers.map.grid import layout, som
 from textcomb_workers.numerics.products import Spread, row_blocks, times, unit_rows
 
@@ -15,8 +16,6 @@ CLUSTER_PULL = 0.5  # how far a text's vector moves towards its cluster's, so th
 NEIGHBOUR_PULL = 2.0  # and a new text's towards its neighbours' cells, in place of smoothing
 SCORED_ROWS = 5_000
 BLOCK_VOTES = 1 << 19
-
-Model = dict[str, Any]  # arrays and numbers
 
 
 class Texts(NamedTuple):
@@ -27,9 +26,10 @@ class Texts(NamedTuple):
 
 
 class Trained(NamedTuple):
-    model: Model
+    map: Map  # its hits count the texts that it learned from
+    classifier: Classifier
     places: fit.Places
-    errors: dict[str, float]
+    errors: MapErrors
 
 
 def train(
@@ -47,14 +47,14 @@ def train(
     stands for `copies[n]` input rows.
     """
     embedding, choosing, finding, training = np.random.default_rng(seed).spawn(4)
-    model, corpus = _learn_corpus(texts, embedding, spread)
+    space, corpus = _learn_corpus(texts, embedding, spread)
     rows = len(corpus.vectors)
-    model["chosen"] = clusters.choose_count(corpus, population, choosing)
+    chosen = clusters.choose_count(corpus, population, choosing)
     most = min(rows, shape[0] * shape[1]) if shape else rows
-    cluster = clusters.find_clusters(corpus, min(count or model["chosen"], most), finding)
+    cluster = clusters.find_clusters(corpus, min(count or chosen, most), finding)
     if count is None:
         cluster = clusters.with_stock_answers(cluster, texts.neighbours[:, 0] < 0, copies, most)
-        model["chosen"] = int(cluster.max()) + 1
+        chosen = int(cluster.max()) + 1
     count = int(cluster.max()) + 1
     shape = shape or layout.map_shape(rows, count)
 
@@ -64,32 +64,36 @@ def train(
     codebook = som.train_regions(points, cluster, home, shape, training, spread)
     cell = som.cells_at_home(points, cluster, codebook, home, spread)
 
-    model |= {"codebook": codebook.reshape(*shape, -1), "home": home, "centres": centres}
-    model["anchors"] = clusters.anchors(corpus.own, cluster)
+    profiles = None
     if count <= clusters.MOST_VOTED:
-        profiles = votes.Totals.of(corpus.voters, cluster, spread).profiles()
-        model["odds"], model["keywords"] = spread(lambda table: table.astype(np.float16), profiles)
+        tables = votes.Totals.of(corpus.voters, cluster, spread).profiles()
+        profiles = votes.Profiles(*spread(lambda table: table.astype(np.float16), tables))
+    classifier = Classifier(space, centres, clusters.anchors(corpus.own, cluster), profiles)
     scored = training.permutation(rows)[:SCORED_ROWS]
-    errors = som.map_errors(points[scored], cell[scored], codebook, shape)
+    errors = MapErrors(*som.map_errors(points[scored], cell[scored], codebook, shape))
     places = fit.describe(corpus.own, texts.scores, cell, codebook)
     if rows == 1:
         places.agreement[:] = 1  # it has nothing to be compared with but itself
-    return Trained(model, places, errors)
+    hits = np.bincount(cell, minlength=len(home))
+    return Trained(Map(codebook.reshape(*shape, -1), hits, home, chosen), classifier, places, errors)
 
 
-def locate(model: Model, texts: Texts) -> fit.Places:
+def locate(trained: Map, classifier: Classifier, texts: Texts) -> fit.Places:
     """Each text's place, by the votes that made the clusters. Neighbours are given as cells."""
-    home, centres, term_vectors = model["home"], model["centres"], model["term_vectors"].astype(np.float32)
-    codebook = model["codebook"].reshape(len(home), -1)
-    profiles = votes.Profiles(model["odds"], model["keywords"]).for_products() if "odds" in model else None
-    weights, meaning = vectors.narrowed(texts.weights, model["terms"]), _meaning(model, texts.embeddings)
+    (space, centres, anchors, profiles), home = classifier, trained.owner
+    codebook, term_vectors = trained.codebook.reshape(len(home), -1), space.term_vectors.astype(np.float32)
+    profiles = profiles and profiles.for_products()
+    weights, meaning = (
+        vectors.narrowed(texts.weights, space.terms),
+        _meaning(space.projection, texts.embeddings),
+    )
     walk = graph.cell_walk(texts.neighbours, texts.scores, len(home))
 
     def locate_block(rows: slice) -> fit.Places:
-        voters = votes.Voters.of(rows, weights, model["emphasis"], walk)
+        voters = votes.Voters.of(rows, weights, space.emphasis, walk)
         words = times(voters.plain, term_vectors)
-        own = vectors.own_vectors(words, model["centre"], None if meaning is None else meaning[rows])
-        tally = own.vectors.astype(np.float64) @ model["anchors"].T  # see `cells_at_home`
+        own = vectors.own_vectors(words, space.centre, None if meaning is None else meaning[rows])
+        tally = own.vectors.astype(np.float64) @ anchors.T  # see `cells_at_home`
         tally += votes.neighbour_votes(voters.walk, home, len(centres))
         if profiles:
             tally += votes.term_votes(voters, profiles, len(centres))
@@ -107,24 +111,22 @@ def locate(model: Model, texts: Texts) -> fit.Places:
 
 def _learn_corpus(
     texts: Texts, generator: np.random.Generator, spread: Spread
-) -> tuple[Model, clusters.Corpus]:
+) -> tuple[Space, clusters.Corpus]:
     """The texts as vectors and as voters, and what it takes to see new texts in the same way."""
-    model: Model = {"terms": vectors.shared_terms(texts.weights)}
-    if texts.embeddings is not None:
-        model["meaning_mean"], model["meaning_axes"] = vectors.meaning_axes(texts.embeddings)
-    weights, meaning = vectors.narrowed(texts.weights, model["terms"]), _meaning(model, texts.embeddings)
+    terms = vectors.shared_terms(texts.weights)
+    projection = None if texts.embeddings is None else Projection(*vectors.meaning_axes(texts.embeddings))
+    weights, meaning = vectors.narrowed(texts.weights, terms), _meaning(projection, texts.embeddings)
     if meaning is None:
         walk = graph.word_walk(texts.neighbours, texts.scores)
     else:
         walk = graph.meaning_walk(texts.neighbours, texts.scores, meaning, generator, spread)
     learned = vectors.learn_vectors(weights, walk, meaning, generator, spread)
-    model["term_vectors"] = learned.term_vectors.astype(np.float16)
-    model |= {"centre": learned.centre, "emphasis": learned.emphasis}
+    space = Space(
+        terms, learned.term_vectors.astype(np.float16), learned.centre, learned.emphasis, projection
+    )
     voters = spread(lambda rows: votes.Voters.of(rows, weights, learned.emphasis, walk), row_blocks(weights))
-    return model, clusters.Corpus(learned.vectors, learned.own, voters, walk, spread)
+    return space, clusters.Corpus(learned.vectors, learned.own, voters, walk, spread)
 
 
-def _meaning(model: Model, embeddings: np.ndarray | None) -> np.ndarray | None:
-    if embeddings is None:
-        return None
-    return vectors.meanings(embeddings, model["meaning_mean"], model["meaning_axes"])
+def _meaning(projection: Projection | None, embeddings: np.ndarray | None) -> np.ndarray | None:
+    return None if embeddings is None or projection is None else vectors.meanings(embeddings, *projection)

@@ -5,19 +5,23 @@ rows are then placed in two passes: first by their terms, then with their neighb
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.embeddings import stages as embed
+from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
+from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.map.cut import cut
+from textcomb_workers.map.data import CLASSIFIER, MAP, MAP_ERRORS, NORMS, PLACEMENT, REGIONS, Placement
 from textcomb_workers.map.fit import Places, judge, norms
-from textcomb_workers.map.model import Texts, locate, train
+from textcomb_workers.map.model import Texts, Trained, locate, train
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.products import in_turn
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, MAP_NEIGHBOURS, Graph, whole_graph
 from textcomb_workers.pairs.nearest import nearest
-from textcomb_workers.pairs.stages import MAP_NEIGHBOURS, load_graph
-from textcomb_workers.weights.stages import as_blob, matrix
+from textcomb_workers.weights.data import WEIGHTS
 
 WHOLE_ROWS = 100_000  # the most distinct rows that are all learned from
 SAMPLE_ROWS = 40_000
@@ -25,96 +29,105 @@ LINK_ROWS = 5_000
 SPREAD_ENTRIES = 30_000  # with fewer weights, threads would only wait for one another
 
 
+class Sample(NamedTuple):
+    drawn: np.ndarray  # ascending: the distinct vectors that the map learns from
+    block_starts: list[int]  # the first distinct vector of each block of the graph, then their number
+
+
+SAMPLE = Key("sample", Sample)
+SAMPLE_WEIGHTS = Key("sample_weights", SparseRows)
+SAMPLE_GRAPH = Key("sample_graph", Graph)
+TRAINED = Key("trained", Trained)
+GUESSED = Key("guessed", Places)  # of a block of the graph, by its terms alone
+PLACED = Key("placed", Places)
+
+
 def draw_sample(unit: Unit) -> None:
-    first = unit.load("distinct")["first"]
+    first = unit.load(DISTINCT).first
     if len(first) <= WHOLE_ROWS:
         return
     drawn = np.sort(np.random.default_rng(unit.settings.seed).choice(len(first), SAMPLE_ROWS, replace=False))
     starts = [0]
     while starts[-1] < len(first):
-        starts.append(starts[-1] + len(unit.load(f"graph/{len(starts) - 1}")["scores"]))
-    unit.save("sample", drawn=drawn, block_starts=starts)
-    unit.save("sample_weights", **as_blob(matrix(unit.load("weights"))[first[drawn]]))
+        starts.append(starts[-1] + len(unit.load(GRAPH[len(starts) - 1]).scores))
+    unit.save(SAMPLE, Sample(drawn, starts))
+    unit.save(SAMPLE_WEIGHTS, SparseRows.of(unit.load(WEIGHTS).matrix()[first[drawn]]))
     unit.plan("link sample", _labels(first[drawn[::LINK_ROWS]], unit.job))
     for stage in ("place", "place again"):
         unit.plan(stage, _labels(first[starts[:-1]], unit.job))
 
 
 def link_sample(unit: Unit) -> None:
-    sample, start = unit.load("sample_weights"), unit.index * LINK_ROWS
-    queries = as_blob(matrix(sample)[start : start + LINK_ROWS])
+    sample, start = unit.load(SAMPLE_WEIGHTS), unit.index * LINK_ROWS
+    queries = SparseRows.of(sample.matrix()[start : start + LINK_ROWS])
     found, scores = nearest(queries, sample, MAP_NEIGHBOURS + 1, unit.settings.measure, check=unit.check)
     others = np.argsort(found == start + np.arange(len(found))[:, None], axis=1, kind="stable")[:, :-1]
-    found, scores = (np.take_along_axis(table, others, axis=1) for table in (found, scores))
-    unit.save(f"sample_graph/{unit.index}", neighbours=found, scores=scores)
+    unit.save(SAMPLE_GRAPH[unit.index], Graph(*(np.take_along_axis(t, others, 1) for t in (found, scores))))
 
 
 def learn(unit: Unit) -> None:
-    rows, settings = unit.load("distinct")["first"], unit.settings
-    population, of_row = len(rows), unit.load("distinct")["of_row"]
+    (of_row, rows), settings = unit.load(DISTINCT), unit.settings
+    population = len(rows)
     if population <= WHOLE_ROWS:
-        weights = matrix(unit.load("weights"))[rows]
-        neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in load_graph(unit))
+        weights = unit.load(WEIGHTS).matrix()[rows]
+        neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in whole_graph(unit))
     else:
-        rows, weights = rows[unit.load("sample")["drawn"]], matrix(unit.load("sample_weights"))
-        blocks = [unit.load(f"sample_graph/{index}") for index in range(-(-len(rows) // LINK_ROWS))]
-        neighbours, scores = (np.concatenate([b[name] for b in blocks]) for name in ("neighbours", "scores"))
-    texts = Texts(weights, neighbours, scores, embed.embeddings_of(unit, rows))
+        rows, weights = rows[unit.load(SAMPLE).drawn], unit.load(SAMPLE_WEIGHTS).matrix()
+        neighbours, scores = concatenated(unit.load_all(SAMPLE_GRAPH, -(-len(rows) // LINK_ROWS)))
+    texts = Texts(weights, neighbours, scores, embeddings_of(unit, rows))
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
     copies = np.bincount(of_row + 1)[of_row[rows] + 1]
-    trained = train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
-    unit.save("learned", **trained.model)
-    unit.save("learned_places", **trained.places._asdict())
-    unit.save("map_scores", **trained.errors)
+    unit.save(
+        TRAINED, train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
+    )
 
 
 def place(unit: Unit) -> None:
     rows = _block_rows(unit)
     places = _locate(unit, rows, np.full((len(rows), 1), -1, np.int32), np.zeros((len(rows), 1), np.float32))
-    unit.save(f"guessed/{unit.index}", cell=places.cell)
+    unit.save(GUESSED[unit.index], Places(places.cell, places.agreement[:0], places.familiarity[:0]))
 
 
 def place_again(unit: Unit) -> None:
-    graph = unit.load(f"graph/{unit.index}")
-    neighbours, scores = (graph[name][:, :MAP_NEIGHBOURS] for name in ("neighbours", "scores"))
-    cells = np.append(_joined(unit, "guessed", "cell"), np.int32(-1))[neighbours]
-    unit.save(f"placed/{unit.index}", **_locate(unit, _block_rows(unit), cells, scores)._asdict())
+    neighbours, scores = (table[:, :MAP_NEIGHBOURS] for table in unit.load(GRAPH[unit.index]))
+    cells = np.append(_joined(unit, GUESSED).cell, np.int32(-1))[neighbours]
+    unit.save(PLACED[unit.index], _locate(unit, _block_rows(unit), cells, scores))
 
 
 def finish(unit: Unit) -> None:
-    distinct, learned = unit.load("distinct"), unit.load("learned")
-    if len(distinct["first"]) <= WHOLE_ROWS:
-        places = Places(**unit.load("learned_places"))
-    else:
-        places = Places(*(_joined(unit, "placed", name) for name in Places._fields))
+    distinct, (trained, classifier, places, errors) = unit.load(DISTINCT), unit.load(TRAINED)
+    if len(distinct.first) > WHOLE_ROWS:
+        own, places = places, _joined(unit, PLACED)  # familiarity is by the whole graph, as a new text's is
+        places.agreement[unit.load(SAMPLE).drawn] = own.agreement
     usual = norms(places.familiarity)
     fit, _ = judge(places, usual)
-    cell = np.append(places.cell, np.int32(-1))[distinct["of_row"]]
-    hits = np.bincount(cell + 1, minlength=len(learned["home"]) + 1)[1:]
-    unit.save("map", **learned, hits=hits, norms=usual)
-    unit.save("placement", cell=cell, fit=np.append(fit, np.float32(0))[distinct["of_row"]])
-    unit.save("regions", **cut(unit.saved["map"], len(learned["centres"])))
+    cell = np.append(places.cell, np.int32(-1))[distinct.of_row]
+    trained = trained._replace(hits=np.bincount(cell + 1, minlength=len(trained.hits) + 1)[1:])
+    unit.save(MAP, trained)
+    unit.save(CLASSIFIER, classifier)
+    unit.save(NORMS, usual)
+    unit.save(MAP_ERRORS, errors)
+    unit.save(PLACEMENT, Placement(cell, np.append(fit, np.float32(0))[distinct.of_row]))
+    unit.save(REGIONS, cut(trained, len(classifier.centres)))
 
 
 def _block_rows(unit: Unit) -> np.ndarray:
     """The input rows that this unit's block of the graph stands for."""
-    start, stop = unit.load("sample")["block_starts"][unit.index : unit.index + 2]
-    return unit.load("distinct")["first"][start:stop]
+    start, stop = unit.load(SAMPLE).block_starts[unit.index : unit.index + 2]
+    return unit.load(DISTINCT).first[start:stop]
 
 
 def _locate(unit: Unit, rows: np.ndarray, cells: np.ndarray, scores: np.ndarray) -> Places:
-    texts = Texts(matrix(unit.load("weights"))[rows], cells, scores, embed.embeddings_of(unit, rows))
-    return locate(unit.load("learned"), texts)
+    texts = Texts(unit.load(WEIGHTS).matrix()[rows], cells, scores, embeddings_of(unit, rows))
+    return locate(unit.load(TRAINED).map, unit.load(TRAINED).classifier, texts)
 
 
-def _joined(unit: Unit, family: str, name: str) -> np.ndarray:
-    """A value for every distinct row. The sample's rows keep their cells, so no cluster is left empty."""
-    sample = unit.load("sample")
-    blocks = range(len(sample["block_starts"]) - 1)
-    values = np.concatenate([unit.load(f"{family}/{block}")[name] for block in blocks])
-    if name != "familiarity":  # which must come from the whole graph, as a new text's does
-        values[sample["drawn"]] = unit.load("learned_places")[name]
-    return values
+def _joined(unit: Unit, key: Key[Places]) -> Places:
+    """Of every distinct row. The sample's rows keep their cells, so no cluster is left empty."""
+    sample = unit.load(SAMPLE)
+    places = concatenated(unit.load_all(key, len(sample.block_starts) - 1))
+    places.cell[sample.drawn] = unit.load(TRAINED).places.cell
+    return places
 
 
 def _labels(first_rows: np.ndarray, job: Job) -> list[str]:
@@ -130,17 +143,16 @@ def _if_large(job: Job) -> list[str]:
     return _if_batch(job) if job.rows > WHOLE_ROWS else []
 
 
-def _stage(name: str, run: Callable[[Unit], None], units: Callable[[Job], list[str]], *reads: str) -> Stage:
-    return Stage(name, "map", run, units, ("distinct", "sample", *reads))
+def _stage(name: str, run: Callable[[Unit], None], units: Callable[[Job], list[str]], *reads: Key) -> Stage:
+    return Stage(name, "map", run, units, (DISTINCT, SAMPLE, *reads))
 
 
-_TEXTS = ("weights", *embed.FAMILIES)
+_TEXTS = (WEIGHTS, *EMBEDDINGS)
 STAGES = (
-    _stage("sample", draw_sample, _if_large, "weights", "graph"),
-    _stage("link sample", link_sample, planned, "sample_weights"),
-    _stage("learn map", learn, _if_batch, *_TEXTS, "graph", "sample_weights", "sample_graph"),
-    _stage("place", place, planned, *_TEXTS, "learned"),
-    _stage("place again", place_again, planned, *_TEXTS, "learned", "learned_places", "graph", "guessed"),
-    _stage("cut map", finish, _if_batch, "learned", "learned_places", "placed"),
+    _stage("sample", draw_sample, _if_large, WEIGHTS, GRAPH),
+    _stage("link sample", link_sample, planned, SAMPLE_WEIGHTS),
+    _stage("learn map", learn, _if_batch, *_TEXTS, GRAPH, SAMPLE_WEIGHTS, SAMPLE_GRAPH),
+    _stage("place", place, planned, *_TEXTS, TRAINED),
+    _stage("place again", place_again, planned, *_TEXTS, TRAINED, GRAPH, GUESSED),
+    _stage("cut map", finish, _if_batch, TRAINED, PLACED),
 )
-RESULTS = ("map", "placement", "regions", "map_scores")

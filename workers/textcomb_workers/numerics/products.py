@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcomb_workers.numerics.arrays import entries, frozen
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, load, store, zeros
-from textcomb_workers.pairs.vectors import frozen
 
 STRIP = 32
 BLOCK_ENTRIES = 200_000
@@ -89,11 +89,6 @@ def with_unit_rows(matrix: csr_array, values: np.ndarray) -> csr_array:
     """The matrix with `values` as its entries, and each row scaled to length 1."""
     lengths = np.maximum(np.sqrt(row_sums(matrix, values * values)), 1e-30).repeat(np.diff(matrix.indptr))
     return csr_array((values / lengths, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def entries(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A matrix as kernels take it."""
-    return frozen(matrix.indptr, np.int64), frozen(matrix.indices, np.int32), frozen(matrix.data, np.float32)
 
 
 def padded(dense: np.ndarray) -> np.ndarray:

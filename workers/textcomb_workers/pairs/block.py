@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import CODES, aligned_zeros
-from textcomb_workers.pairs.vectors import Vectors, frozen
+from textcomb_workers.pairs.vectors import Vectors
 
 BLOCK_ROWS = 2048
 STRIP = CODES  # lanes that are bounded at once

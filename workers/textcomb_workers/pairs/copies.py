@@ -1,41 +1,39 @@
 """Rows with identical weights are compared once, and get their neighbours back afterwards."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from textcomb_workers.numerics.arrays import SparseRows, entries, frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.pairs.best import key_of, row_of, score_of
-from textcomb_workers.pairs.vectors import Weights, csr_arrays, frozen
+from textcomb_workers.pairs.data import Distinct
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def collapse(weights: Weights) -> dict[str, np.ndarray]:
-    """`of_row`: each row's distinct vector, or -1 without terms. `first`: each vector's first row."""
-    indptr, indices, data = csr_arrays(weights)
+def collapse(weights: SparseRows) -> Distinct:
+    indptr, indices, data = entries(weights)
     rows = len(indptr) - 1
     of_row, first = np.full(rows, -1, np.int32), np.empty(rows, np.int32)
     slots = np.zeros(2 << rows.bit_length(), np.uint64)
     count = _collapse(indptr, indices, data.view(np.uint32), slots, of_row, first)
-    return {"of_row": of_row, "first": first[:count].copy()}
+    return Distinct(of_row, first[:count].copy())
 
 
 def expand(
-    distinct: Mapping[str, np.ndarray], neighbours: np.ndarray, scores: np.ndarray, k: int
+    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each input row's k neighbours (int32, -1 pads) and scores, from the graph of distinct vectors.
 
     A row's copies score 1. Ties go to the lower row.
     """
-    return _with_copies(distinct["of_row"], neighbours, scores, k, own=True)
+    return _with_copies(distinct.of_row, neighbours, scores, k, own=True)
 
 
 def expand_queries(
-    distinct: Mapping[str, np.ndarray], neighbours: np.ndarray, scores: np.ndarray, k: int
+    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Like `expand`, for lists that belong to queries and not to the vectors themselves."""
-    return _with_copies(distinct["of_row"], neighbours, scores, k, own=False)
+    return _with_copies(distinct.of_row, neighbours, scores, k, own=False)
 
 
 def _with_copies(

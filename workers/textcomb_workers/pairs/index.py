@@ -4,15 +4,15 @@ A posting's *tail* is the rest of its row: the terms commoner than its own. Its 
 term and the tail, as a share of the row's.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, prefetch
 from textcomb_workers.pairs.copies import mix
-from textcomb_workers.pairs.vectors import Vectors, frozen
+from textcomb_workers.pairs.vectors import Vectors
 
 CHUNK = 16  # postings that lie together and are tested at once
 PLANES = 4  # of 32 bits, in a tail's signature, which has a bit for each term
@@ -32,10 +32,6 @@ class Index(NamedTuple):
     fields: np.ndarray  # uint32: [chunks, FIELDS, CHUNK], flat. Weights and sizes are float32 bits
     long_rows: np.ndarray  # int64: rows that are left out, for a sweep
 
-    @classmethod
-    def of(cls, arrays: Mapping[str, Any]) -> "Index":
-        return cls(*(frozen(arrays[name]) for name in cls._fields))
-
 
 def make_index(vectors: Vectors, k: int) -> Index:
     """An index for searches of up to k neighbours."""
@@ -50,7 +46,7 @@ def make_index(vectors: Vectors, k: int) -> Index:
     index = Index(starts, np.zeros(postings, np.uint8), fields, np.flatnonzero(~short))
     _fill(vectors, order, row_bits, k, np.full((RECENT, 3), -1), index)
     np.maximum.accumulate(starts, out=starts)  # for terms that only long rows hold
-    return Index.of(index._asdict())
+    return Index(*map(frozen, index))
 
 
 @inline

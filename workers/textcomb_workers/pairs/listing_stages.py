@@ -1,18 +1,32 @@
 """`--all-pairs T`: the blobs `listed/u`, which join to every pair of input rows that scores at least T."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from textcomb_workers.engine import partition
+from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.block import BLOCK_ROWS
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, Listed, whole_graph
 from textcomb_workers.pairs.listing import pairs_above, with_zeros
-from textcomb_workers.pairs.stages import load_graph
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
+from textcomb_workers.weights.data import WEIGHTS
 
 MOST_PAIRS = 50_000_000  # 600 MB as arrays
 PROBES = 512
+
+
+class Listing(NamedTuple):
+    rows: np.ndarray  # the input rows that are in any pair
+    pieces: list[partition.Range]  # of `rows`, one for each unit
+    vectors: Vectors  # of all input rows
+
+
+LISTING = Key("listing", Listing)
 
 
 def _refuse_over_limit(pairs: int, job: Job, amount: str = "{:,}") -> None:
@@ -34,8 +48,8 @@ def _if_asked(job: Job) -> list[str]:
 def plan_listing(unit: Unit) -> None:
     """Find the rows that are in any such pair, and estimate the pairs from a sample of them."""
     job, least, measure = unit.job, unit.settings.all_pairs or 0, unit.settings.measure
-    weights, of_row = unit.load("weights"), unit.load("distinct")["of_row"]
-    copies, closest = np.bincount(of_row[of_row >= 0]), load_graph(unit)[1][:, 0]
+    weights, of_row = unit.load(WEIGHTS), unit.load(DISTINCT).of_row
+    copies, closest = np.bincount(of_row[of_row >= 0]), whole_graph(unit).scores[:, 0]
     _refuse_over_limit(int((copies * (copies - 1) // 2).sum()), job, "at least {:,}")
     paired = np.append((copies > 1) | (closest >= np.float32(least)), False)
     rows = np.arange(job.rows) if least == 0 else np.flatnonzero(paired[of_row])
@@ -48,17 +62,18 @@ def plan_listing(unit: Unit) -> None:
             _refuse_over_limit(found * len(rows) // len(probes), job, "an estimated {:,} or more")
             unit.check()
     pieces = partition.pieces(partition.ranges(len(rows), job.cores, unit.settings.partition), BLOCK_ROWS)
-    unit.save("listing", rows=rows, pieces=pieces, **vectors._asdict())
+    unit.save(LISTING, Listing(rows, pieces, vectors))
     unit.plan("list", [rows_label(rows[start], rows[stop - 1] + 1) for start, stop in pieces])
     if not pieces:
-        unit.save("listed/0", row=of_row[:0], other=of_row[:0], score=closest[:0])
+        unit.save(LISTED[0], Listed(of_row[:0], of_row[:0], closest[:0]))
 
 
 def list_pairs(unit: Unit) -> None:
-    listing, of_row = unit.load("listing"), unit.load("distinct")["of_row"]
-    (start, stop), rows = listing["pieces"][unit.index], listing["rows"]
+    listing, of_row = unit.load(LISTING), unit.load(DISTINCT).of_row
+    (start, stop), rows = listing.pieces[unit.index], listing.rows
+    vectors = Vectors(*map(frozen, listing.vectors))
     least, measure, parts = unit.settings.all_pairs or 0, unit.settings.measure, []
-    for part in pairs_above(Vectors.of(listing), of_row, rows[start:stop], rows[start:], least, measure):
+    for part in pairs_above(vectors, of_row, rows[start:stop], rows[start:], least, measure):
         parts.append(part)
         unit.check()
     row, other, score = map(np.concatenate, zip(*parts, strict=True))
@@ -68,10 +83,10 @@ def list_pairs(unit: Unit) -> None:
         # Each lane met the later rows in order, so a stable sort by lane leaves both ascending.
         order = np.argsort(np.searchsorted(rows[start:stop], row).astype(np.uint16), kind="stable")
         row, other, score = row[order], other[order], score[order]
-    unit.save(f"listed/{unit.index}", row=row, other=other, score=score)
+    unit.save(LISTED[unit.index], Listed(row, other, score))
 
 
 STAGES = (
-    Stage("plan_list", "pairs", plan_listing, _if_asked, reads=("weights", "distinct", "graph")),
-    Stage("list", "pairs", list_pairs, planned, reads=("listing", "distinct")),
+    Stage("plan_list", "pairs", plan_listing, _if_asked, reads=(WEIGHTS, DISTINCT, GRAPH)),
+    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT)),
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.block import BLOCK_ROWS, make_block, rare_terms
 from textcomb_workers.pairs.index import Index, make_index
 from textcomb_workers.pairs.search import search
@@ -89,6 +90,6 @@ def best_of_all(
 
 def warm_up() -> None:
     """Compile the search, which a tiny job would not choose."""
-    weights, rows = {"indptr": np.arange(3), "indices": np.zeros(2), "data": np.ones(2)}, np.arange(2)
+    weights, rows = SparseRows(np.arange(3), np.zeros(2), np.ones(2), 1), np.arange(2)
     vectors = arrange(weights, rows, order_terms(weights), "cosine")
     search(vectors, rows, vectors, make_index(vectors, 1), np.zeros((2, 1), np.uint64), 0)

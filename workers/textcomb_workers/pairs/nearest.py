@@ -1,21 +1,21 @@
 """The corpus rows closest to new rows."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs import methods
 from textcomb_workers.pairs.best import ranked
 from textcomb_workers.pairs.copies import collapse, expand_queries
-from textcomb_workers.pairs.vectors import Weights, arrange, order_terms
+from textcomb_workers.pairs.data import Distinct
+from textcomb_workers.pairs.vectors import arrange, order_terms
 
 
 def nearest(
-    queries: Weights,
-    corpus: Weights,
+    queries: SparseRows,
+    corpus: SparseRows,
     k: int,
     measure: str,
-    distinct: Mapping[str, np.ndarray] | None = None,
+    distinct: Distinct | None = None,
     copies: bool = True,
     check: methods.Check = lambda: None,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -26,14 +26,14 @@ def nearest(
     """
     distinct = distinct or collapse(corpus)
     asked, order = collapse(queries), order_terms(corpus, queries)
-    stored = arrange(corpus, distinct["first"], order, measure)
-    new = arrange(queries, asked["first"], order, measure)
+    stored = arrange(corpus, distinct.first, order, measure)
+    new = arrange(queries, asked.first, order, measure)
     index, _ = methods.choose(new, stored, k)
     found, scores = ranked(methods.best_of_all(new, np.arange(new.rows), stored, index, k, check), measure)
     if copies:
         found, scores = expand_queries(distinct, found, scores, k)
     else:
-        found = np.append(distinct["first"], np.int32(-1))[found]
+        found = np.append(distinct.first, np.int32(-1))[found]
     # Queries without terms are numbered -1, so they take the row of pads added here.
     after = ((0, 1), (0, 0))
-    return np.pad(found, after, constant_values=-1)[asked["of_row"]], np.pad(scores, after)[asked["of_row"]]
+    return np.pad(found, after, constant_values=-1)[asked.of_row], np.pad(scores, after)[asked.of_row]

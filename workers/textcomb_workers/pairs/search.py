@@ -12,11 +12,12 @@ term's postings it needs to count only that term and the two tails (see index.py
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import add_where, load, lowest_bit, prefetch, zeros
 from textcomb_workers.pairs.best import bar_of, key_of, pair_score, replace_least, row_of
 from textcomb_workers.pairs.index import CHUNK, FIELDS, LEVELS, PEAK, ROW, SIZE, WEIGHT, Index, signature_bit
-from textcomb_workers.pairs.vectors import Vectors, frozen
+from textcomb_workers.pairs.vectors import Vectors
 
 QUEUE = 16  # rows that wait to be scored in full
 AHEAD = 3  # chunks that are fetched before their turn

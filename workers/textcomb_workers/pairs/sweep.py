@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import (
     CACHE_LINE,
@@ -28,7 +29,7 @@ from textcomb_workers.numerics.lanes import (
 )
 from textcomb_workers.pairs.best import bar_of, key_of, pair_score, replace_least
 from textcomb_workers.pairs.block import PART, RUN, STRIP, Block
-from textcomb_workers.pairs.vectors import Vectors, frozen
+from textcomb_workers.pairs.vectors import Vectors
 
 BATCH = 64  # streamed rows that share a strip's codes while they are in the cache
 GROUP = 4  # common terms in a turn of the innermost loop

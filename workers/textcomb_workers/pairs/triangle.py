@@ -10,11 +10,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.best import accept
 from textcomb_workers.pairs.block import make_block
 from textcomb_workers.pairs.methods import Check, best_among, best_of_all
 from textcomb_workers.pairs.sweep import Offers, sweep
-from textcomb_workers.pairs.vectors import Vectors, frozen
+from textcomb_workers.pairs.vectors import Vectors
 
 SAMPLE_SHARE = 1 / 24
 

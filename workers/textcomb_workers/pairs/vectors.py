@@ -1,15 +1,12 @@
 """Rows of weights in the form that the searches take."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import SparseRows, entries, frozen, tally
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import lowest_bit
-from textcomb_workers.weights.tfidf import tally
-
-Weights = Mapping[str, Any]  # indptr, indices and data, as in a CSR matrix
 
 
 class Vectors(NamedTuple):
@@ -26,10 +23,6 @@ class Vectors(NamedTuple):
     sizes: np.ndarray  # float32[rows]
     shares: np.ndarray  # float32[terms], ascending: the share of the corpus that holds each term
 
-    @classmethod
-    def of(cls, arrays: Mapping[str, Any]) -> "Vectors":
-        return cls(*(frozen(arrays[name]) for name in cls._fields))
-
     @property
     def rows(self) -> int:
         return len(self.sizes)
@@ -40,22 +33,7 @@ class TermOrder(NamedTuple):
     shares: np.ndarray
 
 
-def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
-    """A read-only view: stored arrays may be read-only or not, and a kernel is compiled for one kind."""
-    view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
-
-
-def csr_arrays(weights: Weights) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return (
-        frozen(weights["indptr"], np.int64),
-        frozen(weights["indices"], np.int32),
-        frozen(weights["data"], np.float32),
-    )
-
-
-def order_terms(corpus: Weights, queries: Weights | None = None) -> TermOrder:
+def order_terms(corpus: SparseRows, queries: SparseRows | None = None) -> TermOrder:
     """The terms that rows of the corpus share with each other or, if given, with the queries."""
     if queries is None:
         counts = _term_counts(corpus, 0)
@@ -67,12 +45,12 @@ def order_terms(corpus: Weights, queries: Weights | None = None) -> TermOrder:
     kept = np.sort(counts[kept] << 32 | kept) & 0xFFFFFFFF
     rank = np.full(len(counts), -1, np.int32)
     rank[kept] = np.arange(len(kept))
-    return TermOrder(rank, (counts[kept] / (len(corpus["indptr"]) - 1)).astype(np.float32))
+    return TermOrder(rank, (counts[kept] / (len(corpus.indptr) - 1)).astype(np.float32))
 
 
-def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) -> Vectors:
+def arrange(weights: SparseRows, rows: np.ndarray, order: TermOrder, measure: str) -> Vectors:
     """These rows of the weights, as vectors."""
-    indptr, indices, data = csr_arrays(weights)
+    indptr, indices, data = entries(weights)
     rank, kept = order.rank, len(order.shares)
     room = int((indptr[rows + 1] - indptr[rows]).sum()) + 1
     starts, squares = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.float32)
@@ -86,9 +64,9 @@ def arrange(weights: Weights, rows: np.ndarray, order: TermOrder, measure: str) 
     return Vectors(*map(frozen, arrays))
 
 
-def _term_counts(weights: Weights, terms: int) -> np.ndarray:
+def _term_counts(weights: SparseRows, terms: int) -> np.ndarray:
     """The rows that hold each term, for at least `terms` terms."""
-    return tally(weights["indices"], max(terms, int(weights["indices"].max(initial=-1)) + 1))
+    return tally(weights.indices, max(terms, int(weights.indices.max(initial=-1)) + 1))
 
 
 @kernel

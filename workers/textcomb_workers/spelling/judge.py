@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from textcomb_workers.spelling import ties
 from textcomb_workers.spelling.neighbours import Pairs, trials_of
-from textcomb_workers.spelling.search.options import ACCENT, EDIT, LEARNT, SPLIT, STRETCH
+from textcomb_workers.spelling.options import ACCENT, EDIT, LEARNT, SPLIT, STRETCH
 from textcomb_workers.spelling.sites import FOREIGN, GUARDED, IN_CODE, PLAIN, SHOUTED, Sites
 from textcomb_workers.spelling.survey import Usage
 

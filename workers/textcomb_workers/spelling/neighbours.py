@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.languages.letters import find
+from textcomb_workers.spelling.dictionary.letters import find
 from textcomb_workers.spelling.sites import Sites
 
 WEIGHT = 0.7  # the two sides are not independent evidence

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.languages.letters import find
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.dictionary.letters import find
 from textcomb_workers.spelling.sites import IN_CODE, NAME, Sites
 from textcomb_workers.text.tokens import CODE, normalise, tokenise
 

@@ -3,28 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text.tokens import (
     AFTER_SPACE,
     CAPITAL,
     CODE,
+    GLUED,
     INNER_CAPITAL,
     LINK,
     SENTENCE_START,
-    Tokens,
 )
-
-GLUED = 128  # a token flag: the next character makes it a part (pre-), a call (foo()) or a label (nick:)
 
 # How much a token's setting protects it. A word's correction reaches its tokens up to some level.
 PLAIN, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
 FOREIGN_LEAN = -3  # of a text's words together, or of a token's two neighbours, unless it leans the other way
 
 _CAPITALS = CAPITAL | INNER_CAPITAL
-_GLUE = np.zeros(256, np.uint8)
-_GLUE[list(b"-(*[:")] = GLUED
 
 
 class Sites(NamedTuple):
@@ -43,16 +37,6 @@ class Sites(NamedTuple):
         for words in (self.left, self.word, self.right):
             keys = keys * np.uint64(0x9E3779B97F4A7C15) + word_keys[words] * (words >= 0)
         return keys
-
-
-def mark_glued(tokens: Tokens, texts: pa.Array) -> None:
-    data, offsets = utf8(texts)
-    ends = tokens.starts + tokens.lengths
-    glued = _GLUE[data.take(ends, mode="clip")]
-    rows = np.flatnonzero(np.diff(tokens.indptr))
-    last = tokens.indptr[rows + 1] - 1
-    glued[last[ends[last] == offsets[rows + 1]]] = 0  # that character is the next text's
-    np.bitwise_or(tokens.flags, glued, out=tokens.flags)
 
 
 def find_sites(

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.languages.letters import LONGEST
-from textcomb_workers.languages.lexicon import Entries, Lexicon, lexicon, matches
+from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.search.mistakes import HABITS, STRETCHED, alphabet
+from textcomb_workers.settings import Settings
+from textcomb_workers.spelling.dictionary.letters import LONGEST
+from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon, lexicon, matches
+from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED, alphabet
 
 SHORTEST = 3  # letters in a word that may be corrected
 CARELESS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
@@ -36,10 +38,24 @@ class Usage:
         return np.log10((1 - share * self.tokens) * 10.0**general + share * 1e9 * uses)
 
 
+class Doubts(NamedTuple):
+    doubted: np.ndarray  # bool[words]
+    leans: np.ndarray  # int8[words]
+    careless: bool
+    usage: Usage | None  # None without a corrector
+
+
+def corrector_for(settings: Settings, language: str) -> str:
+    """Character terms are for names and codes, and they forgive typos by themselves."""
+    return settings.corrector if language in CORRECTED and settings.terms == "words" else "none"
+
+
 def doubts_about(
     words: pa.Array, corrector: str, language: str, counts: np.ndarray, careless: bool | None = None
-) -> dict[str, Any]:
-    """Which words are `doubted`, their `leans`, and how the corpus that has these `counts` uses words."""
+) -> Doubts:
+    """Of a corpus that has these `counts` of the words."""
+    if corrector == "none":
+        return Doubts(np.zeros(len(words), bool), np.zeros(len(words), np.int8), False, None)
     entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
     if careless is None:
         careless = cautious and _is_careless(words, counts, entries, language)
@@ -47,12 +63,8 @@ def doubts_about(
         doubted = _in_doubt(words, entries, language, careless)
     else:
         doubted = is_spellable(words, language, 1) & ~entries.known
-    return {
-        "doubted": doubted,
-        "leans": _leans_of(words, entries, language) * np.int8(cautious),
-        "careless": careless,
-        **vars(usage_of(words, counts, entries, lexicon(language))),
-    }
+    leans = _leans_of(words, entries, language) * np.int8(cautious)
+    return Doubts(doubted, leans, careless, usage_of(words, counts, entries, lexicon(language)))
 
 
 def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, known: Lexicon) -> Usage:

@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.languages.lexicon import matches
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling.dictionary.lexicon import matches
+from textcomb_workers.spelling.dictionary.mistakes import HABITS
 from textcomb_workers.spelling.neighbours import Trials
-from textcomb_workers.spelling.search.mistakes import HABITS
-from textcomb_workers.spelling.search.options import ACCENT
+from textcomb_workers.spelling.options import ACCENT
 
 LEAD, ACCENT_LEAD = 0.15, 0.3  # over the next option; a word without its accents still reads well
 CUE = 1.5

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from textcomb_workers.engine.job import Columns
 from textcomb_workers.engine.stage import Unit
+from textcomb_workers.text.data import INPUT
 
 
 def texts_of(rows: pa.Table, columns: Columns) -> pa.Array:
@@ -19,4 +20,4 @@ def texts_of(rows: pa.Table, columns: Columns) -> pa.Array:
 
 
 def shard_texts(unit: Unit, shard: int) -> pa.Array:
-    return texts_of(unit.load(f"input/{shard}")["rows"], unit.job.columns)
+    return texts_of(unit.load(INPUT[shard]).rows, unit.job.columns)

@@ -1,30 +1,51 @@
-"""Tokenise each shard."""
+"""Tokenise each shard, then merge the shards' words into one vocabulary and settle the language."""
 
+import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.engine.stage import Stage, Unit, per_shard
-from textcomb_workers.settings import Settings
-from textcomb_workers.spelling.sites import mark_glued
-from textcomb_workers.text.paper_tokens import tokenise_nltk
+from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
+from textcomb_workers.languages.detect import detect
+from textcomb_workers.languages.names import language_code
+from textcomb_workers.numerics.arrays import tally
+from textcomb_workers.text.data import (
+    INPUT,
+    SHARD_WORDS,
+    TOKENS,
+    VOCABULARY,
+    WORD_IDS,
+    ShardTokens,
+    ShardWords,
+    Vocabulary,
+)
 from textcomb_workers.text.rows import shard_texts
-from textcomb_workers.text.tokens import Tokens, tokenise
-from textcomb_workers.weights.tfidf import tally
-
-
-def tokens_of(texts: pa.Array, settings: Settings) -> Tokens:
-    if settings.tokeniser == "nltk":
-        return tokenise_nltk(texts)
-    tokens = tokenise(texts, letters_only=settings.tokeniser == "letters")
-    if settings.corrector == "cautious":
-        mark_glued(tokens, texts)
-    return tokens
+from textcomb_workers.text.tokenisers import tokens_of
 
 
 def count(unit: Unit) -> None:
     tokens = tokens_of(shard_texts(unit, unit.index), unit.settings)
-    unit.save(f"tokens/{unit.index}", ids=tokens.ids, flags=tokens.flags, indptr=tokens.indptr)
-    counts = tally(tokens.ids, len(tokens.words))
-    unit.save(f"shard_words/{unit.index}", words=tokens.words, counts=counts)
+    unit.save(TOKENS[unit.index], ShardTokens(tokens.ids, tokens.flags, tokens.indptr))
+    unit.save(SHARD_WORDS[unit.index], ShardWords(tokens.words, tally(tokens.ids, len(tokens.words))))
 
 
-STAGES = (Stage("count", "count", count, per_shard, reads=("input",)),)
+def merged_words(shards: list[ShardWords]) -> tuple[pa.Array, list[np.ndarray]]:
+    """All the words, and for each shard where its own words are among them."""
+    merged = pa.concat_arrays([shard.words for shard in shards]).dictionary_encode()
+    ends = np.cumsum([len(shard.words) for shard in shards])
+    return merged.dictionary, np.split(merged.indices.to_numpy().copy(), ends[:-1])
+
+
+def vocabulary(unit: Unit) -> None:
+    shards = unit.load_all(SHARD_WORDS, unit.job.shards)
+    words, word_ids = merged_words(shards)
+    for shard, ids in enumerate(word_ids):
+        unit.save(WORD_IDS[shard], ids)
+    counts = np.bincount(np.concatenate(word_ids), np.concatenate([s.counts for s in shards]), len(words))
+    chosen = unit.settings.language
+    language = language_code(chosen) if chosen else detect(words, counts)
+    unit.save(VOCABULARY, Vocabulary(words, counts.astype(np.int64), language))
+
+
+STAGES = (
+    Stage("count", "count", count, per_shard, reads=(INPUT,)),
+    Stage("vocabulary", "count", vocabulary, single, reads=(SHARD_WORDS,)),
+)

@@ -30,8 +30,11 @@ SENTENCE_START = 4  # it opens the text or a line, or follows . ! ?
 CODE = 8  # it has a digit, is between backticks, or is part of something like a.b, a_b, /a, @a or --a
 LINK = 16  # it is part of a URL (and so CODE too)
 AFTER_SPACE = 32  # only white space parts it from the token before
+GLUED = 128  # the next character makes it a part (pre-), a call (foo()) or a label (nick:)
 
 _NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _BLANK, _W = b"\n#+-./:` w"
+_GLUE = np.zeros(256, np.uint8)
+_GLUE[list(b"-(*[:")] = GLUED
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,16 @@ def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
         merged = normalise(words).dictionary_encode()
         words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
     return Tokens(words, ids.take(forms), flags[:count].copy(), indptr, starts, lengths)
+
+
+def mark_glued(tokens: Tokens, texts: pa.Array) -> None:
+    data, offsets = utf8(texts)
+    ends = tokens.starts + tokens.lengths
+    glued = _GLUE[data.take(ends, mode="clip")]
+    rows = np.flatnonzero(np.diff(tokens.indptr))
+    last = tokens.indptr[rows + 1] - 1
+    glued[last[ends[last] == offsets[rows + 1]]] = 0  # that character is the next text's
+    np.bitwise_or(tokens.flags, glued, out=tokens.flags)
 
 
 def normalise(words: pa.Array) -> pa.Array:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.numerics import edit_distance as edits
+from textcomb_workers.numerics import edit_distance
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import code_points
 
@@ -62,19 +62,19 @@ def _blocks(ordered: pa.Array, size: int) -> Iterator[tuple[int, int, np.ndarray
     """Runs of terms of one length: the first one's number, the length, and their code points."""
     points, offsets = code_points(ordered)
     lengths = np.diff(offsets)
-    if lengths.max(initial=0) > edits.LONGEST_PATTERN:
+    if lengths.max(initial=0) > edit_distance.LONGEST_PATTERN:
         raise InputError(
-            f"--fuzzy matches words of up to {edits.LONGEST_PATTERN} letters. Lower word_length."
+            f"--fuzzy matches words of up to {edit_distance.LONGEST_PATTERN} letters. Lower word_length."
         )
-    edges = np.searchsorted(lengths, np.arange(edits.LONGEST_PATTERN + 2)).tolist()
-    for length in range(1, edits.LONGEST_PATTERN + 1):
+    edges = np.searchsorted(lengths, np.arange(edit_distance.LONGEST_PATTERN + 2)).tolist()
+    for length in range(1, edit_distance.LONGEST_PATTERN + 1):
         for first in range(edges[length], edges[length + 1], size):
             yield first, length, points[offsets[first] : offsets[min(first + size, edges[length + 1])]]
 
 
 def _pairs(queries: pa.Array, terms: pa.Array, similarity: float, own_start: int | None) -> np.ndarray:
     """int32[2, n]: query and term. Queries that are the terms from `own_start` on meet only earlier ones."""
-    pattern, found, count = edits.empty_pattern(), np.empty((MOST_MATCHES, 2), np.int32), 0
+    pattern, found, count = edit_distance.empty_pattern(), np.empty((MOST_MATCHES, 2), np.int32), 0
     blocks = list(_blocks(terms, _BLOCK))
     for first_query, length, query_points in _blocks(queries, len(queries) + 1):
         for first, term_length, points in blocks:
@@ -143,19 +143,19 @@ def _join(
                 for word in range(words):
                     within[0, word] &= hits[word]
 
-        edits.load_pattern(pattern, queries, start, start + length)
+        edit_distance.load_pattern(pattern, queries, start, start + length)
         for word in range(words):
             bits = within[misses, word]
             while bits:
-                term = word * 64 + edits.popcount((bits - _ONE) & ~bits)
+                term = word * 64 + edit_distance.popcount((bits - _ONE) & ~bits)
                 bits &= bits - _ONE
                 at = term * term_length
                 if (
                     term < terms
-                    and edits.distance(pattern, length, points, at, at + term_length, False) <= most
+                    and edit_distance.distance(pattern, length, points, at, at + term_length, False) <= most
                 ):
                     if count == len(found):
                         return -1
                     found[count, 0], found[count, 1], count = query, term, count + 1
-        edits.clear_pattern(pattern, queries, start, start + length)
+        edit_distance.clear_pattern(pattern, queries, start, start + length)
     return count

@@ -1,39 +1,39 @@
 """Weighs new texts as a finished job weighed its own. A text's weights never depend on its batch."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb_workers.engine.stage import Blob
+from textcomb_workers.engine.blobs import Reader
 from textcomb_workers.settings import Settings
-from textcomb_workers.spelling.correct import correct_new
-from textcomb_workers.text.stages import tokens_of
+from textcomb_workers.spelling.apply import correct_new
+from textcomb_workers.spelling.data import SPELLING
+from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.weights.data import TERMS
 from textcomb_workers.weights.fuzzy import matches
 from textcomb_workers.weights.terms import terms_of
 from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
 
-MODEL_BLOBS = ("spelling", "terms")
+READS = (SPELLING, TERMS)
 
 
-def weigh_new(texts: pa.Array, model: Mapping[str, Blob], settings: Settings) -> sparse.csr_array:
+def weigh_new(texts: pa.Array, model: Reader, settings: Settings) -> sparse.csr_array:
     """Texts x terms.
 
     The job's terms keep their columns. Others follow, weighed as its rarest are: they match nothing, but
     they make a text longer, so that a text on another subject scores low.
     """
-    stored, tokens = model["terms"], tokens_of(texts, settings)
-    words, ids, indptr = correct_new(tokens, model["spelling"], settings)
-    terms, links = terms_of(words, settings, model["spelling"]["language"])
+    stored, tokens = model.load(TERMS), tokens_of(texts, settings)
+    words, ids, indptr = correct_new(tokens, model.load(SPELLING), settings)
+    terms, links = terms_of(words, settings, model.load(SPELLING).language)
     counts = count_terms(ids, indptr, links)
     lengths = counts.sum(axis=1)
 
-    counts = counts @ _columns(terms, stored["terms"], settings.fuzzy)
+    counts = counts @ _columns(terms, stored.terms, settings.fuzzy)
     counts.sort_indices()
-    rarest = inverse_frequency(np.ones(len(terms)), stored["documents"], settings.idf, settings.idf_floor)
-    idf = np.concatenate([stored["idf"], rarest])
+    rarest = inverse_frequency(np.ones(len(terms)), stored.documents, settings.idf, settings.idf_floor)
+    idf = np.concatenate([stored.idf, rarest])
     return weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
 
 

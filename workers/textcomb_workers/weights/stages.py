@@ -1,37 +1,53 @@
-"""Join the ranges' counts, and weigh them."""
+"""Choose the terms, count them in each range of documents, and weigh the counts."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from textcomb_workers.engine.stage import Blob, Stage, Unit, single
+from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.stage import Stage, Unit, planned, single
 from textcomb_workers.errors import InputError
-from textcomb_workers.weights import fuzzy_stages as join
-from textcomb_workers.weights.terms import links_of
-from textcomb_workers.weights.tfidf import inverse_frequency, tally, weigh
+from textcomb_workers.numerics.arrays import SparseRows, tally
+from textcomb_workers.spelling.correcting_stages import CORRECTING, RANGES, RECORD, correct
+from textcomb_workers.spelling.data import SPELLING
+from textcomb_workers.weights import fuzzy_stages
+from textcomb_workers.weights.data import ALL_TERMS, TERMS, WEIGHTS, Terms
+from textcomb_workers.weights.terms import terms_of
+from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
 
 
-def matrix(blob: Blob) -> sparse.csr_array:
-    """A blob of `indptr`, `indices`, `data` and `terms` as a matrix, without copying its entries."""
-    indptr = blob["indptr"]
-    if indptr[-1] < 2**31:  # else SciPy would widen the indices to match
-        indptr = indptr.astype(np.int32)
-    return sparse.csr_array((blob["data"], blob["indices"], indptr), (len(indptr) - 1, blob["terms"]))
+class Counts(NamedTuple):
+    """Of a range of documents."""
+
+    terms: SparseRows  # documents x all terms
+    words: np.ndarray  # int32: the words that it uses
+    word_counts: np.ndarray
 
 
-def as_blob(weights: sparse.csr_array) -> Blob:
-    return {
-        "indptr": weights.indptr.astype(np.int64),
-        "indices": weights.indices.astype(np.int32, copy=False),
-        "data": weights.data,
-        "terms": weights.shape[1],
-    }
+WORD_TERMS = Key("word_terms", SparseRows)  # words x all terms
+COUNTS = Key("counts", Counts)
+
+
+def choose_terms(unit: Unit) -> None:
+    spelling = unit.load(SPELLING)
+    terms, links = terms_of(spelling.words, unit.settings, spelling.language)
+    unit.save(ALL_TERMS, terms)
+    unit.save(WORD_TERMS, SparseRows.of(links))
+
+
+def correct_and_count(unit: Unit) -> None:
+    """In one unit, so that the corrected tokens are never stored."""
+    (ids, indptr), links = correct(unit), unit.load(WORD_TERMS).matrix()
+    uses = tally(ids, links.shape[0])
+    used = np.flatnonzero(uses).astype(np.int32)
+    unit.save(COUNTS[unit.index], Counts(SparseRows.of(count_terms(ids, indptr, links)), used, uses[used]))
 
 
 def weigh_counts(unit: Unit) -> None:
-    settings, spelling = unit.settings, unit.load("spelling")
-    ranges = [unit.load(f"counts/{index}") for index in range(len(spelling["ranges"]))]
-    counts = sparse.vstack([matrix(blob) for blob in ranges], format="csr")
+    settings, ranges = unit.settings, unit.load_all(COUNTS, len(unit.load(RANGES)))
+    counts = sparse.vstack([part.terms.matrix() for part in ranges], format="csr")
     lengths = counts.sum(axis=1)
 
     # Terms that only misspellings had are gone now.
@@ -43,7 +59,7 @@ def weigh_counts(unit: Unit) -> None:
         df[used],
     )
     if settings.fuzzy:
-        counts = (counts @ join.load_matches(unit)[used][:, used]).tocsc().tocsr()
+        counts = (counts @ fuzzy_stages.load_matches(unit)[used][:, used]).tocsc().tocsr()
         df = tally(counts.indices, len(used))
 
     documents = int(np.count_nonzero(lengths))
@@ -51,21 +67,21 @@ def weigh_counts(unit: Unit) -> None:
     weights = weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
     if not weights.nnz:
         raise InputError(_no_terms_message(bool(documents)))
-    unit.save("weights", **as_blob(weights))
+    unit.save(WEIGHTS, SparseRows.of(weights))
 
-    terms = labels = unit.load("all_terms")["terms"].take(used)
+    terms = labels = unit.load(ALL_TERMS).take(used)
     if settings.terms == "words":
-        labels = _commonest_words(spelling["words"], links_of(unit.load("word_terms")), ranges, used)
-    unit.save("terms", terms=terms, labels=labels, idf=idf, df=df, documents=documents)
+        labels = _commonest_words(unit.load(SPELLING).words, unit.load(WORD_TERMS).matrix(), ranges, used)
+    unit.save(TERMS, Terms(terms, labels, idf, df, documents))
 
 
 def _commonest_words(
-    words: pa.Array, links: sparse.csr_array, ranges: list[Blob], used: np.ndarray
+    words: pa.Array, links: sparse.csr_array, ranges: list[Counts], used: np.ndarray
 ) -> pa.Array:
     """For each used term, the word that most often stands for it; the first such word in a tie."""
     uses = np.zeros(len(words), np.int64)
-    for blob in ranges:
-        uses[blob["words"]] += blob["word_counts"]
+    for part in ranges:
+        uses[part.words] += part.word_counts
     linked = np.flatnonzero(np.diff(links.indptr))
     best = np.zeros(links.shape[1], np.int64)
     np.maximum.at(best, links.indices, uses[linked] * len(words) + (len(words) - 1 - linked))
@@ -82,11 +98,15 @@ def _no_terms_message(any_words: bool) -> str:
 
 
 STAGES = (
+    Stage("terms", "correct", choose_terms, single, reads=(SPELLING,)),
+    Stage("correct", "correct", correct_and_count, planned, reads=(*CORRECTING, WORD_TERMS)),
+    RECORD,
+    *fuzzy_stages.STAGES,
     Stage(
         "weigh",
         "weigh",
         weigh_counts,
         single,
-        reads=("spelling", "counts", "all_terms", "word_terms", *join.READS),
+        (SPELLING, RANGES, COUNTS, ALL_TERMS, WORD_TERMS, *fuzzy_stages.READS),
     ),
 )

@@ -5,13 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb_workers.engine.stage import Blob, Stage, Unit, single
 from textcomb_workers.languages.stems import stems
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
 from textcomb_workers.text.tokens import normalise
-from textcomb_workers.weights.tfidf import count_terms, tally
 
 LONGEST_WORD = 64  # characters. A longer run is encoded data, not a word, and gives no term.
 GRAM = 3
@@ -65,35 +63,3 @@ def _grams(words: pa.Array) -> tuple[pa.Array, np.ndarray]:
     grams = [pc.utf8_slice_codeunits(padded.take(rows), at, at + GRAM) for at, rows in enumerate(owners)]
     order = np.argsort(np.concatenate(owners), kind="stable")
     return pa.concat_arrays(grams).take(order), np.concatenate(owners)[order]
-
-
-def choose_terms(unit: Unit) -> None:
-    spelling = unit.load("spelling")
-    terms, links = terms_of(spelling["words"], unit.settings, spelling["language"])
-    unit.save("all_terms", terms=terms)
-    unit.save("word_terms", indptr=links.indptr, indices=links.indices, terms=len(terms))
-
-
-def links_of(blob: Blob) -> sparse.csr_array:
-    """The blob `word_terms` as a matrix."""
-    links = np.ones(len(blob["indices"]), np.int8), blob["indices"], blob["indptr"]
-    return sparse.csr_array(links, (len(blob["indptr"]) - 1, blob["terms"]))
-
-
-def save_counts(unit: Unit, ids: np.ndarray, indptr: np.ndarray) -> None:
-    """Save the term counts of this unit's documents, whose corrected words are `ids`."""
-    links = links_of(unit.load("word_terms"))
-    uses = tally(ids, links.shape[0])
-    counts, used = count_terms(ids, indptr, links), np.flatnonzero(uses).astype(np.int32)
-    unit.save(
-        f"counts/{unit.index}",
-        indptr=counts.indptr,
-        indices=counts.indices,
-        data=counts.data,
-        terms=links.shape[1],
-        words=used,
-        word_counts=uses[used],
-    )
-
-
-STAGES = (Stage("terms", "correct", choose_terms, single, reads=("spelling",)),)

@@ -6,21 +6,6 @@ from scipy import sparse
 from textcomb_workers.numerics.jit import kernel
 
 
-def tally(ids: np.ndarray, size: int) -> np.ndarray:
-    """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
-    counts = np.zeros(size, np.int64)
-    view = np.ascontiguousarray(ids, np.int32).view()
-    view.flags.writeable = False  # some ids are read-only, and the kernel is compiled for one kind
-    _tally(view, counts)
-    return counts
-
-
-@kernel
-def _tally(ids: np.ndarray, counts: np.ndarray) -> None:
-    for value in ids:
-        counts[np.uint32(value)] += 1
-
-
 def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
     """Texts x terms, from each text's word ids and the terms of each word (none, one or several)."""
     per_word = np.diff(word_terms.indptr)

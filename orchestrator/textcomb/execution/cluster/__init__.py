@@ -7,7 +7,7 @@ from textcomb.execution.cluster.upload import upload
 from textcomb.execution.progress import Listener, Progress, ignore
 from textcomb.execution.request import Finished, Request
 from textcomb_workers.cluster.ledger import Ledger
-from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.engine.blobs import Blobs, Fields, family
 from textcomb_workers.pipelines import PIPELINES
 
 COLLECTED_SECONDS = 3600  # how long Redis keeps a result that its client already has
@@ -15,10 +15,10 @@ COLLECTED_SECONDS = 3600  # how long Redis keeps a result that its client alread
 
 def execute(request: Request, broker: str, cores: int | None, listener: Listener = ignore) -> Finished:
     """Submit a job, wait for it, and collect it."""
-    results = PIPELINES[request.kind].results
-    blobs: dict[str, Blob] = {}
+    results = {key.name for key in PIPELINES[request.kind].results}
+    blobs = Blobs()
 
-    def keep_result(name: str, blob: Blob) -> None:
+    def keep_result(name: str, blob: Fields) -> None:
         if family(name) in results:  # such as the input, which then need not come back
             blobs[name] = blob
 

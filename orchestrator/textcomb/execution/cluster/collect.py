@@ -5,12 +5,13 @@ import logging
 
 from textcomb.execution.progress import Listener, Progress, ignore
 from textcomb.execution.request import Finished
+from textcomb.migrations import upgraded
 from textcomb_workers.cluster import store
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import NO_WORKER, Status, phase_fractions, read_record, read_status
+from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 
 PATIENCE_SECONDS = 300  # with a Redis that answered at first and then went away
@@ -23,11 +24,9 @@ def connect(url: str | None) -> Broker:
     return Broker.connect(url, PATIENCE_SECONDS)
 
 
-def collect(
-    ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: dict[str, Blob] | None = None
-) -> Finished:
+def collect(ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: Blobs | None = None) -> Finished:
     """`blobs` are results that the caller already has."""
-    blobs = {} if blobs is None else blobs
+    blobs = Blobs() if blobs is None else blobs
     record = read_record(ledger.broker, job_id)
     job = Job.from_json(record["spec"])
     reattach = f"`textcomb cancel {job_id}` stops it."
@@ -42,7 +41,7 @@ def collect(
     except BrokerError as error:
         raise BrokerError(f"{error} Afterwards, {reattach}") from None
     seconds = {"read": json.loads(record["upload"])["seconds"]} | status.phase_seconds()
-    return Finished(job, blobs, seconds, status.notes)
+    return Finished(job, upgraded(blobs, int(record["format"])), seconds, status.notes)
 
 
 def _raise_for(status: Status) -> None:
@@ -58,7 +57,7 @@ def _raise_for(status: Status) -> None:
         )
 
 
-def _follow(ledger: Ledger, job_id: str, blobs: dict[str, Blob], listener: Listener) -> Status:
+def _follow(ledger: Ledger, job_id: str, blobs: Blobs, listener: Listener) -> Status:
     """Results are fetched as their stages end, so that few are left when the job does."""
     shown: dict[str, float] = {}
     stage, served = "", True
@@ -78,7 +77,7 @@ def _follow(ledger: Ledger, job_id: str, blobs: dict[str, Blob], listener: Liste
         ledger.await_end(job_id, POLL_SECONDS)
 
 
-def _fetch_new(ledger: Ledger, job_id: str, blobs: dict[str, Blob]) -> bool:
+def _fetch_new(ledger: Ledger, job_id: str, blobs: Blobs) -> bool:
     """Returns whether `blobs` are now all of a finished job's. A restart may take Redis back a step."""
     done, manifests = ledger.results(job_id)
     for name in sorted(manifests.keys() - blobs.keys()):

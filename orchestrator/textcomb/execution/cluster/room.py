@@ -4,8 +4,9 @@ from textcomb.execution.request import Request
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import read_all
-from textcomb_workers.engine.stage import Blob, family
+from textcomb_workers.engine.blobs import Fields, family, from_fields
 from textcomb_workers.errors import BrokerError
+from textcomb_workers.text.data import INPUT
 
 # The bytes that a job holds at its fullest, measured on long and short texts and rounded up.
 PER_TEXT_BYTE = 2
@@ -38,11 +39,11 @@ class Room:
         promised = sum(job.needed_bytes * (1 - job.progress) for job in read_all(ledger) if job.active)
         self.free = max(0, limit - memory["used_memory"] - promised)
 
-    def admit(self, name: str, blob: Blob) -> None:
+    def admit(self, name: str, blob: Fields) -> None:
         """Refuse the job as soon as the part of it that has been read is too much."""
         self.needed += sum(getattr(value, "nbytes", 0) for value in blob.values())
-        if family(name) == "input":
-            rows, settings = blob["rows"], self.request.settings
+        if family(name) == INPUT.name:
+            rows, settings = from_fields(INPUT.kind, blob).rows, self.request.settings
             texts = rows.select(
                 [name for name in self.request.source.columns.text if name in rows.column_names]
             )

@@ -12,7 +12,7 @@ from textcomb.execution.request import Request
 from textcomb_workers import __version__
 from textcomb_workers.cluster.ledger import KEEP_DAYS, Ledger
 from textcomb_workers.cluster.store import DRAFT_SECONDS, Draft
-from textcomb_workers.engine.stage import Blob
+from textcomb_workers.engine.blobs import Fields
 from textcomb_workers.errors import BrokerError, InputError
 from textcomb_workers.pipelines import PIPELINES
 
@@ -26,7 +26,7 @@ def upload(
     cores: int | None = None,
     keep_days: float = KEEP_DAYS,
     listener: Listener = ignore,
-    on_blob: Callable[[str, Blob], None] = lambda name, blob: None,
+    on_blob: Callable[[str, Fields], None] = lambda name, blob: None,
 ) -> str:
     """Returns the id of the new job. It appears whole or not at all."""
     if not 0 < keep_days <= MAX_KEEP_DAYS:
@@ -39,7 +39,7 @@ def upload(
     try:
         with _sending(draft) as send:
 
-            def put(name: str, blob: Blob) -> None:
+            def put(name: str, blob: Fields) -> None:
                 room.admit(name, blob)
                 send(name, blob)
                 on_blob(name, blob)
@@ -60,7 +60,7 @@ def upload(
 
 
 @contextmanager
-def _sending(draft: Draft) -> Iterator[Callable[[str, Blob], None]]:
+def _sending(draft: Draft) -> Iterator[Callable[[str, Fields], None]]:
     """Gives a function that stores a blob while the caller reads the next."""
     pending: list[Future[None]] = []
 
@@ -68,7 +68,7 @@ def _sending(draft: Draft) -> Iterator[Callable[[str, Blob], None]]:
         while pending:
             pending.pop().result()
 
-    def send(name: str, blob: Blob) -> None:
+    def send(name: str, blob: Fields) -> None:
         wait()
         pending.append(sender.submit(draft.put, name, blob))
 

@@ -1,19 +1,18 @@
 """The input's other columns, summed up for each cell so that they can colour the map."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb.results.naming.keywords import best_of_rows
 from textcomb.outputs.report.layout import Grid
+from textcomb.results.data import ResultData
+from textcomb.results.naming.keywords import best_of_rows
 from textcomb.results.tables import excerpt
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
+from textcomb_workers.map.data import PLACEMENT
 
 MOST_COLUMNS = 60
 MOST_VALUES = 200  # of a category; rarer ones count as "other"
@@ -26,13 +25,13 @@ _DATE = r"^\d{4}-\d\d-\d\d"
 _NUMBER = r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?$"  # 007 is a code
 
 
-def describe_columns(result: "Result", grid: Grid, least: int) -> list[dict[str, Any]]:
+def describe_columns(result: ResultData, grid: Grid, least: int) -> list[dict[str, Any]]:
     """A value or a mean is given only if at least `least` rows stand behind it."""
     roles = result.columns
     names = [name for name in result.input.column_names if name not in (*roles.text, roles.id)]
     names.sort(key=lambda name: name != roles.label)
     del names[min(MOST_COLUMNS, _CELL_VALUES // len(grid.centres)) :]
-    cell, entries = result.model["placement"]["cell"], _ENTRIES // max(len(names), 1)
+    cell, entries = result.model.load(PLACEMENT).cell, _ENTRIES // max(len(names), 1)
     found = (_describe(result.input[name], name == roles.label, cell, grid, least, entries) for name in names)
     return [{"name": name, **column} for name, column in zip(names, found, strict=True) if column]
 

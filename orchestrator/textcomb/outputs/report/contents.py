@@ -1,32 +1,35 @@
 """What the page says of the whole map and the whole run. assets/data.js reads it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from textcomb.results import naming
 from textcomb.outputs.report.columns import describe_columns
-from textcomb.outputs.report.layout import FEW_CELLS
-from textcomb.outputs.report.layout import PALETTE
-from textcomb.outputs.report.layout import Grid
+from textcomb.outputs.report.layout import FEW_CELLS, PALETTE, Grid
 from textcomb.outputs.report.sharing import CROWD
+from textcomb.results import naming
+from textcomb.results.data import Level, ResultData
 from textcomb.results.tables import excerpt
+from textcomb_workers.map.data import MAP, PLACEMENT
+from textcomb_workers.weights.data import TERMS
 
-if TYPE_CHECKING:
-    from textcomb.result import Level
-    from textcomb.result import Result
-
-_LEVELS: tuple["Level", ...] = ("broad", "cluster", "fine")
+_LEVELS: tuple[Level, ...] = ("broad", "cluster", "fine")
 _CORRECTIONS = 3000
 _CONFUSION_SIDE = 120  # labels, and clusters
 
 
-def map_contents(result: "Result", texts: bool) -> dict[str, Any]:
-    model, cell = result.model, result.model["placement"]["cell"]
-    codebook, hits = model["map"]["codebook"], model["map"]["hits"]
+def map_contents(result: ResultData, texts: bool) -> dict[str, Any]:
+    model, cell = result.model, result.model.load(PLACEMENT).cell
+    codebook, hits = model.load(MAP).codebook, model.load(MAP).hits
     grid = Grid.of(*codebook.shape[:2])
     terms = naming.key_terms(
-        result.texts, result.tfidf, model["terms"], cell, len(hits), result.settings, result.info["language"]
+        result.texts,
+        result.tfidf,
+        model.load(TERMS),
+        cell,
+        len(hits),
+        result.settings,
+        result.info["language"],
     )
     cut = [level for level in _LEVELS if level == "cluster" or not _same_regions(result, level)]
     return {
@@ -49,20 +52,20 @@ def map_contents(result: "Result", texts: bool) -> dict[str, Any]:
     }
 
 
-def _same_regions(result: "Result", level: "Level") -> bool:
-    return np.array_equal(result.model["regions"][level], result.model["regions"]["cluster"])
+def _same_regions(result: ResultData, level: Level) -> bool:
+    return np.array_equal(result.regions(level), result.regions())
 
 
-def _level(result: "Result", level: "Level", grid: Grid, texts: bool) -> dict[str, Any]:
+def _level(result: ResultData, level: Level, grid: Grid, texts: bool) -> dict[str, Any]:
     described = result.describe(level)
-    return grid.regions(result.model["regions"][level], result.model["map"]["hits"]) | {
+    return grid.regions(result.regions(level), result.model.load(MAP).hits) | {
         "names": [item.name for item in described],
         "terms": [item.terms for item in described],
         "typical": [item.typical if texts else [] for item in described],
     }
 
 
-def run_contents(result: "Result", texts: bool) -> dict[str, Any]:
+def run_contents(result: ResultData, texts: bool) -> dict[str, Any]:
     info, quality = result.info, dict(result.info["quality"])
     confusion = quality.pop("confusion", None)
     if confusion and (texts or result.columns.label not in (*result.columns.text, result.columns.id)):

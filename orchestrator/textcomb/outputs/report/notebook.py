@@ -3,19 +3,15 @@
 import base64
 import io
 from html import escape
-from typing import TYPE_CHECKING
 
-from textcomb.outputs.report.picture import counted
-from textcomb.outputs.report.picture import write_picture
+from textcomb.outputs.report.picture import counted, write_picture
+from textcomb.results.data import ResultData
 from textcomb.results.tables import excerpt
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
 
 _LISTED = 25
 
 
-def html(result: "Result") -> str:
+def html(result: ResultData) -> str:
     picture, clusters = io.BytesIO(), result.clusters
     write_picture(result, picture)
     rows = [_row("th", ["cluster", "name", "size", "example"])] + [

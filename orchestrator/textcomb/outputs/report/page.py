@@ -7,21 +7,18 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from textcomb.outputs.report.contents import map_contents
-from textcomb.outputs.report.contents import run_contents
+from textcomb.outputs.report.contents import map_contents, run_contents
 from textcomb.outputs.report.samples import sample_contents
 from textcomb.outputs.report.sharing import without_rare_words
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
+from textcomb.results.data import ResultData
 
 PAGE_BYTES = 14_000_000
 _SCRIPTS = ("elements", "data", "colours", "map", "names", "steering", "search", "panel", "views", "main")
 
 
-def write_page(result: "Result", path: Path, texts: bool = True) -> None:
+def write_page(result: ResultData, path: Path, texts: bool = True) -> None:
     """With `texts` off, the page holds nothing of any one row."""
     contents = map_contents(result, texts) | run_contents(result, texts)
     if not texts:

@@ -3,21 +3,16 @@
 import re
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from textcomb.outputs.report.fonts import default_face
-from textcomb.outputs.report.fonts import face_for
-from textcomb.outputs.report.fonts import font
-from textcomb.outputs.report.layout import FEW_CELLS
-from textcomb.outputs.report.layout import PALETTE
-from textcomb.outputs.report.layout import Grid
+from textcomb.outputs.report.fonts import default_face, face_for, font
+from textcomb.outputs.report.layout import FEW_CELLS, PALETTE, Grid
+from textcomb.results.data import ResultData
 from textcomb.results.tables import excerpt
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
+from textcomb_workers.map.data import MAP
 
 _INK, _GREY = "#17202b", "#566170"
 _MARGIN, _HEADER = 28, 84  # pixels
@@ -28,9 +23,9 @@ _UNBROKEN = re.compile(r"\S{25}")  # too long for a word that is worth keeping o
 Box = tuple[float, float, float, float]
 
 
-def write_picture(result: "Result", path: Path | BinaryIO) -> None:
-    grid = Grid.of(*result.model["map"]["codebook"].shape[:2])
-    regions, hits = result.model["regions"]["cluster"], result.model["map"]["hits"]
+def write_picture(result: ResultData, path: Path | BinaryIO) -> None:
+    grid = Grid.of(*result.model.load(MAP).codebook.shape[:2])
+    regions, hits = result.regions(), result.model.load(MAP).hits
     sizes = np.bincount(regions, hits)
     scale = min(float(np.clip(190 * len(sizes) ** 0.5, 1000, 1800) / grid.size.max()), 340)
     width, height = (grid.size * scale).astype(int) + 2 * _MARGIN

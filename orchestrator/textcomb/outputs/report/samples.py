@@ -1,17 +1,15 @@
 """The rows that the page holds: all of a small input, and an even sample of a large one."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb.results.naming.keywords import places
-from textcomb.results.naming.keywords import spread
 from textcomb.outputs.report.columns import as_text
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
+from textcomb.results.data import ResultData
+from textcomb.results.naming.keywords import places, spread
+from textcomb_workers.map.data import MAP, PLACEMENT
 
 ALL_ROWS = 25_000  # up to this many, the page holds every row
 SAMPLED_ROWS = 10_000  # of a larger input; each brings its closest neighbours
@@ -24,9 +22,9 @@ _LEFT_OUT = 200  # rows for each reason
 _VALUES = 100_000  # of other columns, shown beside the texts
 
 
-def sample_contents(result: "Result", contents: dict[str, Any], share: float) -> dict[str, Any]:
+def sample_contents(result: ResultData, contents: dict[str, Any], share: float) -> dict[str, Any]:
     """The rows for a page that has these other contents, within a share of the usual budgets."""
-    cell, hits = result.model["placement"]["cell"], result.model["map"]["hits"]
+    cell, hits = result.model.load(PLACEMENT).cell, result.model.load(MAP).hits
     duplicates, left_out = _duplicates(result), _left_out(result)
     if len(cell) <= ALL_ROWS * share:
         rows = np.arange(len(cell))
@@ -48,7 +46,7 @@ def sample_contents(result: "Result", contents: dict[str, Any], share: float) ->
         "texts": texts.to_pylist(),
         "longest": longest,
         "cells": cell[rows],
-        "fits": _percent(result.model["placement"]["fit"][rows]),
+        "fits": _percent(result.model.load(PLACEMENT).fit[rows]),
         "values": [[name, _cut(as_text(result.input[name].take(rows)), 80).to_pylist()] for name in shown],
         "starts": np.append(0, np.cumsum(counts)),
         "neighbours": neighbours,
@@ -57,7 +55,7 @@ def sample_contents(result: "Result", contents: dict[str, Any], share: float) ->
     return {"held": held, "duplicates": duplicates, "leftOut": left_out}
 
 
-def _neighbours(result: "Result", rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _neighbours(result: ResultData, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """How many of its best neighbours each row has, and their rows and scores, end to end."""
     table = result.neighbours
     owners = table["row"].to_numpy()
@@ -87,7 +85,7 @@ def _percent(shares: np.ndarray) -> np.ndarray:
     return np.rint(np.nan_to_num(shares) * 100).astype(np.int64)
 
 
-def _duplicates(result: "Result") -> dict[str, Any]:
+def _duplicates(result: ResultData) -> dict[str, Any]:
     """The largest groups, each with its first row and some of the others."""
     first = result.documents["duplicate_of"].fill_null(-1).to_numpy()
     copies = np.bincount(first[first >= 0], minlength=len(first))
@@ -100,7 +98,7 @@ def _duplicates(result: "Result") -> dict[str, Any]:
     return {"groups": len(leaders), "sizes": copies[largest] + 1, "rows": rows}
 
 
-def _left_out(result: "Result") -> dict[str, np.ndarray]:
-    unplaced = np.flatnonzero(result.model["placement"]["cell"] < 0)
+def _left_out(result: ResultData) -> dict[str, np.ndarray]:
+    unplaced = np.flatnonzero(result.model.load(PLACEMENT).cell < 0)
     empty = pc.equal(result.documents["status"].take(unplaced), "empty").to_numpy().astype(bool)
     return {"empty": unplaced[empty][:_LEFT_OUT], "no_terms": unplaced[~empty][:_LEFT_OUT]}

@@ -1,22 +1,21 @@
 """A page for sharing has no rows. Nor may its names and terms give away the words of a few rows."""
 
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
+from textcomb.results.data import ResultData
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.text.tokens import tokenise
+from textcomb_workers.weights.data import TERMS
 from textcomb_workers.weights.terms import terms_of
-
-if TYPE_CHECKING:
-    from textcomb.result import Result
 
 CROWD = 5  # rows; what fewer have in common is left out
 
 
-def without_rare_words(contents: dict[str, Any], result: "Result") -> dict[str, Any]:
+def without_rare_words(contents: dict[str, Any], result: ResultData) -> dict[str, Any]:
     """The contents, less the words that few rows use, and all words of cells and regions with few rows."""
     cells, levels = contents["cells"], contents["levels"]
     parts = {key: [name.split(", ") for name in level["names"]] for key, level in levels.items()}
@@ -41,11 +40,11 @@ def without_rare_words(contents: dict[str, Any], result: "Result") -> dict[str, 
     }
 
 
-def _common(phrases: list[str], result: "Result") -> set[str]:
+def _common(phrases: list[str], result: ResultData) -> set[str]:
     """The phrases whose every term is in a crowd of rows."""
-    tokens, vocabulary = tokenise(from_list(phrases)), result.model["terms"]
+    tokens, vocabulary = tokenise(from_list(phrases)), result.model.load(TERMS)
     terms, links = terms_of(tokens.words, result.settings, result.info["language"])
-    crowded = vocabulary["terms"].filter(vocabulary["df"] >= CROWD)
+    crowded = vocabulary.terms.filter(vocabulary.df >= CROWD)
     rare_words = links @ np.invert(pc.is_in(terms, crowded)).astype(np.int64) > 0
     rare_before = np.append(0, np.cumsum(rare_words[tokens.ids]))[tokens.indptr]
     return {phrase for phrase, rare in zip(phrases, np.diff(rare_before), strict=True) if not rare}

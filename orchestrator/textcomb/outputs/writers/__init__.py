@@ -1,6 +1,5 @@
 """Tables out, in the formats that people open."""
 
-from textcomb.outputs.writers.files import check_output
-from textcomb.outputs.writers.files import write_table
+from textcomb.outputs.writers.files import check_output, write_table
 
 __all__ = ["check_output", "write_table"]

@@ -9,11 +9,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from textcomb.outputs.writers.text import write_delimited
-from textcomb.outputs.writers.text import write_json
-from textcomb.outputs.writers.text import write_json_lines
-from textcomb_workers.errors import InputError
-from textcomb_workers.errors import TextcombError
+from textcomb.outputs.writers.text import write_delimited, write_json, write_json_lines
+from textcomb_workers.errors import InputError, TextcombError
 
 Writer = Callable[[pa.Table, IO[bytes]], list[str] | None]
 

@@ -8,9 +8,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from textcomb.inputs.source import TEXT
-from textcomb.inputs.source import as_text
-from textcomb.inputs.source import value_text
+from textcomb.inputs.source import TEXT, as_text, value_text
 from textcomb.outputs.writers.rows import python_rows
 
 

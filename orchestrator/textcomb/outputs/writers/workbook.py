@@ -11,10 +11,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from textcomb.inputs.source import TEXT
-from textcomb.inputs.source import as_text
-from textcomb.inputs.source import unused_name
-from textcomb.inputs.source import value_text
+from textcomb.inputs.source import TEXT, as_text, unused_name, value_text
 from textcomb.outputs.writers.rows import python_rows
 from textcomb_workers.errors import InputError
 

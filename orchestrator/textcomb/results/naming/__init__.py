@@ -10,8 +10,8 @@ from scipy import sparse
 from textcomb.results.naming.keywords import best_of_rows, distinguishing, profiles, sample_rows, spread
 from textcomb.results.naming.phrases import Phrase, best_phrases
 from textcomb.results.naming.wording import Wording, openings
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.settings import Settings
+from textcomb_workers.weights.data import Terms
 
 TERMS = 10
 TYPICAL = 5
@@ -34,7 +34,7 @@ class Description:
 def describe(
     texts: pa.Array,
     tfidf: sparse.csr_array,
-    terms: Blob,
+    terms: Terms,
     groups: np.ndarray,
     count: int,
     fit: np.ndarray,
@@ -61,7 +61,7 @@ def describe(
 def key_terms(
     texts: pa.Array,
     tfidf: sparse.csr_array,
-    terms: Blob,
+    terms: Terms,
     groups: np.ndarray,
     count: int,
     settings: Settings,
@@ -77,7 +77,7 @@ def key_terms(
 def _best_terms(
     texts: pa.Array,
     tfidf: sparse.csr_array,
-    terms: Blob,
+    terms: Terms,
     rows: np.ndarray,
     owners: np.ndarray,
     means: sparse.csr_array,

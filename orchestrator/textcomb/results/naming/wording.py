@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb_workers.engine.stage import Blob
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.settings import Settings
 from textcomb_workers.text import tokens as scan
+from textcomb_workers.weights.data import Terms
 from textcomb_workers.weights.terms import terms_of
 
 OPENING = 500  # characters of a text that are searched for phrases
@@ -39,7 +39,7 @@ class Wording:
         owners: np.ndarray,
         settings: Settings,
         language: str,
-        weighed: tuple[sparse.csr_array, Blob] | None,
+        weighed: tuple[sparse.csr_array, Terms] | None,
     ) -> None:
         self.tokens = tokens = scan.tokenise(texts)
         self.data, self.owners = utf8(texts)[0], owners.astype(np.int64)
@@ -49,10 +49,10 @@ class Wording:
         found, links = terms_of(tokens.words, settings, language)
         linked = np.flatnonzero(np.diff(links.indptr))
         term_of_word = np.full(len(tokens.words), -1)
-        term_of_word[linked] = positions(found, weighed[1]["terms"] if weighed else found)[links.indices]
+        term_of_word[linked] = positions(found, weighed[1].terms if weighed else found)[links.indices]
         self.term = np.where(tokens.flags & scan.LINK, -1, term_of_word[tokens.ids])
         if weighed:
-            self.weights, self.labels = weighed[0], weighed[1]["labels"]
+            self.weights, self.labels = weighed[0], weighed[1].labels
         else:
             used = np.flatnonzero(self.term >= 0)
             counts = np.ones(len(used), np.float32), (self.text[used], self.term[used])

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcomb_workers.numerics.arrays import entries, frozen
 from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.numerics.products import Spread, entries, padded, row_sums, times, with_unit_rows
-from textcomb_workers.pairs.vectors import frozen
+from textcomb_workers.numerics.products import Spread, padded, row_sums, times, with_unit_rows
 
 # The weight of each vote.
 LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.75, 2.5, 0.45, 0.5, 1.5

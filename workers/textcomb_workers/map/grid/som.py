@@ -94,16 +94,15 @@ def cells_at_home(
     return cell
 
 
-def map_errors(vectors: np.ndarray, cell: np.ndarray, codebook: np.ndarray, shape: tuple[int, int]) -> dict:
+def map_errors(
+    vectors: np.ndarray, cell: np.ndarray, codebook: np.ndarray, shape: tuple[int, int]
+) -> tuple[float, float]:
     """The mean distance from a vector to its cell, and the share whose next best cell is not adjacent."""
     closeness = _closeness(codebook)(vectors)
     closeness[np.arange(len(cell)), cell] = -np.inf
     second = closeness.argmax(axis=1)
     torn = (hexgrid.neighbours(*shape)[cell] != second[:, None]).all(axis=1) & (second != cell)
-    return {
-        "quantisation_error": float(np.linalg.norm(vectors - codebook[cell], axis=1).mean()),
-        "topographic_error": float(torn.mean()),
-    }
+    return float(np.linalg.norm(vectors - codebook[cell], axis=1).mean()), float(torn.mean())
 
 
 def _closeness(codebook: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.languages.letters import EDGE, PLAIN
 from textcomb_workers.numerics.jit import inline, step
+from textcomb_workers.spelling.dictionary.letters import EDGE, PLAIN
 
 SILENT = 0
 

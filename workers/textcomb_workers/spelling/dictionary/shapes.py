@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textcomb_workers.languages.letters import PLAIN, Spelt
+from textcomb_workers.spelling.dictionary.letters import PLAIN, Spelt
 
 ORDER = 4
 _STEPS = 32  # a table entry is -log10 of a probability, in these parts

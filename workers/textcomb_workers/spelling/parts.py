@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.languages.letters import span_keys
-from textcomb_workers.languages.lexicon import Lexicon, matches
 from textcomb_workers.numerics.strings import from_list, utf8
-from textcomb_workers.spelling.search.mistakes import HABITS, STRETCHED
+from textcomb_workers.spelling.dictionary.letters import span_keys
+from textcomb_workers.spelling.dictionary.lexicon import Lexicon, matches
+from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED
 from textcomb_workers.spelling.survey import Usage
 
 SHORTEST_STEM = 3

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from textcomb_workers.languages.letters import CODES, EDGE, PLAIN, SYMBOLS
-from textcomb_workers.spelling.search.channel import SILENT, Channel
+from textcomb_workers.spelling.dictionary.channel import SILENT, Channel
+from textcomb_workers.spelling.dictionary.letters import CODES, EDGE, PLAIN, SYMBOLS
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 STRETCHED = "|".join(f"{letter}{{3}}" for letter in CODES)  # no word has a letter three times running

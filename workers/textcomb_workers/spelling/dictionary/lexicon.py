@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 
 from textcomb_workers.languages.cache import Arrays, cached
 from textcomb_workers.languages.frequencies import frequencies
-from textcomb_workers.languages.letters import LONGEST, find, spell, word_keys
 from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
-from textcomb_workers.languages.word_index import Index, build_index
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.search.candidates import search
-from textcomb_workers.spelling.search.mistakes import HABITS, STRETCHED, alphabet, channel
-from textcomb_workers.spelling.shapes import learn_shapes
+from textcomb_workers.spelling.dictionary.candidates import search
+from textcomb_workers.spelling.dictionary.letters import LONGEST, find, spell, word_keys
+from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED, alphabet, channel
+from textcomb_workers.spelling.dictionary.shapes import learn_shapes
+from textcomb_workers.spelling.dictionary.word_index import Index, build_index
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
 SHAKY_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well be...

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from textcomb_workers.languages.letters import LONGEST, PLAIN, SYMBOLS, Spelt, read_only
-from textcomb_workers.languages.word_index import FEWEST_LOOSE_SOUNDS, MOST_FORMS, PREFIX, Index, buckets_of
 from textcomb_workers.numerics.edit_distance import (
     clear_pattern,
     distance,
@@ -13,7 +11,15 @@ from textcomb_workers.numerics.edit_distance import (
     popcount,
 )
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.spelling.search.channel import Channel, edit_cost, letter_costs, sound_out
+from textcomb_workers.spelling.dictionary.channel import Channel, edit_cost, letter_costs, sound_out
+from textcomb_workers.spelling.dictionary.letters import LONGEST, PLAIN, SYMBOLS, Spelt, read_only
+from textcomb_workers.spelling.dictionary.word_index import (
+    FEWEST_LOOSE_SOUNDS,
+    MOST_FORMS,
+    PREFIX,
+    Index,
+    buckets_of,
+)
 
 
 def search(

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.languages.letters import PLAIN, Spelt
 from textcomb_workers.numerics.edit_distance import letter_mask
 from textcomb_workers.numerics.jit import inline, kernel, step
-from textcomb_workers.spelling.search.channel import Channel, sound_out
+from textcomb_workers.spelling.dictionary.channel import Channel, sound_out
+from textcomb_workers.spelling.dictionary.letters import PLAIN, Spelt
 
 PREFIX = 7
 SOUNDS = 9  # of a word's first sounds are filed

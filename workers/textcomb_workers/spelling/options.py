@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb_workers.languages.letters import Spelt, spell
-from textcomb_workers.languages.lexicon import Entries, Lexicon
-from textcomb_workers.languages.word_index import build_index
-from textcomb_workers.spelling.search import parts
-from textcomb_workers.spelling.search.candidates import search
-from textcomb_workers.spelling.search.mistakes import HABITS, channel, even_channel
-from textcomb_workers.spelling.shapes import shape_zipf
+from textcomb_workers.spelling import parts
+from textcomb_workers.spelling.dictionary.candidates import search
+from textcomb_workers.spelling.dictionary.letters import Spelt, spell
+from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon
+from textcomb_workers.spelling.dictionary.mistakes import HABITS, channel, even_channel
+from textcomb_workers.spelling.dictionary.shapes import shape_zipf
+from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.survey import Usage
 
 # Kinds of option. From ACCENT on, repeating the word does not make it right.

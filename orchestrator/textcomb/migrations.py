@@ -1,0 +1,51 @@
+"""Blobs that an earlier release stored, in a result folder or in Redis, as this one reads them."""
+
+import numpy as np
+
+from textcomb_workers.engine.blobs import BARE, Blobs, Fields, family
+
+_RULES = ("fixes", "fix", "reach", "site_keys", "site_fix")
+# For each family of format 1, the new names of its fields.
+_RENAMED = {
+    "spelling": {name: f"rules.{name}" for name in _RULES},
+    "corrections": {"table": BARE},
+    "corrected": {"text": BARE},
+    "weights": {"terms": "columns"},
+}
+
+
+def upgraded(blobs: Blobs, version: int) -> Blobs:
+    """Result folders and jobs share their format numbers."""
+    if version > 1:
+        return blobs
+    new = Blobs()
+    for name, fields in blobs.items():
+        renamed = _RENAMED.get(family(name), {})
+        new[name] = {renamed.get(field, field): value for field, value in fields.items() if field != "ranges"}
+    return Blobs(new | _map_blobs(blobs["map"])) if "map" in blobs else new
+
+
+def _map_blobs(old: Fields) -> dict[str, Fields]:
+    """Format 1 kept all of either trainer's model in the blob `map`."""
+    grid = {"codebook": old["codebook"], "hits": old["hits"]}
+    if old.get("online"):
+        return {
+            "map": grid | {"owner": np.zeros(len(old["hits"]), np.int32), "chosen": len(old["hits"])},
+            "online": {name: old[name] for name in ("steps", "novel_below")},
+        }
+    classifier = {name: old[name] for name in ("centres", "anchors")}
+    classifier |= {f"space.{name}": old[name] for name in ("terms", "term_vectors", "centre", "emphasis")}
+    if "meaning_mean" in old:
+        classifier |= {f"space.projection.{name}": old[f"meaning_{name}"] for name in ("mean", "axes")}
+    else:
+        classifier["space.projection"] = None
+    classifier |= (
+        {f"profiles.{name}": old[name] for name in ("odds", "keywords")}
+        if "odds" in old
+        else {"profiles": None}
+    )
+    return {
+        "map": grid | {"owner": old["home"], "chosen": old["chosen"]},
+        "classifier": classifier,
+        "norms": {BARE: old["norms"]},
+    }

@@ -1,0 +1,1 @@
+"""What people open: the report, the picture and tables."""

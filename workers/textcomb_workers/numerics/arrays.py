@@ -1,0 +1,53 @@
+"""Arrays in the form that kernels take."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textcomb_workers.numerics.jit import kernel
+
+
+class SparseRows(NamedTuple):
+    """A CSR matrix as plain arrays, which a blob can hold."""
+
+    indptr: np.ndarray  # int64[rows + 1]
+    indices: np.ndarray  # int32
+    data: np.ndarray
+    columns: int
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "SparseRows":
+        indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+        return cls(indptr, indices, matrix.data, matrix.shape[1])
+
+    def matrix(self) -> csr_array:
+        """It shares the entries."""
+        # With wide offsets, SciPy would widen the indices to match.
+        indptr = self.indptr.astype(np.int32) if self.indptr[-1] < 2**31 else self.indptr
+        return csr_array((self.data, self.indices, indptr), (len(indptr) - 1, self.columns))
+
+
+def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """A read-only view: stored arrays may be read-only or not, and a kernel is compiled for one kind."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def entries(rows: SparseRows | csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A matrix's offsets, columns and values."""
+    return frozen(rows.indptr, np.int64), frozen(rows.indices, np.int32), frozen(rows.data, np.float32)
+
+
+def tally(ids: np.ndarray, size: int) -> np.ndarray:
+    """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
+    counts = np.zeros(size, np.int64)
+    _tally(frozen(ids, np.int32), counts)
+    return counts
+
+
+@kernel
+def _tally(ids: np.ndarray, counts: np.ndarray) -> None:
+    for value in ids:
+        counts[np.uint32(value)] += 1

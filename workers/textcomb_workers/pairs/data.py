@@ -1,0 +1,45 @@
+"""The neighbour graph, and the pairs of `--all-pairs`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textcomb_workers.engine.blobs import Key, Reader, concatenated
+
+MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
+
+
+class Distinct(NamedTuple):
+    """Rows with identical weights are one distinct vector."""
+
+    of_row: np.ndarray  # int32[rows]: each row's vector, or -1 without terms
+    first: np.ndarray  # int32[vectors], ascending: each vector's first row
+
+
+class Graph(NamedTuple):
+    """The nearest distinct vectors of a block of distinct vectors, best first."""
+
+    neighbours: np.ndarray  # int32[vectors, k]; -1 pads
+    scores: np.ndarray  # float32[vectors, k]
+
+
+class Listed(NamedTuple):
+    """Pairs of input rows, in order, each with `row` < `other`."""
+
+    row: np.ndarray  # int32[pairs]
+    other: np.ndarray  # int32[pairs]
+    score: np.ndarray  # float32[pairs]
+
+
+DISTINCT = Key("distinct", Distinct)
+GRAPH = Key("graph", Graph)
+LISTED = Key("listed", Listed)
+
+
+def whole_graph(job: Reader) -> Graph:
+    blocks: list[Graph] = []
+    missing = len(job.load(DISTINCT).first)
+    while missing or not blocks:
+        blocks.append(job.load(GRAPH[len(blocks)]))
+        missing -= len(blocks[-1].scores)
+    return concatenated(blocks)

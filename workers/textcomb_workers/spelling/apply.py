@@ -1,0 +1,93 @@
+"""Applies a finished job's corrections: to its own texts, and to new ones."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.settings import Settings
+from textcomb_workers.spelling.data import Edits, Spelling
+from textcomb_workers.spelling.dictionary.letters import word_keys
+from textcomb_workers.spelling.dictionary.lexicon import lexicon
+from textcomb_workers.spelling.judge import judge_alone
+from textcomb_workers.spelling.options import nearest_words, options_for
+from textcomb_workers.spelling.rewrite import rewrite
+from textcomb_workers.spelling.rules import extended, replaced
+from textcomb_workers.spelling.sites import NAME, find_sites
+from textcomb_workers.spelling.survey import corrector_for, doubts_about, usage_of
+from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.text.tokens import Tokens
+
+_BATCH_ROWS = 50_000
+
+
+def corrected_texts(texts: pa.Array, edits: Edits, settings: Settings, first_row: int = 0) -> pa.Array:
+    """A job's texts, from `first_row` on, with its `edits` made."""
+    done = [from_list([])]
+    for start in range(0, len(texts), _BATCH_ROWS):
+        batch = texts[start : start + _BATCH_ROWS].cast(pa.large_string())
+        own = slice(*np.searchsorted(edits.row, [first_row + start, first_row + start + len(batch)]))
+        if own.stop > own.start:
+            tokens = tokens_of(batch, settings)
+            changed = tokens.indptr[edits.row[own] - first_row - start] + edits.token[own]
+            batch = rewrite(batch, tokens, changed, edits.corrections.take(edits.correction[own]))
+        done.append(batch)
+    return pa.concat_arrays(done)
+
+
+def correct_new(
+    tokens: Tokens, spelling: Spelling, settings: Settings
+) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The words, ids and indptr of new texts, corrected as the corpus of `spelling` was.
+
+    A word of the corpus keeps its verdict, and a new one is judged alone, so no text depends on another.
+    """
+    stored, places = spelling.rules, extended(spelling.words, tokens.words)[1]
+    rules = replace(stored, fix=_picked(stored.fix, places, -1), reach=_picked(stored.reach, places, 0))
+    leans = _picked(spelling.leans, places, 0)
+    new = np.flatnonzero(places >= len(spelling.counts))
+    corrector = corrector_for(settings, spelling.language)
+    if len(new) and corrector != "none":
+        no_uses = np.zeros(len(new), np.int64)
+        doubts = doubts_about(
+            tokens.words.take(new), corrector, spelling.language, no_uses, spelling.careless
+        )
+        leans[new] = doubts.leans
+        doubted = new[doubts.doubted & (places[new] >= len(stored.fix))]  # the user's words have rules
+        if len(doubted):
+            word, fixes, reach = _judge_new(tokens.words.take(doubted), spelling, corrector)
+            rules = rules.adding(doubted[word], fixes, reach)
+    if not rules.reach.any():
+        return tokens.words, tokens.ids, tokens.indptr
+
+    sites = find_sites(tokens.ids, tokens.flags, tokens.indptr, rules.reach > 0, leans)
+    fix = rules.choose(sites, sites.keys(word_keys(tokens.words)))
+    used, fix_numbers = np.unique(fix[fix >= 0], return_inverse=True)
+    fix_tokens = tokens_of(rules.fixes.take(used), settings)
+    words, fix_ids = extended(tokens.words, fix_tokens.words)
+    changed = sites.token[fix >= 0]
+    return words, *replaced(
+        tokens.ids, tokens.indptr, changed, fix_numbers, fix_ids[fix_tokens.ids], fix_tokens.indptr
+    )
+
+
+def _picked(values: np.ndarray, places: np.ndarray, blank: int) -> np.ndarray:
+    """`values[places]`, with a blank for each place past the end."""
+    return np.append(values, values.dtype.type(blank)).take(places, mode="clip")
+
+
+def _judge_new(
+    words: pa.Array, spelling: Spelling, corrector: str
+) -> tuple[np.ndarray, pa.Array, np.ndarray | int]:
+    """Those of the words that have a correction, the corrections, and their reach."""
+    known = lexicon(spelling.language)
+    if corrector == "norvig":
+        options = nearest_words(words, known)
+        return options["word"].to_numpy(), options["text"].combine_chunks(), NAME
+    # The corpus's misspellings are no corrections.
+    counts = spelling.counts * (spelling.rules.reach[: len(spelling.counts)] == 0)
+    corpus = spelling.words[: len(counts)]
+    options = options_for(words, known, usage_of(corpus, counts, known.look_up(corpus), known))
+    best, reach = judge_alone(options, spelling.noise)
+    return options["word"].to_numpy()[best], options["text"].combine_chunks().take(best), reach

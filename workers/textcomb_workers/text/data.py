@@ -1,0 +1,38 @@
+"""The blobs of the input and of its tokens."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.engine.blobs import Key
+
+
+class Shard(NamedTuple):
+    rows: pa.Table  # as read, with all their columns
+
+
+class ShardTokens(NamedTuple):
+    """Text i of a shard has tokens `indptr[i]:indptr[i + 1]`."""
+
+    ids: np.ndarray  # int32[tokens], into the shard's words
+    flags: np.ndarray  # uint8[tokens]: see `tokens.py`
+    indptr: np.ndarray  # int64[rows + 1]
+
+
+class ShardWords(NamedTuple):
+    words: pa.Array
+    counts: np.ndarray  # int64[words]
+
+
+class Vocabulary(NamedTuple):
+    words: pa.Array  # of all shards, in order of first appearance
+    counts: np.ndarray  # int64[words]
+    language: str
+
+
+INPUT = Key("input", Shard)
+TOKENS = Key("tokens", ShardTokens)
+SHARD_WORDS = Key("shard_words", ShardWords)
+WORD_IDS = Key("word_ids", np.ndarray)  # int32[a shard's words]: their places in the vocabulary
+VOCABULARY = Key("vocabulary", Vocabulary)

@@ -1,0 +1,22 @@
+"""The terms of a corpus, and its weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.engine.blobs import Key
+from textcomb_workers.numerics.arrays import SparseRows
+
+
+class Terms(NamedTuple):
+    terms: pa.Array  # sorted: the term of each column of the weights
+    labels: pa.Array  # the word that most often stands for each term
+    idf: np.ndarray  # [terms]
+    df: np.ndarray  # int64[terms]: the rows that hold each term
+    documents: int  # the rows that have any term
+
+
+ALL_TERMS = Key("all_terms", pa.Array)  # also those that only misspellings had
+TERMS = Key("terms", Terms)
+WEIGHTS = Key("weights", SparseRows)  # input rows x terms
