@@ -11,7 +11,7 @@ import pytest
 import textcomb
 from benchmarks.timing import corpus
 from textcomb.outputs.report import page
-from textcomb.outputs.report.columns import as_text
+from textcomb.outputs.report.columns import trimmed_text
 from textcomb_workers.map.data import MAP, PLACEMENT
 
 
@@ -108,4 +108,4 @@ def test_a_category_is_counted_exactly_in_each_cell(written, tickets, ticket_row
     [([" a ", "", None], ["a", None, None]), ([True], ["true"]), ([[1]], [None]), ([b"\xff"], [None])],
 )
 def test_any_column_becomes_text_or_nothing(values, expected):
-    assert as_text(pa.chunked_array([values])).to_pylist() == expected
+    assert trimmed_text(pa.chunked_array([values])).to_pylist() == expected

@@ -46,7 +46,7 @@ def _describe(
         and len(column[:1000].cast(pa.float64(), safe=False).unique()) > 2 * FEW_NUMBERS
     ):
         return _means("number", column.cast(pa.float64(), safe=False).to_numpy(), cell, grid, least)
-    encoded = as_text(column).dictionary_encode()
+    encoded = trimmed_text(column).dictionary_encode()
     distinct, codes = encoded.dictionary, np.where(cell >= 0, encoded.indices.fill_null(-1).to_numpy(), -1)
     if not is_label and len(distinct) > FEW_NUMBERS and (numbers := _numbers(distinct)):
         return _means(numbers[0], np.append(numbers[1], np.nan)[codes], cell, grid, least)
@@ -57,7 +57,7 @@ def _describe(
     return _categories(distinct, codes, cell, grid, least, entries)
 
 
-def as_text(column: pa.ChunkedArray) -> pa.Array:
+def trimmed_text(column: pa.ChunkedArray) -> pa.Array:
     """Trimmed strings; null for a blank, and for lists, objects and bytes."""
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not pa.types.is_nested(column.type):

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcomb.outputs.report.columns import describe_columns
 from textcomb.outputs.report.layout import FEW_CELLS, PALETTE, Grid
-from textcomb.outputs.report.sharing import CROWD
+from textcomb.outputs.report.sharing import MIN_ROWS
 from textcomb.results import naming
 from textcomb.results.data import Level, ResultData
 from textcomb.results.tables import excerpt
@@ -31,7 +31,7 @@ def map_contents(result: ResultData, texts: bool) -> dict[str, Any]:
         result.settings,
         result.info["language"],
     )
-    cut = [level for level in _LEVELS if level == "cluster" or not _same_regions(result, level)]
+    cut = [key for key in _LEVELS if key == "cluster" or (result.regions(key) != result.regions()).any()]
     return {
         "palette": PALETTE,
         "grid": {
@@ -48,12 +48,8 @@ def map_contents(result: ResultData, texts: bool) -> dict[str, Any]:
             "terms": terms,
         },
         "levels": {level: _level(result, level, grid, texts) for level in cut},
-        "columns": describe_columns(result, grid, least=1 if texts else CROWD),
+        "columns": describe_columns(result, grid, least=1 if texts else MIN_ROWS),
     }
-
-
-def _same_regions(result: ResultData, level: Level) -> bool:
-    return np.array_equal(result.regions(level), result.regions())
 
 
 def _level(result: ResultData, level: Level, grid: Grid, texts: bool) -> dict[str, Any]:
@@ -69,7 +65,7 @@ def run_contents(result: ResultData, texts: bool) -> dict[str, Any]:
     info, quality = result.info, dict(result.info["quality"])
     confusion = quality.pop("confusion", None)
     if confusion and (texts or result.columns.label not in (*result.columns.text, result.columns.id)):
-        quality["confusion"] = _confusion(confusion, least=1 if texts else CROWD)
+        quality["confusion"] = _confusion(confusion, least=1 if texts else MIN_ROWS)
     corrections = result.corrections.sort_by([("count", "descending")]).slice(0, _CORRECTIONS if texts else 0)
     return {
         "title": excerpt(info["input"], 120),

@@ -27,9 +27,8 @@ class Grid:
         corners = np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(3)
         centres = hexgrid.centres(rows, cols)
         centres += corners.max(axis=0) - centres.min(axis=0)
-        return cls(
-            centres, hexgrid.neighbours(rows, cols), corners, centres.max(axis=0) + corners.max(axis=0)
-        )
+        size = centres.max(axis=0) + corners.max(axis=0)
+        return cls(centres, hexgrid.neighbours(rows, cols), corners, size)
 
     def inner_sides(self, regions: np.ndarray) -> np.ndarray:
         """bool[cells, 6]: whether the cell beyond a side is of the same region."""
@@ -51,14 +50,14 @@ class Grid:
     def anchors(self, regions: np.ndarray, hits: np.ndarray) -> np.ndarray:
         """float[regions, 3]: each name's x and y, deep inside its region, and the region's width there."""
         count, inner = regions.max() + 1, self.inner_sides(regions)
-        depth = np.where(hits > 0, 1, 0.2)
-        for _ in range(8):
+        depth = np.where(hits > 0, 1, 0.2)  # an empty cell is a poor place for a name
+        for _ in range(8):  # diffusion that leaks at the borders leaves most in a region's middle
             depth = (depth + (depth[self.beyond] * inner).sum(axis=1)) / 7
         order = np.lexsort((-depth, hits == 0, regions))
         deepest = order[np.minimum(np.searchsorted(regions[order], np.arange(count)), len(order) - 1)]
         across, down = np.abs(self.centres - self.centres[deepest[regions]]).T
-        reach = 2.1 if len(hits) > FEW_CELLS else 0.1  # the middle of one cell is clear of the counts
-        pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < reach)
+        radius = 2.1 if len(hits) > FEW_CELLS else 0.1  # the middle of one cell is clear of the counts
+        pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < radius)
         total = np.maximum(np.bincount(regions, pull), 1e-9)
         x, y = (np.bincount(regions, pull * axis) / total for axis in self.centres.T)
         width = np.bincount(regions, (down < 0.1) & (across < 6))

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb.outputs.report.columns import as_text
+from textcomb.outputs.report.columns import trimmed_text
 from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import places, spread
 from textcomb_workers.map.data import MAP, PLACEMENT
@@ -31,9 +31,7 @@ def sample_contents(result: ResultData, contents: dict[str, Any], share: float) 
     else:
         quota = np.ceil(hits * (SAMPLED_ROWS * share / hits.sum())).astype(np.int64)
         typical = [row for level in contents["levels"].values() for rows in level["typical"] for row in rows]
-        rows = np.append(spread(cell, len(hits), quota), typical[: int(SAMPLED_ROWS * share)]).astype(
-            np.int64
-        )
+        rows = np.append(spread(cell, len(hits), quota), np.array(typical[: int(SAMPLED_ROWS * share)], int))
         closest = _neighbours(result, rows, SAMPLED_NEIGHBOURS)[1]
         rows = np.unique(np.concatenate([rows, closest, *duplicates["rows"], *left_out.values()]))
 
@@ -47,7 +45,7 @@ def sample_contents(result: ResultData, contents: dict[str, Any], share: float) 
         "longest": longest,
         "cells": cell[rows],
         "fits": _percent(result.model.load(PLACEMENT).fit[rows]),
-        "values": [[name, _cut(as_text(result.input[name].take(rows)), 80).to_pylist()] for name in shown],
+        "values": [[key, _cut(trimmed_text(result.input[key].take(rows)), 80).to_pylist()] for key in shown],
         "starts": np.append(0, np.cumsum(counts)),
         "neighbours": neighbours,
         "scores": _percent(scores),

@@ -12,7 +12,7 @@ from textcomb_workers.text.tokens import tokenise
 from textcomb_workers.weights.data import TERMS
 from textcomb_workers.weights.terms import terms_of
 
-CROWD = 5  # rows; what fewer have in common is left out
+MIN_ROWS = 5  # what fewer rows have in common is left out
 
 
 def without_rare_words(contents: dict[str, Any], result: ResultData) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def without_rare_words(contents: dict[str, Any], result: ResultData) -> dict[str
 
     def keep(word_lists: list[list[str]], sizes: np.ndarray) -> list[list[str]]:
         pairs = zip(word_lists, sizes, strict=True)
-        return [[word for word in words if word in common and size >= CROWD] for words, size in pairs]
+        return [[word for word in words if word in common and size >= MIN_ROWS] for words, size in pairs]
 
     def shared(key: str, level: dict[str, Any]) -> dict[str, Any]:
         sizes, names = np.bincount(level["ofCell"], cells["hits"]), list[str]()
@@ -41,10 +41,10 @@ def without_rare_words(contents: dict[str, Any], result: ResultData) -> dict[str
 
 
 def _common(phrases: list[str], result: ResultData) -> set[str]:
-    """The phrases whose every term is in a crowd of rows."""
+    """The phrases whose every term is in at least MIN_ROWS rows."""
     tokens, vocabulary = tokenise(from_list(phrases)), result.model.load(TERMS)
     terms, links = terms_of(tokens.words, result.settings, result.info["language"])
-    crowded = vocabulary.terms.filter(vocabulary.df >= CROWD)
-    rare_words = links @ np.invert(pc.is_in(terms, crowded)).astype(np.int64) > 0
+    frequent = vocabulary.terms.filter(vocabulary.df >= MIN_ROWS)
+    rare_words = links @ np.invert(pc.is_in(terms, frequent)).astype(np.int64) > 0
     rare_before = np.append(0, np.cumsum(rare_words[tokens.ids]))[tokens.indptr]
     return {phrase for phrase, rare in zip(phrases, np.diff(rare_before), strict=True) if not rare}

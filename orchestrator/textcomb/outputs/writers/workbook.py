@@ -103,9 +103,6 @@ def _continue_long_cells(table: pa.Table, notes: list[str]) -> pa.Table:
 
 def _cell_pieces(text: str) -> list[str]:
     """Excel counts UTF-16 code units, of which an emoji has two."""
-    fits = (
-        len(text.encode("utf-16-le")) // 2 == len(text)
-        or len(text.encode("utf-16-le")) <= 2 * CELL_CHARACTERS
-    )
-    size = CELL_CHARACTERS if fits else CELL_CHARACTERS // 2
+    units = len(text.encode("utf-16-le")) // 2
+    size = CELL_CHARACTERS if units == len(text) or units <= CELL_CHARACTERS else CELL_CHARACTERS // 2
     return [text[start : start + size] for start in range(0, len(text) or 1, size)]
