@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 import textcomb
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.data import MAP
+from textcomb_workers.map.data import ONLINE
 from textcomb_workers.map.online import som as online_som
 from textcomb_workers.map.online import stages as online_map
 from textcomb_workers.weights.data import TERMS
@@ -73,7 +73,7 @@ def test_training_equals_the_papers_update_rule(schedule):
 def test_each_hexagon_is_a_cluster(options):
     result = textcomb.run(two_subjects(), recipe="v1", **options)
     assert result.documents["cluster"].to_pylist() == [0] * 30 + [1] * 20
-    assert result.model.load(MAP).steps < online_som.MOST_STEPS
+    assert result.model.load(ONLINE).steps < online_som.MOST_STEPS
     winners = [result.som.winner(row)[1] for row in result.tfidf.toarray()]
     assert winners == result.documents["cell"].to_pylist()
 
