@@ -46,14 +46,14 @@ def test_latent_vectors_of_a_small_matrix_keep_its_products(generator, rows, col
     np.testing.assert_allclose(found @ found.T, (matrix @ matrix.T).toarray(), atol=1e-3)
 
 
-def plain_merges(sums, touching, home):
+def plain_merges(sums, touching, family):
     """The groups at each step."""
     groups = [(member,) for member in range(len(sums))]
 
     def cost(pair):
         one, other = (sums[list(group)].sum(axis=0) for group in pair)
         loss = np.linalg.norm(one) + np.linalg.norm(other) - np.linalg.norm(one + other)
-        return len(set(home[[*pair[0], *pair[1]]])) > 1, loss
+        return len(set(family[[*pair[0], *pair[1]]])) > 1, loss
 
     while len(groups) > 1:
         pair = min((p for p in combinations(groups, 2) if touching[np.ix_(*p)].any()), key=cost)
@@ -65,9 +65,9 @@ def plain_merges(sums, touching, home):
 def test_merges_are_the_cheapest_at_each_step(generator, count, width, chain):
     sums, order = generator.standard_normal((count, width)), np.arange(count)
     touching = abs(order[:, None] - order) == 1 if chain else ~np.eye(count, dtype=bool)
-    home = order >= generator.integers(count)
-    merges = merge_order(sums, touching, home)
-    for expected in plain_merges(sums, touching, home):
+    family = order >= generator.integers(count)
+    merges = merge_order(sums, touching, family)
+    for expected in plain_merges(sums, touching, family):
         group = groups_after(merges, len(expected))
         assert {tuple(np.flatnonzero(group == number)) for number in range(len(expected))} == expected
 
@@ -126,5 +126,5 @@ def test_training_and_its_errors_are_minisoms(shape):
         codebook = som.epoch(points, codebook, apart, sigma)
         np.testing.assert_allclose(codebook, peer.get_weights().reshape(-1, 5), atol=1e-4)
     errors = som.map_errors(points, som.best_cells(points, codebook), codebook, shape)
-    assert errors["quantisation_error"] == pytest.approx(peer.quantization_error(points), abs=1e-4)
-    assert errors["topographic_error"] == pytest.approx(peer.topographic_error(points))
+    assert errors[0] == pytest.approx(peer.quantization_error(points), abs=1e-4)
+    assert errors[1] == pytest.approx(peer.topographic_error(points))

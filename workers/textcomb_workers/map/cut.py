@@ -24,13 +24,13 @@ def cut(trained: Map, clusters: int | None) -> Regions:
             f"Ask for at most {len(used):,}, or use `run --clusters {clusters}` for a larger map."
         )
     codebook, neighbours = trained.codebook.reshape(len(hits), -1), hexgrid.neighbours(*shape)
-    home = trained.owner
-    patch = _patches(codebook, used, neighbours, home)
+    owner = trained.owner
+    patch = _patches(codebook, used, neighbours, owner)
     cell, side = np.nonzero(neighbours >= 0)
     touching = np.zeros((len(used), len(used)), bool)
     touching[patch[cell], patch[neighbours[cell, side]]] = True
     np.fill_diagonal(touching, False)
-    merges = merge_order(codebook[used] * hits[used, None], touching, home[used])
+    merges = merge_order(codebook[used] * hits[used, None], touching, owner[used])
 
     def level(groups: int) -> np.ndarray:
         group = groups_after(merges, groups)[patch]
@@ -40,7 +40,7 @@ def cut(trained: Map, clusters: int | None) -> Regions:
     return Regions(level(clusters), level(broad), level(fine))
 
 
-def _patches(codebook: np.ndarray, used: np.ndarray, neighbours: np.ndarray, home: np.ndarray) -> np.ndarray:
+def _patches(codebook: np.ndarray, used: np.ndarray, neighbours: np.ndarray, owner: np.ndarray) -> np.ndarray:
     """Which of the `used` cells each cell goes with. An empty cell follows its most similar neighbour."""
     patch = np.full(len(codebook), -1)
     patch[used] = np.arange(len(used))
@@ -48,7 +48,7 @@ def _patches(codebook: np.ndarray, used: np.ndarray, neighbours: np.ndarray, hom
         beside = neighbours[empty]
         steps = (codebook[column] - codebook[empty] for column in beside.T)
         distances = np.column_stack([row_dots(step, step) for step in steps])
-        distances[(beside < 0) | (patch[beside] < 0) | (home[beside] != home[empty, None])] = np.inf
+        distances[(beside < 0) | (patch[beside] < 0) | (owner[beside] != owner[empty, None])] = np.inf
         closest = beside[np.arange(len(empty)), distances.argmin(axis=1)]
         patch[empty] = np.where(np.isfinite(distances.min(axis=1)), patch[closest], -1)
     return patch

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.map.clustering.vectors import WORD_DIMENSIONS, Own
+from textcomb_workers.map.clustering.vectors import WORD_DIMENSIONS, TextVectors
 from textcomb_workers.numerics.products import row_dots, unit_rows
 
 NOVEL_SHARE = 0.07  # of the map's own texts, if each were new
-CLOSEST = 5
+CLOSEST = 5  # the neighbours that make a text familiar
 
 
 class Places(NamedTuple):
@@ -17,7 +17,7 @@ class Places(NamedTuple):
     familiarity: np.ndarray  # float32[n, 2]: by its words, and by its embedding (-1 without one)
 
 
-def describe(own: Own, scores: np.ndarray, cell: np.ndarray, codebook: np.ndarray) -> Places:
+def describe(own: TextVectors, scores: np.ndarray, cell: np.ndarray, codebook: np.ndarray) -> Places:
     """By words, a familiar text has close neighbours, and its terms point firmly in one direction."""
     familiarity = np.full((len(cell), 2), -1, np.float32)
     familiarity[:, 0] = scores[:, :CLOSEST].sum(axis=1) * np.cbrt(own.strength)

@@ -47,7 +47,7 @@ def train(
     stands for `copies[n]` input rows.
     """
     embedding, choosing, finding, training = np.random.default_rng(seed).spawn(4)
-    space, corpus = _learn_corpus(texts, embedding, spread)
+    space, corpus = _training_set(texts, embedding, spread)
     rows = len(corpus.vectors)
     chosen = clusters.choose_count(corpus, population, choosing)
     most = min(rows, shape[0] * shape[1]) if shape else rows
@@ -59,10 +59,10 @@ def train(
     shape = shape or layout.map_shape(rows, count)
 
     centres = directions(corpus.vectors, cluster)
-    home = layout.lay_out(centres, np.bincount(cluster), shape)
+    owner = layout.lay_out(centres, np.bincount(cluster), shape)
     points = unit_rows(corpus.vectors + CLUSTER_PULL * centres[cluster])
-    codebook = som.train_regions(points, cluster, home, shape, training, spread)
-    cell = som.cells_at_home(points, cluster, codebook, home, spread)
+    codebook = som.train_regions(points, cluster, owner, shape, training, spread)
+    cell = som.best_cells_in_regions(points, cluster, codebook, owner, spread)
 
     profiles = None
     if count <= clusters.MOST_VOTED:
@@ -74,44 +74,41 @@ def train(
     places = fit.describe(corpus.own, texts.scores, cell, codebook)
     if rows == 1:
         places.agreement[:] = 1  # it has nothing to be compared with but itself
-    hits = np.bincount(cell, minlength=len(home))
-    return Trained(Map(codebook.reshape(*shape, -1), hits, home, chosen), classifier, places, errors)
+    hits = np.bincount(cell, minlength=len(owner))
+    return Trained(Map(codebook.reshape(*shape, -1), hits, owner, chosen), classifier, places, errors)
 
 
 def locate(trained: Map, classifier: Classifier, texts: Texts) -> fit.Places:
     """Each text's place, by the votes that made the clusters. Neighbours are given as cells."""
-    (space, centres, anchors, profiles), home = classifier, trained.owner
-    codebook, term_vectors = trained.codebook.reshape(len(home), -1), space.term_vectors.astype(np.float32)
+    (space, centres, anchors, profiles), owner = classifier, trained.owner
+    codebook, term_vectors = trained.codebook.reshape(len(owner), -1), space.term_vectors.astype(np.float32)
     profiles = profiles and profiles.for_products()
-    weights, meaning = (
-        vectors.narrowed(texts.weights, space.terms),
-        _meaning(space.projection, texts.embeddings),
-    )
-    walk = graph.cell_walk(texts.neighbours, texts.scores, len(home))
+    weights = vectors.narrowed(texts.weights, space.terms)
+    meaning = _meaning(space.projection, texts.embeddings)
+    walk = graph.cell_walk(texts.neighbours, texts.scores, len(owner))
 
     def locate_block(rows: slice) -> fit.Places:
         voters = votes.Voters.of(rows, weights, space.emphasis, walk)
         words = times(voters.plain, term_vectors)
         own = vectors.own_vectors(words, space.centre, None if meaning is None else meaning[rows])
-        tally = own.vectors.astype(np.float64) @ anchors.T  # see `cells_at_home`
-        tally += votes.neighbour_votes(voters.walk, home, len(centres))
+        tally = own.vectors.astype(np.float64) @ anchors.T  # see `best_cells_in_regions`
+        tally += votes.neighbour_votes(voters.walk, owner, len(centres))
         if profiles:
             tally += votes.term_votes(voters, profiles, len(centres))
         cluster = tally.argmax(axis=1)
         points = unit_rows(own.vectors + NEIGHBOUR_PULL * times(voters.walk, codebook))
         points = unit_rows(points + CLUSTER_PULL * centres[cluster])
-        return fit.describe(
-            own, texts.scores[rows], som.cells_at_home(points, cluster, codebook, home), codebook
-        )
+        cell = som.best_cells_in_regions(points, cluster, codebook, owner)
+        return fit.describe(own, texts.scores[rows], cell, codebook)
 
     step = BLOCK_VOTES // max(len(centres), codebook.shape[1])
     blocks = [locate_block(slice(start, start + step)) for start in range(0, len(texts.scores), step)]
     return fit.Places(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def _learn_corpus(
+def _training_set(
     texts: Texts, generator: np.random.Generator, spread: Spread
-) -> tuple[Space, clusters.Corpus]:
+) -> tuple[Space, clusters.TrainingSet]:
     """The texts as vectors and as voters, and what it takes to see new texts in the same way."""
     terms = vectors.shared_terms(texts.weights)
     projection = None if texts.embeddings is None else Projection(*vectors.meaning_axes(texts.embeddings))
@@ -125,7 +122,7 @@ def _learn_corpus(
         terms, learned.term_vectors.astype(np.float16), learned.centre, learned.emphasis, projection
     )
     voters = spread(lambda rows: votes.Voters.of(rows, weights, learned.emphasis, walk), row_blocks(weights))
-    return space, clusters.Corpus(learned.vectors, learned.own, voters, walk, spread)
+    return space, clusters.TrainingSet(learned.vectors, learned.own, voters, walk, spread)
 
 
 def _meaning(projection: Projection | None, embeddings: np.ndarray | None) -> np.ndarray | None:

@@ -77,9 +77,8 @@ def learn(unit: Unit) -> None:
     texts = Texts(weights, neighbours, scores, embeddings_of(unit, rows))
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
     copies = np.bincount(of_row + 1)[of_row[rows] + 1]
-    unit.save(
-        TRAINED, train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
-    )
+    trained = train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
+    unit.save(TRAINED, trained)
 
 
 def place(unit: Unit) -> None:

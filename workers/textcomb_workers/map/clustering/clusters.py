@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from textcomb_workers.map.clustering import votes
 from textcomb_workers.map.clustering.kmeans import directions, k_means, settled
 from textcomb_workers.map.clustering.merging import groups_after, merge_order
-from textcomb_workers.map.clustering.vectors import Own
+from textcomb_workers.map.clustering.vectors import TextVectors
 from textcomb_workers.numerics.products import Spread, group_sums
 
 SMALL_GROUPS = 240
@@ -18,22 +18,22 @@ MOST_VOTED = 300  # past this many clusters, profiles would be large and each wo
 SILHOUETTE_ROWS = 2_000
 SILHOUETTE_BASE = 0.3  # so that a doubling of next to nothing does not decide
 PRIOR_STRENGTH = 0.07
-STOCK_COPIES = 3
+STOCK_COPIES = 3  # a stock answer has at least this many copies, and this share of the rows
 STOCK_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class Corpus:
+class TrainingSet:
     """The n distinct texts that the map learns from."""
 
     vectors: np.ndarray
-    own: Own
+    own: TextVectors
     voters: list[votes.Voters]
     walk: csr_array
     spread: Spread
 
 
-def choose_count(corpus: Corpus, population: int, generator: np.random.Generator) -> int:
+def choose_count(corpus: TrainingSet, population: int, generator: np.random.Generator) -> int:
     """The number of clusters that best keeps neighbours together (modularity) and vectors apart (silhouette).
 
     Modularity alone is too flat to choose by, and lumps small subjects together. The silhouette alone is
@@ -66,7 +66,7 @@ def choose_count(corpus: Corpus, population: int, generator: np.random.Generator
     return chosen
 
 
-def find_clusters(corpus: Corpus, clusters: int, generator: np.random.Generator) -> np.ndarray:
+def find_clusters(corpus: TrainingSet, clusters: int, generator: np.random.Generator) -> np.ndarray:
     """int32[n]: each text's cluster. There must be at least as many texts as clusters; none is left empty."""
     vectors, spread = corpus.vectors, corpus.spread
     if clusters > MOST_VOTED:
@@ -95,18 +95,17 @@ def with_stock_answers(cluster: np.ndarray, alone: np.ndarray, copies: np.ndarra
         stock = stock[:-1]
 
 
-def anchors(own: Own, cluster: np.ndarray) -> np.ndarray:
+def anchors(own: TextVectors, cluster: np.ndarray) -> np.ndarray:
     """[k, d]: a text's own vector times these is its vote."""
-    return (votes.VECTOR if own.meaning is None else votes.VECTOR_WITH_MEANING) * directions(
-        own.vectors, cluster
-    )
+    weight = votes.VECTOR if own.meaning is None else votes.VECTOR_WITH_MEANING
+    return weight * directions(own.vectors, cluster)
 
 
 def _joined(vectors: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
     return groups_after(merge_order(group_sums(vectors, group, group.max() + 1)), groups)[group]
 
 
-def _voted(corpus: Corpus, cluster: np.ndarray, rounds: int) -> np.ndarray:
+def _voted(corpus: TrainingSet, cluster: np.ndarray, rounds: int) -> np.ndarray:
     """Move every text to the cluster with the most votes. A cluster that all would leave keeps its texts."""
     for _ in range(rounds):
         moved = _winners(corpus, cluster)
@@ -118,7 +117,7 @@ def _voted(corpus: Corpus, cluster: np.ndarray, rounds: int) -> np.ndarray:
     return cluster
 
 
-def _winners(corpus: Corpus, cluster: np.ndarray) -> np.ndarray:
+def _winners(corpus: TrainingSet, cluster: np.ndarray) -> np.ndarray:
     totals = votes.Totals.of(corpus.voters, cluster, corpus.spread)
     profiles, towards = totals.profiles().for_products(), anchors(corpus.own, cluster).T
 
@@ -132,11 +131,11 @@ def _winners(corpus: Corpus, cluster: np.ndarray) -> np.ndarray:
     return np.concatenate(corpus.spread(count, corpus.voters))
 
 
-def _silhouette(closeness: np.ndarray, sizes: np.ndarray, home: np.ndarray) -> float:
+def _silhouette(closeness: np.ndarray, sizes: np.ndarray, current: np.ndarray) -> float:
     """The mean silhouette, by cosine distance, from some texts' summed cosines[k, n] with each cluster."""
-    texts = np.arange(len(home))
+    texts = np.arange(len(current))
     apart = np.maximum(1 - closeness / sizes[:, None], 1e-6)
-    inside = apart[home, texts] * sizes[home] / np.maximum(sizes[home] - 1, 1)
-    apart[home, texts] = np.inf
+    inside = apart[current, texts] * sizes[current] / np.maximum(sizes[current] - 1, 1)
+    apart[current, texts] = np.inf
     outside = apart.min(axis=0)
-    return float(np.mean((outside - inside) / np.maximum(outside, inside) * (sizes[home] > 1)))
+    return float(np.mean((outside - inside) / np.maximum(outside, inside) * (sizes[current] > 1)))

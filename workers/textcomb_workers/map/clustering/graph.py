@@ -36,9 +36,8 @@ def meaning_walk(
     cosines[~known] = cosines.sum() / max(known.sum(), 1)
     walk = word_walk(neighbours, scores * _strength(cosines)) * np.float32(1 - MEANING_SHARE)
     for _ in range(SEARCHES):
-        walk += word_walk(*_close_in_meaning(meaning, generator, spread)) * np.float32(
-            MEANING_SHARE / SEARCHES
-        )
+        close = _close_in_meaning(meaning, generator, spread)
+        walk += word_walk(*close) * np.float32(MEANING_SHARE / SEARCHES)
     return walk
 
 
@@ -62,16 +61,13 @@ def _close_in_meaning(
         np.fill_diagonal(cosines, -1)
         best = np.argpartition(cosines, -count, axis=1)[:, -count:]
         cosines = np.take_along_axis(cosines, best, axis=1)
-        neighbours[rows, :count], scores[rows, :count] = (
-            np.where(cosines > 0, rows[best], -1),
-            _strength(cosines),
-        )
+        neighbours[rows, :count] = np.where(cosines > 0, rows[best], -1)
+        scores[rows, :count] = _strength(cosines)
 
     groups = 1 + len(meaning) // SEARCH_ROWS
     found = members(k_means(meaning, groups, generator, spread), groups)
-    spread(
-        search, [part for rows in found for part in np.array_split(rows, 1 + len(rows) // (4 * SEARCH_ROWS))]
-    )
+    parts = [part for rows in found for part in np.array_split(rows, 1 + len(rows) // (4 * SEARCH_ROWS))]
+    spread(search, parts)
     return neighbours, scores
 
 

@@ -6,19 +6,19 @@ from textcomb_workers.numerics.jit import kernel, step
 
 
 def merge_order(
-    sums: np.ndarray, touching: np.ndarray | None = None, home: np.ndarray | None = None
+    sums: np.ndarray, touching: np.ndarray | None = None, family: np.ndarray | None = None
 ) -> np.ndarray:
     """int32[m - 1, 2]: which group takes in which, in order, given each group's sum of vectors[m, d].
 
-    Only groups that are `touching[m, m]` join, and those of one `home[m]` join before any others do.
+    Only groups that are `touching[m, m]` join, and those of one `family[m]` join first.
     """
     count = len(sums)
     touching = ~np.eye(count, dtype=bool) if touching is None else touching.copy()
-    home = np.zeros(count, np.int32) if home is None else home.astype(np.int32)
+    family = np.zeros(count, np.int32) if family is None else family.astype(np.int32)
     sums = np.array(sums, np.float64, order="C")
     lengths = np.linalg.norm(sums, axis=1)
     merges, partners = np.zeros((count - 1, 2), np.int32), np.zeros(count, np.int32)
-    _merge(sums, lengths, touching, home, 2 * lengths.sum() + 1, partners, np.empty(count), merges)
+    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 1, partners, np.empty(count), merges)
     return merges
 
 
@@ -48,8 +48,8 @@ def _merge(
     sums: np.ndarray,
     lengths: np.ndarray,
     touching: np.ndarray,
-    home: np.ndarray,
-    toll: float,
+    family: np.ndarray,
+    penalty: float,
     partners: np.ndarray,
     costs: np.ndarray,
     merges: np.ndarray,
@@ -70,7 +70,7 @@ def _merge(
                 if touching[one, other]:
                     square = lengths[one] ** 2 + lengths[other] ** 2 + 2 * _dot(sums, one, other)
                     cost = lengths[one] + lengths[other] - np.sqrt(max(square, 0.0))
-                    cost += toll * (home[one] != home[other])
+                    cost += penalty * (family[one] != family[other])
                     if cost < costs[one]:
                         costs[one], partners[one] = cost, other
             continue

@@ -22,7 +22,7 @@ FEW_TEXTS = 10  # a term in this many texts is half believed
 CONTEXT_SHARE = 0.5
 
 
-class Own(NamedTuple):
+class TextVectors(NamedTuple):
     """Texts by themselves, without their neighbours."""
 
     vectors: np.ndarray  # [n, d]
@@ -32,7 +32,7 @@ class Own(NamedTuple):
 
 class Learned(NamedTuple):
     vectors: np.ndarray  # [n, d]: each text among its neighbours
-    own: Own  # each text as if it were new
+    own: TextVectors  # each text as if it were new
     term_vectors: np.ndarray  # [terms, d]
     centre: np.ndarray  # [d]
     emphasis: np.ndarray  # [terms]: turns a TF-IDF weight into one that favours the terms of a subject
@@ -77,7 +77,7 @@ def learn_vectors(
     context = unit_rows(latent_vectors(weights, generator, spread))
     if meaning is not None:
         context = unit_rows(np.hstack([WORD_SHARE * context, meaning]))
-    context = smoothed(context, walk, spread, rounds=4, stay=0.1)
+    context = smoothed(context, walk, spread, rounds=4, self_weight=0.1)
     context = unit_rows(context - context.mean(axis=0))
 
     # A term points where its texts lie. How well they agree, as their mean cosine, shows a subject.
@@ -94,19 +94,21 @@ def learn_vectors(
     words -= (weights @ scale)[:, None] * context
     centre = unit_rows(words.copy()).mean(axis=0)
     own = own_vectors(words, centre, meaning)
-    vectors = smoothed(unit_rows(own.vectors + CONTEXT_SHARE * context), walk, spread, rounds=3, stay=0.5)
+    vectors = smoothed(
+        unit_rows(own.vectors + CONTEXT_SHARE * context), walk, spread, rounds=3, self_weight=0.5
+    )
     idf = np.log((1 + weights.shape[0]) / (1 + df)) + 1
     return Learned(vectors, own, term_vectors, centre, topical / idf)
 
 
-def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None) -> Own:
+def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None) -> TextVectors:
     """From the weighted sums of the texts' terms' vectors."""
     strength = np.sqrt(row_dots(words, words))
     own = unit_rows(words - strength[:, None] * centre)
     if meaning is not None:
         own[:, WORD_DIMENSIONS:] += meaning
         unit_rows(own)
-    return Own(own, strength, meaning)
+    return TextVectors(own, strength, meaning)
 
 
 def latent_vectors(weights: csr_array, generator: np.random.Generator, spread: Spread) -> np.ndarray:
@@ -117,11 +119,13 @@ def latent_vectors(weights: csr_array, generator: np.random.Generator, spread: S
     return times(weights, basis, spread)
 
 
-def smoothed(vectors: np.ndarray, walk: csr_array, spread: Spread, rounds: int, stay: float) -> np.ndarray:
-    """Average each vector with its neighbours', again and again. `stay` is its own share in a round."""
+def smoothed(
+    vectors: np.ndarray, walk: csr_array, spread: Spread, rounds: int, self_weight: float
+) -> np.ndarray:
+    """Average each vector with its neighbours', for some rounds. It keeps a share `self_weight`."""
     for _ in range(rounds):
         around = times(walk, vectors, spread)
-        around += np.float32(stay / (1 - stay)) * vectors
+        around += np.float32(self_weight / (1 - self_weight)) * vectors
         vectors = unit_rows(around)
     return vectors
 

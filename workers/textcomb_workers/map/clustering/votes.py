@@ -101,9 +101,9 @@ def _add_up(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, cluster: np.ndarray, table: np.ndarray
 ) -> None:
     for row in range(len(cluster)):
-        home = np.uint32(cluster[row])
+        current = np.uint32(cluster[row])
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            table[np.uint32(columns[at]), home] += values[at]
+            table[np.uint32(columns[at]), current] += values[at]
 
 
 @kernel
@@ -122,9 +122,9 @@ def _score_the_rest(
     """Compare each row with the totals of its cluster, less the row itself."""
     zero, one = np.float32(0), np.float32(1)
     for row in range(len(cluster)):
-        home, product = np.uint32(cluster[row]), zero
+        current, product = np.uint32(cluster[row]), zero
         for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             term = np.uint32(columns[at])
-            ratios[at] = one + max(counts[term, home] - plain[at], zero) / prior[term]
-            product += keywords[at] * (sums[term, home] - keywords[at])
+            ratios[at] = one + max(counts[term, current] - plain[at], zero) / prior[term]
+            product += keywords[at] * (sums[term, current] - keywords[at])
         products[row] = product

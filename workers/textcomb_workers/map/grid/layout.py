@@ -10,6 +10,9 @@ from textcomb_workers.settings import MAX_CELLS
 
 USUAL_CELLS = 1600
 AREA_POWER = 0.8  # a little under 1, so that small clusters can be seen
+SHARPNESS = 8  # of the softmax over cosines that says which clusters attract one another
+ATTRACTING = 0.7  # the share of the rounds in which they do; the rest only settle the borders
+WORK = 3e7  # clusters x cells x rounds: large maps get fewer rounds
 
 
 def map_shape(texts: int, clusters: int) -> tuple[int, int]:
@@ -38,27 +41,26 @@ def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.nd
     """
     centred = centres - centres.mean(axis=0)
     places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
-    places += 1e-3 * np.column_stack(
-        [np.cos(np.arange(len(places))), np.sin(np.arange(len(places)))]
-    )  # no ties
+    angles = np.arange(len(places))
+    places += 1e-3 * np.column_stack([np.cos(angles), np.sin(angles)])  # parts clusters that coincide
     likeness = centres @ centres.T
     np.fill_diagonal(likeness, -2)
-    likeness = np.exp(8 * (likeness - likeness.max(axis=1, keepdims=True)))
+    likeness = np.exp(SHARPNESS * (likeness - likeness.max(axis=1, keepdims=True)))
     likeness /= likeness.sum(axis=1, keepdims=True)
 
     power, spread = np.zeros((len(areas), 1), np.float32), points.std(axis=0)
-    rounds = int(np.clip(3e7 / (len(areas) * len(points)), 4, 40))
+    rounds = int(np.clip(WORK / (len(areas) * len(points)), 4, 40))
     for progress in np.linspace(0, 1, rounds).tolist():
-        if progress < 0.7:
-            places += (0.7 - progress) * (likeness @ places - places) * (len(areas) > 3)
+        if progress < ATTRACTING:
+            places += (ATTRACTING - progress) * (likeness @ places - places) * (len(areas) > 3)
             places -= np.average(places, axis=0, weights=areas)
             places *= spread / np.sqrt(np.average(places**2, axis=0, weights=areas) + 1e-12)
-        softness = float(areas.mean()) * 0.1**progress
-        near = 2 * places @ points.T - (places**2).sum(axis=1, keepdims=True)
+        softness = float(areas.mean()) * 0.1**progress  # Sinkhorn's temperature, which falls tenfold
+        near = 2 * places @ points.T - (places**2).sum(axis=1, keepdims=True)  # minus distance^2 + c
         for _ in range(3):
             claims = near + power
             claims -= claims.max(axis=0)
-            shares = np.exp(np.maximum(claims / softness, -60))
+            shares = np.exp(np.maximum(claims / softness, -60))  # the floor avoids slow subnormal numbers
             shares /= shares.sum(axis=0)
             held = shares.sum(axis=1, keepdims=True)
             power += softness * np.log(areas[:, None] / held)
@@ -69,23 +71,23 @@ def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.nd
 def _grown(claims: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """Grow each region from one cell, always taking the strongest claim to a cell beside a region."""
     owner = np.full(len(neighbours), -1, np.int32)
-    won = claims == 0
+    won = claims == 0  # claims are relative to the strongest; a region starts deep inside what it won
     depth = (won[:, neighbours] & (neighbours >= 0)).sum(axis=2, dtype=np.float32) * won
     for cluster in np.argsort(won.sum(axis=1), kind="stable"):
         owner[np.argmax(np.where(owner < 0, claims[cluster] + depth[cluster], -np.inf))] = cluster
     sides = neighbours.tolist()
     frontier: list[tuple[float, int, int]] = []
 
-    def reach_from(cell: int, cluster: int) -> None:
+    def extend_frontier(cell: int, cluster: int) -> None:
         for beside in sides[cell]:
             if beside >= 0 and owner[beside] < 0:
                 heapq.heappush(frontier, (-float(claims[cluster, beside]), beside, cluster))
 
     for cell in np.flatnonzero(owner >= 0).tolist():
-        reach_from(cell, int(owner[cell]))
+        extend_frontier(cell, int(owner[cell]))
     while frontier:
         _, cell, cluster = heapq.heappop(frontier)
         if owner[cell] < 0:
             owner[cell] = cluster
-            reach_from(cell, cluster)
+            extend_frontier(cell, cluster)
     return owner

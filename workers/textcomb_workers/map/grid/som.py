@@ -44,22 +44,22 @@ def squared_distances(points: np.ndarray) -> np.ndarray:
 def train_regions(
     vectors: np.ndarray,
     cluster: np.ndarray,
-    home: np.ndarray,
+    owner: np.ndarray,
     shape: tuple[int, int],
     generator: np.random.Generator,
     spread: Spread,
 ) -> np.ndarray:
-    """float32[cells, d]: a codebook in which each cell has learned from the cluster that is its `home`.
+    """float32[cells, d]: a codebook in which each cell has learned from its `owner` cluster.
 
     A region starts out leaning towards the regions around it, so its texts that resemble a neighbour's end up
     on that side.
     """
-    points, clusters = hexgrid.centres(*shape).astype(np.float32), int(home.max()) + 1
+    points, clusters = hexgrid.centres(*shape).astype(np.float32), int(owner.max()) + 1
     means = group_sums(vectors, cluster, clusters) / np.bincount(cluster).astype(np.float32)[:, None]
-    places = group_sums(points, home, clusters) / np.bincount(home).astype(np.float32)[:, None]
+    places = group_sums(points, owner, clusters) / np.bincount(owner).astype(np.float32)[:, None]
     noise = 0.01 * generator.standard_normal((2, vectors.shape[1]), np.float32)
     shuffled = generator.permutation(len(vectors))
-    texts, regions, codebook = members(cluster[shuffled], clusters), members(home, clusters), means[home]
+    texts, regions, codebook = members(cluster[shuffled], clusters), members(owner, clusters), means[owner]
 
     def train(number: int) -> None:
         cells, towards = regions[number], places - places[number]
@@ -76,15 +76,19 @@ def train_regions(
     return codebook
 
 
-def cells_at_home(
-    vectors: np.ndarray, cluster: np.ndarray, codebook: np.ndarray, home: np.ndarray, spread: Spread = in_turn
+def best_cells_in_regions(
+    vectors: np.ndarray,
+    cluster: np.ndarray,
+    codebook: np.ndarray,
+    owner: np.ndarray,
+    spread: Spread = in_turn,
 ) -> np.ndarray:
     """int32[n]: each vector's nearest cell in its cluster's region.
 
     Double precision hides BLAS's rounding, which varies with the batch.
     """
-    cell, clusters = np.empty(len(vectors), np.int32), int(home.max()) + 1
-    texts, regions = members(cluster, clusters), members(home, clusters)
+    cell, clusters = np.empty(len(vectors), np.int32), int(owner.max()) + 1
+    texts, regions = members(cluster, clusters), members(owner, clusters)
 
     def find(number: int) -> None:
         rows, cells = texts[number], regions[number]
