@@ -230,3 +230,14 @@ def test_a_named_index_is_a_column():
 def test_what_cannot_be_read_says_so(given, message):
     with pytest.raises(InputError, match=message):
         read_all(given)
+
+
+@pytest.mark.parametrize("oddity", ["NaN", '"a\x01b"', '"\\ude00"', "1" * 30])
+def test_a_long_array_need_not_be_strict_json(saved, small_batches, oddity):
+    items = [f'{{"text": "late {row}", "n": {oddity if row == 200 else 1}}}' for row in range(300)]
+    assert read_all(saved("a.json", f"[{','.join(items)}]")).texts == [f"late {row}" for row in range(300)]
+
+
+def test_a_fault_late_in_a_long_array_is_named_with_its_line(saved, small_batches):
+    with pytest.raises(InputError, match=r"Line 302 of a\.json"):
+        read_all(saved("a.json", "[\n" + '{"text": "late"},\n' * 300 + '{"text" "lost"}]'))

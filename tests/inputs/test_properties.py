@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.inputs.conftest import read_all
-from tests.inputs.test_delimited import as_csv
+from tests.inputs.tables.test_delimited import as_csv
 from tests.inputs.test_formats import FILES
 from textcomb.inputs import limits
-from textcomb.inputs.formulas import guard, unguard
+from textcomb.inputs.tables.formulas import guard, unguard
 from textcomb.outputs.writers import write_table
 from textcomb_workers.errors import InputError
 

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb import inputs as readers
-from textcomb.inputs.files import printable
+from textcomb.inputs.files.file import printable
+from textcomb.inputs.reading import read
 from textcomb.inputs.source import TEXT, ReadOptions, as_text, join_batches
 from textcomb_workers.errors import InputError
 
@@ -72,7 +72,7 @@ def _read(paths: list[Path], options: ReadOptions, report: Callable[[str], None]
     tables = []
     for path, name in zip(paths, names, strict=True):
         name = name if uses[name] == 1 else printable(str(path))
-        source = readers.read(path, options)
+        source = read(path, options)
         table = join_batches(list(source.batches))
         for note in source.notes:
             report(f"{name}: {note}" if len(paths) > 1 else note)

@@ -1,16 +1,14 @@
 """Lists, columns and tables that are already in memory. pandas and polars are recognised, never imported."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from textcomb.inputs import limits
+from textcomb.inputs.columns.values import records_table, text_column, typed_column
 from textcomb.inputs.source import ReadOptions
-from textcomb.inputs.tables.columns import is_textual
-from textcomb.inputs.tables.values import records_table, text_column, typed_column
 from textcomb_workers.errors import InputError
 
 NAME = "the given texts"
@@ -29,10 +27,8 @@ def memory_tables(given: Any, options: ReadOptions) -> Iterator[pa.Table]:
     items = iter(given)
     while batch := list(islice(items, limits.BATCH_ROWS)):
         if any(isinstance(item, list | tuple) for item in batch):
-            raise InputError(
-                "A row is a list or a tuple. Give a string for each row, or a dict of its columns."
-            )
-        yield records_table(batch, NAME, partial(is_textual, options=options))
+            raise InputError("A row is a list or a tuple. Give each row as a string, or a dict of columns.")
+        yield records_table(batch, NAME, options)
 
 
 def _as_table(given: Any) -> pa.Table | None:
@@ -68,7 +64,7 @@ def _column(values: Any) -> pa.Array | pa.ChunkedArray:
         return values.to_arrow()
     if not hasattr(values, "dtype"):
         return typed_column(list(values))
-    if values.dtype.kind not in "TUS":
+    if values.dtype.kind not in "TUS":  # NumPy's kinds of string
         try:
             return pa.array(values, from_pandas=True)
         except (pa.ArrowException, UnicodeError, OverflowError):

@@ -1,38 +1,38 @@
 """Plain text: a document for each line, paragraph, file or so many words."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
 
 import pyarrow as pa
 
 from textcomb.inputs import limits
-from textcomb.inputs.decoding import line_blocks, unix_lines, whole_text
-from textcomb.inputs.files import File
-from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import TEXT
+from textcomb.inputs.files.text import TextFile, unix_lines
+from textcomb.inputs.source import TEXT, Rows
 
 
-def line_tables(chunks: Iterable[bytes], name: str, notes: Notes) -> Iterator[pa.Table]:
+def rows(text: TextFile, alone: bool) -> Rows:
+    per = text.options.words or text.options.per
+    if not isinstance(per, int) and per not in ("file", "paragraph", "line"):
+        per = "line" if alone else "file"
+        text.notes.say(f"Each {per} of plain text is a document (--per sets another unit).")
+    if per == "line":
+        yield from _line_tables(text)
+    elif per == "file":
+        yield {"id": text.name, "text": unix_lines(text.whole(limits.DOCUMENT_BYTES)).strip("\n")}
+    else:
+        content = unix_lines(text.whole())
+        if isinstance(per, int):
+            pieces = re.findall(rf"(?:\S++\s*+){{1,{min(per, limits.DOCUMENT_BYTES)}}}+", content)
+        else:
+            pieces = re.split(r"\n(?:[^\S\n]*+\n)+", content)
+        for number, piece in enumerate(filter(None, map(str.strip, pieces)), 1):
+            yield {"id": f"{text.name}#{number}", "text": piece}
+
+
+def _line_tables(text: TextFile) -> Rows:
     first = 1
-    for block in line_blocks(chunks, name):
-        lines = unix_lines(block.decode()).split("\n")[:-1]
+    for lines in text.line_lists():
         numbers = [number for number, line in enumerate(lines, first) if line and not line.isspace()]
         texts = lines if len(numbers) == len(lines) else [lines[number - first] for number in numbers]
-        notes.count("Blank lines skipped", len(lines) - len(texts))
+        text.notes.count("Blank lines skipped", len(lines) - len(texts))
         first += len(lines)
         yield pa.table({"text": pa.array(texts, TEXT), "line": pa.array(numbers, pa.int64())})
-
-
-def file_rows(chunks: Iterable[bytes], file: File, per: str | int) -> Iterator[dict[str, Any]]:
-    limit = limits.DOCUMENT_BYTES if per == "file" else limits.WHOLE_FILE_BYTES
-    text = unix_lines(whole_text(chunks, file.name, limit)).strip("\n")
-    if per == "file":
-        yield {"id": file.name, "text": text}
-        return
-    if isinstance(per, int):
-        pieces = re.findall(rf"(?:\S++\s*+){{1,{min(per, limits.DOCUMENT_BYTES)}}}+", text)
-    else:
-        pieces = re.split(r"\n(?:[^\S\n]*+\n)+", text)
-    for number, piece in enumerate(filter(None, map(str.strip, pieces)), 1):
-        yield {"id": f"{file.name}#{number}", "text": piece}

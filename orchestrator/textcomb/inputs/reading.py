@@ -1,21 +1,23 @@
 """`read`: from whatever the user gives to a Source."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from textcomb.inputs import chats, limits, memory
-from textcomb.inputs.files import READABLE, STDIN, File, find_files, format_suffix, printable, reading
-from textcomb.inputs.formats import Piece, read_file
+from textcomb.inputs import limits, memory
+from textcomb.inputs.chats import slack
+from textcomb.inputs.columns.roles import Roles
+from textcomb.inputs.columns.values import records_table
+from textcomb.inputs.files.file import READABLE, File, file_errors, format_suffix, printable
+from textcomb.inputs.files.finding import STDIN, find_files
+from textcomb.inputs.formats import read_file
 from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import TEXT, ReadOptions, Source, unused_name
-from textcomb.inputs.tables.columns import Roles, is_textual
-from textcomb.inputs.tables.values import records_table
+from textcomb.inputs.source import TEXT, ReadOptions, Row, Source, unused_name
 from textcomb_workers.errors import InputError
 
 Part = tuple[str, pa.Table]  # where some rows came from, and the rows
@@ -43,15 +45,14 @@ def read(inputs: Any, options: ReadOptions | None = None) -> Source:
                     table = roles.conform(table, origin)
                     if not started:
                         started = True
-                        yield table.slice(0, 0)  # taken below
+                        yield table.slice(0, 0)  # taken below, so that the columns are settled on return
                     yield table
         notes.finish()
 
     stream = batches()
     if next(stream, None) is None:
-        raise InputError(
-            " ".join([f"There are no rows in {name}. Give at least one text.", *notes.sentences])
-        )
+        advice = " ".join(["Give at least one text.", *notes.sentences])
+        raise InputError(f"There are no rows in {name}. {advice}")
     return Source(name, roles.columns, stream, notes.sentences)
 
 
@@ -82,56 +83,44 @@ def _describe(paths: list[Path]) -> str:
 
 def _file_parts(paths: list[Path], options: ReadOptions, notes: Notes) -> Generator[Part, None, None]:
     with ExitStack() as stack:
-        files = find_files(paths, notes, stack)
-        channels, files = chats.find_slack(files)
+        files = find_files(paths, options, notes, stack)
+        channels, files = slack.find_channels(files)
         alone = len(files) == 1 and not channels
-        batcher = _Batcher(options, not alone, any(file.folder for file in files))
-        for file in files:
-            with reading(file.name):
-                for piece in read_file(file, alone, options, notes):
-                    yield from batcher.add(piece, file)
-        for channel in channels:
-            for row in chats.slack_rows(channel, options, notes):
-                yield from batcher.add(row, None)
-        with reading(_describe(paths)):
-            yield from batcher.flush()
+        in_folders = any(file.folder for file in files)
+        pieces = (_pieces(file, alone) for file in files)
+        for origins, table in _batched(chain.from_iterable(pieces)):
+            if not alone:
+                table = _with_column(table, "file", [file.name for file in origins])
+                if in_folders:
+                    table = _with_column(table, "folder", [file.folder for file in origins])
+            yield origins[0].name, table
+        messages = ((channel.days[0], row) for channel in channels for row in slack.rows(channel))
+        yield from (("the Slack export", table) for _, table in _batched(messages))
 
 
-class _Batcher:
-    """Gathers single rows into tables, across files, and says in each row which file it came from."""
+def _pieces(file: File, alone: bool) -> Iterator[tuple[File, pa.Table | Row]]:
+    with file_errors(file.name):
+        yield from ((file, piece) for piece in read_file(file, alone))
 
-    def __init__(self, options: ReadOptions, name_files: bool, name_folders: bool) -> None:
-        self._is_textual = partial(is_textual, options=options)
-        self._name_files, self._name_folders = name_files, name_files and name_folders
-        self._rows: list[dict[str, Any]] = []
-        self._files: list[File | None] = []
-        self._size = 0
 
-    def add(self, piece: Piece, file: File | None) -> list[Part]:
-        if not isinstance(piece, dict):
-            assert file
-            return [*self.flush(), (file.name, self._with_origin(piece, [file] * len(piece)))]
-        unlike = self._rows and file is not self._files[-1] and piece.keys() != self._rows[-1].keys()
-        full = self._size > limits.BATCH_BYTES or len(self._rows) >= limits.BATCH_ROWS
-        parts = self.flush() if unlike or full else []
-        self._rows.append(piece)
-        self._files.append(file)
-        self._size += sum([len(value) for value in piece.values() if type(value) is str])
-        return parts
+def _batched(pieces: Iterable[tuple[File, pa.Table | Row]]) -> Iterator[tuple[list[File], pa.Table]]:
+    """Tables, and the file of each row. Single rows are gathered, across files that have the same columns."""
+    files: list[File] = []
+    rows: list[Row] = []
+    size = 0
+    for file, piece in chain(pieces, [(None, None)]):
+        alike = rows and isinstance(piece, dict) and (file is files[-1] or piece.keys() == rows[-1].keys())
+        if rows and (not alike or size > limits.BATCH_BYTES or len(rows) >= limits.BATCH_ROWS):
+            with file_errors(files[0].name):
+                yield files, records_table(rows, files[0].name, files[0].options)
+            files, rows, size = [], [], 0
+        if file and isinstance(piece, dict):
+            files.append(file)
+            rows.append(piece)
+            size += sum([len(value) for value in piece.values() if type(value) is str])
+        elif file and piece:
+            yield [file] * len(piece), piece
 
-    def flush(self) -> list[Part]:
-        if not self._rows:
-            return []
-        origin = self._files[0].name if self._files[0] else "the Slack export"
-        table = self._with_origin(records_table(self._rows, origin, self._is_textual), self._files)
-        self._rows, self._files, self._size = [], [], 0
-        return [(origin, table)]
 
-    def _with_origin(self, table: pa.Table, files: list[Any]) -> pa.Table:
-        if self._name_files and files and files[0]:
-            names = pa.array([file.name for file in files], TEXT)
-            table = table.append_column(unused_name("file", table.column_names), names)
-            if self._name_folders:
-                folders = pa.array([file.folder for file in files], TEXT)
-                table = table.append_column(unused_name("folder", table.column_names), folders)
-        return table
+def _with_column(table: pa.Table, name: str, values: list[str]) -> pa.Table:
+    return table.append_column(unused_name(name, table.column_names), pa.array(values, TEXT))

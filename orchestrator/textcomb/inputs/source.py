@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -12,6 +12,9 @@ from textcomb_workers.errors import InputError
 
 TEXT = pa.large_string()
 UNITS = ("file", "paragraph", "line", "message", "conversation", "day")
+
+Row: TypeAlias = dict[str, Any]
+Rows: TypeAlias = Iterator[pa.Table | Row]  # what a reader gives: many rows at a time, or one
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class ReadOptions:
             raise InputError(f"--per is {self.per!r}. Give {', '.join(UNITS)} or a number of words.")
         if self.header_row is not None and self.header_row < 0:
             raise InputError("--header-row counts from 1. Give 0 if the table has no header.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or cp1252.") from None
 
     @property
     def words(self) -> int | None:
@@ -97,7 +104,7 @@ def value_text(value: Any) -> str | None:
     if isinstance(value, float):
         if value != value:
             return None
-        return str(int(value)) if value.is_integer() and abs(value) < 1e21 else str(value)
+        return str(int(value)) if value.is_integer() and abs(value) < 1e21 else str(value)  # as JavaScript
     if isinstance(value, bool | list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=value_text)
     if isinstance(value, bytes):

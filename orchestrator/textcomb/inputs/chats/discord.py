@@ -6,8 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb.inputs.chats.documents import Chat, Message, field, list_field, parse_time, text_field
-from textcomb.inputs.notes import Notes
+from textcomb.inputs.chats.messages import Chat, Message, documents, field, list_field, parse_time, text_field
+from textcomb.inputs.files.file import File
+from textcomb.inputs.source import Rows
 
 _HEADER = ["authorid", "author", "date", "content"]
 _NOTICE_TYPES = (
@@ -21,12 +22,12 @@ _NOTICE_TEXT = re.compile(  # the CSV has no types, only the exporter's own word
 )
 
 
-def chats(export: dict[str, Any], name: str, notes: Notes) -> list[tuple[Chat, Iterator[Message]]]:
-    """The one chat of an export, and its messages; none if this is not DiscordChatExporter's."""
+def export_rows(export: dict[str, Any], file: File) -> Rows | None:
+    """None if this is not DiscordChatExporter's JSON."""
     if not {"guild", "channel", "messages"} <= export.keys():
-        return []
-    chat = Chat(name, text_field(export, "channel", "name") or name, notes)
-    return [(chat, _messages(list_field(export, "messages"), chat))]
+        return None
+    chat = Chat(file.name, text_field(export, "channel", "name") or file.name, file)
+    return documents(_messages(list_field(export, "messages"), chat), chat)
 
 
 def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
@@ -43,16 +44,21 @@ def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
             yield Message(parse_time(entry.get("timestamp")), author, text)
 
 
-def is_header(header: list[str]) -> bool:
-    return [cell.strip().casefold() for cell in header[:4]] == _HEADER
+def table_rows(tables: Iterable[pa.Table], header: list[str], file: File) -> Rows | None:
+    """None if this is not DiscordChatExporter's CSV, or the user chose some of its columns."""
+    chosen = file.options.text_columns or file.options.id_column
+    if chosen or [cell.strip().casefold() for cell in header[:4]] != _HEADER:
+        return None
+    chat = Chat(file.name, file.name, file)
+    return documents(_table_messages(tables, chat), chat)
 
 
-def table_messages(tables: Iterable[pa.Table], chat: Chat) -> Iterator[Message]:
+def _table_messages(tables: Iterable[pa.Table], chat: Chat) -> Iterator[Message]:
     for table in tables:
         for author, date, content in zip(*(column.to_pylist() for column in table.columns[1:4]), strict=True):
             if _NOTICE_TEXT.fullmatch(content):
                 chat.skip_notice()
                 continue
             time = parse_time(date)
-            chat.notes.count("Chat times that are not ISO dates, left blank", time is None, chat.key)
+            chat.file.notes.count("Chat times that are not ISO dates, left blank", time is None, chat.key)
             yield Message(time, author, content)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from textcomb.inputs.chats.documents import UNDATED, Chat, Message
+from textcomb.inputs.chats.messages import UNDATED, Chat, Message, documents
+from textcomb.inputs.files.text import TextFile
+from textcomb.inputs.source import Rows
 
 _STAMP = r"\s*\[?(?:(?P<date>\d{4}-\d\d-\d\d)[ T])?(?P<clock>[012]?\d:[0-5]\d(?::[0-5]\d)?)Z?\]?"
 _NICK = r"[@+%&~]?(?P<nick>[^\s<>]+)"
@@ -32,18 +34,26 @@ _FORMATTING = re.compile(
 _ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,](?:\s+|$)")
 # A clock that goes back further than this has passed midnight. A 12-hour clock goes back less.
 _MIDNIGHT = timedelta(hours=12)
+_LOG_SHARE = 0.6  # of a log's first lines, at least this many have one of the forms above
+_FEWEST_NOTICES = 20  # that make a log when nobody speaks
 
 
-def is_log(lines: list[str]) -> bool:
+def recognises(lines: list[str]) -> bool:
     lines = [_FORMATTING.sub("", line) for line in lines]
     # A table with a header above rows of time, name and text is not WeeChat's.
     speech = _WEECHAT_SPEECH if re.match(r"\d{4}-\S+ \S+\t", lines[0]) else _SPEECH
     spoken = sum(bool(speech.match(line)) for line in lines)
     other = sum(bool(_NOTICE.match(line) or _ACTION.match(line)) for line in lines)
-    return (spoken > 0 or other == len(lines) >= 20) and spoken + other >= 0.6 * len(lines)
+    only_notices = other == len(lines) >= _FEWEST_NOTICES
+    return (spoken > 0 or only_notices) and spoken + other >= _LOG_SHARE * len(lines)
 
 
-def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
+def rows(text: TextFile) -> Rows:
+    chat = Chat(text.name, text.name, text.file)
+    return documents(_messages(text.line_lists(), chat), chat)
+
+
+def _messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
     """A leading `nick:` goes only if that nick speaks in the log, so `note: reboot` stays whole."""
     clock, speakers, first_line = _Clock(chat.key), set[str](), 1
     for lines in blocks:
@@ -68,11 +78,8 @@ def _parse(lines: list[str], first_line: int, clock: "_Clock", chat: Chat) -> It
             if match.re is _ACTION and _NOTICE_AS_ACTION.match(match["text"]):
                 chat.skip_notice()
             else:
-                yield Message(
-                    clock.time(match["date"], match["clock"]),
-                    match["nick"].replace(" ", ""),
-                    match["text"] or "",
-                )
+                time = clock.time(match["date"], match["clock"])
+                yield Message(time, match["nick"].replace(" ", ""), match["text"] or "")
         elif line.strip():
             chat.skip_unread(f"line {number:,}")
 

@@ -3,29 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import Any
 
-from textcomb.inputs.chats.documents import Chat, Message, field, list_field, parse_time, text_field
-from textcomb.inputs.decoding import utf8_chunks
-from textcomb.inputs.files import File, reading
-from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import ReadOptions
-from textcomb.inputs.tables.jsons import streamed_values
+from textcomb.inputs.chats.messages import Chat, Message, documents, field, list_field, parse_time, text_field
+from textcomb.inputs.files.file import File, file_errors
+from textcomb.inputs.files.text import TextFile
+from textcomb.inputs.source import Rows
+from textcomb.inputs.tables.jsons import json_values
 
 _DAY_FILE = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d\.json$")
 _NOTICE = re.compile(
     r"(?:channel|group)_\w+|bot_(?:add|remove|enable|disable)|(?:un)?pinned_item|tombstone|reminder_add"
 )
 _REFERENCE = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-_ENTITIES = {
-    "&lt;": "<",
-    "&gt;": ">",
-    "&amp;": "&",
-}  # the only three that Slack writes, in the order to undo them
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}  # all that Slack writes, in the order to undo them
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,7 @@ class Channel:
     names: dict[str, str]  # of the export's users and channels, by id
 
 
-def find_slack(files: list[File]) -> tuple[list[Channel], list[File]]:
+def find_channels(files: list[File]) -> tuple[list[Channel], list[File]]:
     """The channels among some files, and the files that are no part of a Slack export."""
     days, others = defaultdict[str, list[File]](list), defaultdict[str, list[File]](list)
     for file in files:
@@ -44,9 +38,7 @@ def find_slack(files: list[File]) -> tuple[list[Channel], list[File]]:
     channels, taken, names = [], set[int](), dict[str, dict[str, str]]()
     for folder, found in days.items():
         root = folder.rpartition("/")[0]
-        lists = [
-            file for file in others[root] if file.name.rpartition("/")[2] in ("users.json", "channels.json")
-        ]
+        lists = [file for file in others[root] if file.basename in ("users.json", "channels.json")]
         if not _is_day(found[0]):
             continue
         if root not in names:
@@ -56,28 +48,31 @@ def find_slack(files: list[File]) -> tuple[list[Channel], list[File]]:
     return channels, [file for file in files if id(file) not in taken]
 
 
-def messages(channel: Channel, chat: Chat) -> Iterator[Message]:
+def rows(channel: Channel) -> Rows:
+    chat = Chat(channel.folder, channel.folder.rpartition("/")[2], channel.days[0])
+    return documents(_messages(channel, chat), chat)
+
+
+def _messages(channel: Channel, chat: Chat) -> Iterator[Message]:
     """In order of time, except that replies follow the message that opened their thread."""
     threads: dict[object, list[Message]] = defaultdict(list)
     for file in channel.days:
         for number, entry in enumerate(_values(file), 1):
             if not text_field(entry, "ts"):
-                chat.skip_unread(f"{file.name.rpartition('/')[2]}, message {number:,}")
+                chat.skip_unread(f"{file.basename}, message {number:,}")
             elif _NOTICE.fullmatch(text_field(entry, "subtype")):
                 chat.skip_notice()
             else:
-                thread = text_field(entry, "thread_ts")
-                message = Message(
-                    parse_time(entry["ts"]), _author(entry, channel), _text(entry, channel), thread
-                )
+                thread, time = text_field(entry, "thread_ts"), parse_time(entry["ts"])
+                message = Message(time, _author(entry, channel), _text(entry, channel), thread)
                 threads[thread or entry["ts"]].append(message)
     for posts in sorted(threads.values(), key=lambda posts: posts[0].time or datetime.min):
         yield from posts
 
 
 def _values(file: File) -> Iterator[Any]:
-    with reading(file.name), closing(file.chunks()) as chunks:
-        yield from streamed_values(utf8_chunks(chunks, file.name, ReadOptions(), Notes()), file.name)
+    with file_errors(file.name):
+        yield from json_values(TextFile(file))
 
 
 def _is_day(file: File) -> bool:
@@ -86,11 +81,8 @@ def _is_day(file: File) -> bool:
 
 
 def _name(item: Any) -> str:
-    return (
-        text_field(item, "profile", "display_name")
-        or text_field(item, "real_name")
-        or text_field(item, "name")
-    )
+    shown = text_field(item, "profile", "display_name")
+    return shown or text_field(item, "real_name") or text_field(item, "name")
 
 
 def _author(entry: dict[str, Any], channel: Channel) -> str:

@@ -1,22 +1,25 @@
 """Telegram Desktop's result.json, of one chat or of a whole account."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from textcomb.inputs.chats.documents import Chat, Message, field, list_field, parse_time, text_field
-from textcomb.inputs.notes import Notes
+from textcomb.inputs.chats.messages import Chat, Message, documents, field, list_field, parse_time, text_field
+from textcomb.inputs.files.file import File
+from textcomb.inputs.source import Rows
 
 
-def chats(export: dict[str, Any], name: str, notes: Notes) -> list[tuple[Chat, Iterator[Message]]]:
-    """Each chat and its messages; none if this is not Telegram's."""
+def export_rows(export: dict[str, Any], file: File) -> Rows | None:
+    """None if this is not Telegram's JSON."""
     nested = list_field(export, "chats", "list") + list_field(export, "left_chats", "list")
     found = []
-    for number, chat in enumerate(nested or [export], 1):
-        entries = list_field(chat, "messages")
+    for number, item in enumerate(nested or [export], 1):
+        entries = list_field(item, "messages")
         if any(map(_is_entry, entries[:5])):
-            described = Chat(f"{name}/{number}" if nested else name, text_field(chat, "name") or name, notes)
-            found.append((described, _messages(entries, described)))
-    return found
+            key = f"{file.name}/{number}" if nested else file.name
+            chat = Chat(key, text_field(item, "name") or file.name, file)
+            found.append(documents(_messages(entries, chat), chat))
+    return chain(*found) if found else None
 
 
 def _is_entry(entry: Any) -> bool:

@@ -6,7 +6,9 @@ from datetime import datetime
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from textcomb.inputs.chats.documents import Chat, Message
+from textcomb.inputs.chats.messages import Chat, Message, documents
+from textcomb.inputs.files.text import TextFile
+from textcomb.inputs.source import Rows
 
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _NO_MARKS = dict.fromkeys(map(ord, _MARKS))
@@ -48,7 +50,7 @@ class _Entry(NamedTuple):
         return int(self.header[2]), int(self.header[3]), int(self.header[4])
 
 
-def is_log(lines: list[str]) -> bool:
+def recognises(lines: list[str]) -> bool:
     headers = [_HEADER.match(line) for line in lines]
     found = [header for header in headers if header]
     spoken = sum(bool(header["author"]) for header in found)
@@ -56,7 +58,12 @@ def is_log(lines: list[str]) -> bool:
     return bool(opens) and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
 
 
-def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
+def rows(text: TextFile) -> Rows:
+    chat = Chat(text.name, text.name, text.file)
+    return documents(_messages(text.line_lists(), chat), chat)
+
+
+def _messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
     entries = _entries(chain.from_iterable(blocks), chat)
     # Day or month first is one decision for the file, so entries wait for a date that shows which.
     waiting = []
@@ -103,7 +110,7 @@ def _guess_month_first(entries: list[_Entry], chat: Chat) -> bool:
     american = entries[0].header["after"] in ("AM", "PM")
     month_first = min((american, not american), key=travelled)
     order = "month/day" if month_first else "day/month"
-    chat.notes.count(f"Chats whose dates could be day or month first, read as {order}", first=chat.key)
+    chat.file.notes.count(f"Chats whose dates could be day or month first, read as {order}", first=chat.key)
     return month_first
 
 

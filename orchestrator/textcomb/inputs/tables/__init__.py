@@ -1,1 +1,1 @@
-"""Delimited text, JSON and workbooks, and the roles of their columns."""
+"""Readers of tables: delimited text, JSON, workbooks, Parquet and Arrow."""

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from textcomb.inputs.columns.names import TEXT_NAMES, fold, unique_names
 from textcomb.inputs.notes import Notes
 from textcomb.inputs.source import ReadOptions
-from textcomb.inputs.tables.columns import TEXT_NAMES, fold, unique_names
 
+BLANK_ROWS = "Blank rows skipped"
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
+_LONGEST_NAME = 500  # characters; longer cells are not worth comparing with names
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
 
 
@@ -40,7 +42,7 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     known_names = TEXT_NAMES | {"id"} | set(map(fold, options.named_columns))
 
     def known(row: list[str]) -> int:
-        return len(known_names.intersection(fold(cell) for cell in row if len(cell) < 500))
+        return len(known_names.intersection(fold(cell) for cell in row if len(cell) < _LONGEST_NAME))
 
     def header_at(index: int) -> Header:
         cells = rows[index] if index < len(rows) else []
@@ -72,15 +74,12 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         return header_at(top[0])  # the rows are longer than their header
     below = [rows[index] for index in filled if index > first]
     is_data = _is_data(rows[first], below)
-    for index in wide[1:]:
+    for index in wide[1:]:  # a title may be wide too, above a row with more names that we know
         if known(rows[index]) > known(rows[first]) and not _repeats(rows[index], rows[index + 1 :]):
             set_apart = index - 1 not in filled or cells[first] < cells[index]
             named = set(map(fold, rows[index])) & {"text", *map(fold, options.named_columns)}
-            if (
-                known(rows[index]) > 1
-                or set_apart
-                or (named and not known(rows[first]) and index - first < 5)
-            ):
+            under_a_short_title = named and not known(rows[first]) and index - first < 5
+            if known(rows[index]) > 1 or set_apart or under_a_short_title:
                 return header_at(index)
     if is_data and not known(rows[first]):
         return Header([], 0, 0, 0)

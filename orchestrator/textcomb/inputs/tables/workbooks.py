@@ -11,12 +11,11 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from textcomb.inputs import limits
-from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import ReadOptions, value_text
-from textcomb.inputs.tables.columns import is_textual
-from textcomb.inputs.tables.delimited import BLANK_ROWS
-from textcomb.inputs.tables.header import SAMPLE_ROWS, Header, find_header
-from textcomb.inputs.tables.values import text_column, typed_column
+from textcomb.inputs.columns.names import is_textual
+from textcomb.inputs.columns.values import text_column, typed_column
+from textcomb.inputs.files.file import File
+from textcomb.inputs.source import value_text
+from textcomb.inputs.tables.header import BLANK_ROWS, SAMPLE_ROWS, Header, find_header
 from textcomb_workers.errors import InputError
 
 _BATCH_ROWS = 2000  # each is a list, and many at once keep the garbage collector busy
@@ -31,34 +30,31 @@ class _Sheet:
     header: Header
 
 
-def workbook_tables(
-    stream: IO[bytes], name: str, size: int, options: ReadOptions, notes: Notes
-) -> Iterator[pa.Table]:
+def workbook_tables(stream: IO[bytes], file: File) -> Iterator[pa.Table]:
     if zipfile.is_zipfile(stream):
-        _check_size(stream, name, size)
+        _check_size(stream, file)
     stream.seek(0)
     try:
         with CalamineWorkbook.from_filelike(stream) as book:
-            sheet = _choose_sheet(book, name, options, notes)
-            if sheet:
-                sheet.header.explain(sheet.top, name, notes)
-                yield from _tables(sheet, name, options, notes)
+            if sheet := _choose_sheet(book, file):
+                sheet.header.explain(sheet.top, file.name, file.notes)
+                yield from _tables(sheet, file)
     except BaseException as error:
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":  # from Rust
             raise
         raise InputError(
-            f"Could not read {name} as a workbook ({error}). Save it as .xlsx with no password, or as CSV."
+            f"Could not read {file.name} as a workbook ({error}). Save it as .xlsx with no password, or CSV."
         ) from None
 
 
-def _check_size(stream: IO[bytes], name: str, size: int) -> None:
+def _check_size(stream: IO[bytes], file: File) -> None:
     """Calamine holds a sheet's whole rectangle, and ends the process if that does not fit in memory."""
     with zipfile.ZipFile(stream) as archive:
-        limits.check_expansion(sum(member.file_size for member in archive.infolist()), size, name)
+        limits.check_expansion(sum(member.file_size for member in archive.infolist()), file.size, file.name)
         for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/") and not member.flag_bits & 1:
                 with archive.open(member) as xml:
-                    _check_rectangle(xml, name)
+                    _check_rectangle(xml, file.name)
 
 
 def _check_rectangle(xml: IO[bytes], name: str) -> None:
@@ -81,10 +77,12 @@ def _check_rectangle(xml: IO[bytes], name: str) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _choose_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, notes: Notes) -> _Sheet | None:
+def _choose_sheet(book: CalamineWorkbook, file: File) -> _Sheet | None:
+    name, options, notes = file.name, file.options, file.notes
+
     def load(title: str) -> _Sheet:
         cells = book.get_sheet_by_name(title, load_merged_cells=False)
         rows = islice(cells.iter_rows(), SAMPLE_ROWS + (options.header_row or 0)) if cells.height else ()
@@ -111,17 +109,17 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, notes
     return best
 
 
-def _tables(sheet: _Sheet, name: str, options: ReadOptions, notes: Notes) -> Iterator[pa.Table]:
+def _tables(sheet: _Sheet, file: File) -> Iterator[pa.Table]:
     rows = islice(sheet.cells.iter_rows(), sheet.header.body, None)
     width = len(sheet.top[0]) if sheet.top else 1
-    limits.check_columns(width, name)
+    limits.check_columns(width, file.name)
     names = sheet.header.names(width)
     titled = [bool(cell.strip()) for cell in sheet.header.cells] or [False] * width
     while batch := list(islice(rows, _BATCH_ROWS)):
         filled = [row for row in batch if row.count("") < width or width == 1]
-        notes.count(BLANK_ROWS, len(batch) - len(filled))
+        file.notes.count(BLANK_ROWS, len(batch) - len(filled))
         columns = {
-            title: (text_column if is_textual(title, options) else _typed)(cells)
+            title: (text_column if is_textual(title, file.options) else _typed)(cells)
             for title, has_title, cells in zip(names, titled, zip(*filled, strict=True), strict=False)
             if has_title or width == 1 or cells.count("") < len(cells)
         }
@@ -131,13 +129,5 @@ def _tables(sheet: _Sheet, name: str, options: ReadOptions, notes: Notes) -> Ite
 
 def _typed(cells: tuple[Any, ...]) -> pa.Array:
     """A workbook has no integers and no nulls, only whole floats and empty strings."""
-    return typed_column(
-        [
-            int(cell)
-            if type(cell) is float and cell.is_integer() and abs(cell) < 2**53
-            else None
-            if cell == ""
-            else cell
-            for cell in cells
-        ]
-    )
+    whole = (int(c) if type(c) is float and c.is_integer() and abs(c) < 2**53 else c for c in cells)
+    return typed_column([None if cell == "" else cell for cell in whole])

@@ -16,7 +16,7 @@ def write_delimited(table: pa.Table, file: IO[bytes], delimiter: str) -> None:
     import pyarrow.compute as pc
     from pyarrow import csv
 
-    from textcomb.inputs.formulas import guard
+    from textcomb.inputs.tables.formulas import guard
 
     def as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if column.type in (pa.float32(), pa.float64()):

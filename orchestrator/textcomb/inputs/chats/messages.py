@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import ReadOptions
-
-Row = dict[str, Any]
+from textcomb.inputs.files.file import File
+from textcomb.inputs.source import Rows
 
 PAUSE = timedelta(minutes=30)  # a longer silence ends a conversation
 UNDATED = datetime(1, 1, 1)  # the first day of a log that has times but no dates
+_LAST_UNDATED_YEAR = 1000
 
 
 class Message(NamedTuple):
@@ -26,26 +25,27 @@ class Message(NamedTuple):
 class Chat:
     key: str  # starts the ids of its documents
     name: str
-    notes: Notes
+    file: File  # for the options and the notes
 
     def skip_notice(self) -> None:
-        self.notes.count("Chat notices skipped, such as joins and calls")
+        self.file.notes.count("Chat notices skipped, such as joins and calls")
 
     def skip_unread(self, where: str) -> None:
-        self.notes.count("Chat lines that could not be read", first=f"{self.key}, {where}")
+        self.file.notes.count("Chat lines that could not be read", first=f"{self.key}, {where}")
 
 
-def documents(messages: Iterable[Message], chat: Chat, options: ReadOptions) -> Iterator[Row]:
+def documents(messages: Iterable[Message], chat: Chat) -> Rows:
     """A row for each message, conversation, day, chat, or run of messages with so many words."""
+    options = chat.file.options
     per = options.words or options.per or "message"
     if options.per is None:
-        chat.notes.say("Each chat message is a document (--per sets another unit).")
+        chat.file.notes.say("Each chat message is a document (--per sets another unit).")
     for number, group in enumerate(_groups(_with_text(messages, chat), per), 1):
         first = group[0]
         yield {
             "id": f"{chat.key}#{number}",
             "text": "\n".join([message.text for message in group]),
-            "time": first.time if first.time and first.time.year > 1000 else None,
+            "time": first.time if first.time and first.time.year > _LAST_UNDATED_YEAR else None,
             "author": first.author if all(message.author == first.author for message in group) else None,
             "chat": chat.name,
             "thread": first.thread or None,
@@ -58,14 +58,14 @@ def _with_text(messages: Iterable[Message], chat: Chat) -> Iterator[Message]:
         if message.text.strip():
             yield message
         else:
-            chat.notes.count("Chat messages without text skipped, such as pictures and deleted ones")
+            chat.file.notes.count("Chat messages without text skipped, such as pictures and deleted ones")
 
 
 def _groups(messages: Iterable[Message], per: str | int) -> Iterator[list[Message]]:
     group: list[Message] = []
     words = 0
     for message in messages:
-        if group and (words >= per if isinstance(per, int) else _parts(group[-1], message, per)):
+        if group and (words >= per if isinstance(per, int) else _ends_between(group[-1], message, per)):
             yield group
             group, words = [], 0
         group.append(message)
@@ -75,7 +75,7 @@ def _groups(messages: Iterable[Message], per: str | int) -> Iterator[list[Messag
         yield group
 
 
-def _parts(last: Message, following: Message, per: str) -> bool:
+def _ends_between(last: Message, following: Message, per: str) -> bool:
     """Whether a document ends between two messages. A thread stays whole, however long it takes."""
     if per not in ("conversation", "day"):
         return per != "file"

@@ -2,20 +2,21 @@
 
 import datetime
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from textcomb.inputs import limits
-from textcomb.inputs.source import TEXT, as_text, value_text
+from textcomb.inputs.columns.names import is_textual
+from textcomb.inputs.source import TEXT, ReadOptions, as_text, value_text
 
-_DEEPEST_TYPE = 12
+_DEEPEST_TYPE = 12  # a value nested deeper is carried as JSON text
 _MOST_KEYS = 256  # objects with more keys than this among them are look-up tables, not records
 
 
-class Spelt(float):
+class JsonFloat(float):
     """A JSON number that remembers how it was written, for when it turns out to be an id."""
 
     __slots__ = ("spelling",)
@@ -26,7 +27,7 @@ class Spelt(float):
 
 def text_column(values: Sequence[Any]) -> pa.Array:
     if not set(map(type, values)) <= {str, type(None)}:
-        values = [value.spelling if isinstance(value, Spelt) else value_text(value) for value in values]
+        values = [value.spelling if isinstance(value, JsonFloat) else value_text(value) for value in values]
     try:
         return pa.array(values, TEXT)
     except UnicodeEncodeError:  # half of a surrogate pair, as from an emoji that was cut in two
@@ -73,17 +74,17 @@ def _common_type(values: Sequence[Any], depth: int) -> pa.DataType | None:
     return None
 
 
-def records_table(records: Sequence[Any], name: str, is_textual: Callable[[str], bool]) -> pa.Table:
-    """A row for each dict; any other value is a row's text. `is_textual` columns keep their spelling."""
+def records_table(records: Sequence[Any], name: str, options: ReadOptions) -> pa.Table:
+    """A row for each dict; any other value is a row's text. Texts and ids keep their spelling."""
     if set(map(type, records)) != {dict}:
         records = [record if isinstance(record, dict) else {"text": record} for record in records]
     keys = list(dict.fromkeys(chain.from_iterable(records))) or ["text"]
     limits.check_columns(len(keys), name)
     names = text_column([str(key) for key in keys]).to_pylist()
-    columns = [
-        (text_column if is_textual(column) else typed_column)([record.get(key) for record in records])
-        for key, column in zip(keys, names, strict=True)
-    ]
+    columns = []
+    for key, column in zip(keys, names, strict=True):
+        convert = text_column if is_textual(column, options) else typed_column
+        columns.append(convert([record.get(key) for record in records]))
     return pa.table(columns, names=names)
 
 
@@ -92,9 +93,8 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_dictionary(kind):
         chunks = [storable(pa.chunked_array([c.dictionary])).take(c.indices) for c in column.chunks]
-        return pa.chunked_array(
-            [piece for chunk in chunks for piece in chunk.chunks], None if chunks else TEXT
-        )
+        pieces = [piece for chunk in chunks for piece in chunk.chunks]
+        return pa.chunked_array(pieces, None if chunks else TEXT)
     if kind == pa.binary_view():
         return column.cast(pa.large_binary())
     if kind in (pa.string(), pa.string_view()) or not _parquet_has(kind):

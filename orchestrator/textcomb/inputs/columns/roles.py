@@ -1,47 +1,25 @@
 """Which column is the text, the id and the label; and one spelling of each column across all inputs."""
 
 import re
-import unicodedata
 
 import pyarrow as pa
 
 from textcomb.inputs import limits
+from textcomb.inputs.columns.names import TEXT_NAMES, find_name, fold, unique_names
+from textcomb.inputs.columns.values import storable
 from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import TEXT, ReadOptions, as_text, unused_name
-from textcomb.inputs.tables.values import storable
+from textcomb.inputs.source import TEXT, ReadOptions, as_text
 from textcomb_workers.engine.job import Columns
 from textcomb_workers.errors import InputError
 
-TEXT_NAMES = frozenset(
-    """text texts body content contents message messages comment comments review reviews description feedback
-    tweet sentence document abstract response answer question post full_text utterance note notes
-    texto mensaje comentario comentarios descripción contenido texte commentaire nachricht kommentar
-    tekst treść komentarz opis testo текст""".split()  # noqa: SIM905
-)
 _LABEL_NAMES = frozenset({"label", "labels", "category", "class"})
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|key|uuid|number)$)|[a-z]I[dD]$")
 _SAMPLE_ROWS = 500
 _CLEAR_LEAD = 3  # the text column has this many times the words of any other
+_NAMED_LEAD = 1.5  # a column with a usual name for text wins unless another has this many times its words
+_SENTENCE_WORDS = 2.5  # names of people and places have fewer
+# The start of a word, or two characters of a script that has no spaces.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\s\w]*[^\W\d]")
-
-
-def fold(name: str) -> str:
-    """Headers that differ only in case, spacing or Unicode form are the same header."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
-
-
-def is_textual(name: str, options: ReadOptions) -> bool:
-    """Whether a column is known by its name alone to be the text or the id."""
-    return fold(name) in map(fold, ("text", "id", *options.text_and_id))
-
-
-def unique_names(cells: list[str]) -> list[str]:
-    """A header with its blanks filled and its repeats numbered."""
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells, 1):
-        name = cell.strip() or f"column{position}"
-        names[unused_name(name, [*names, *cells]) if name in names else name] = None
-    return list(names)
 
 
 class Roles:
@@ -58,10 +36,8 @@ class Roles:
 
     def conform(self, table: pa.Table, origin: str) -> pa.Table:
         limits.check_columns(table.num_columns, origin)
-        table = pa.table(
-            [storable(column) for column in table.columns], names=self._respell(table.column_names)
-        )
-        table = self._lift_nested(table)
+        names = self._respell(table.column_names)
+        table = self._lift_nested(pa.table(list(map(storable, table.columns)), names=names))
         if self._origin is None:
             self.columns = self._choose(table, origin)
         elif origin != self._origin:
@@ -78,41 +54,39 @@ class Roles:
 
     def _respell(self, names: list[str]) -> list[str]:
         names = unique_names(names)
-        spelt = [self._spellings.setdefault(fold(name), name) for name in names]
+        respelled = [self._spellings.setdefault(fold(name), name) for name in names]
         limits.check_columns(len(self._spellings), "The input")
-        if len(set(spelt)) == len(spelt):
-            return spelt
-        return [new if spelt.count(new) == 1 else old for old, new in zip(names, spelt, strict=True)]
+        if len(set(respelled)) == len(respelled):
+            return respelled
+        return [new if respelled.count(new) == 1 else old for old, new in zip(names, respelled, strict=True)]
 
     def _lift_nested(self, table: pa.Table) -> pa.Table:
         """A field that the user names as `fields.summary` becomes a column of that name."""
         for name in self._options.named_columns:
-            if "." in name and not _find(name, table.column_names):
+            if "." in name and not find_name(name, table.column_names):
                 flat = table
                 for _ in range(name.count(".")):
                     flat = flat.flatten()
-                if found := _find(name, flat.column_names):
+                if found := find_name(name, flat.column_names):
                     table = table.append_column(found, flat[flat.column_names.index(found)])
         return table
 
     def _choose(self, table: pa.Table, origin: str) -> Columns:
         options = self._options
-        label = (
-            _require(options.label_column, "--label-column", table, origin) if options.label_column else None
-        )
+        label = options.label_column and _require(options.label_column, "--label-column", table, origin)
         identity = self._choose_id(table, origin)
         texts = tuple(_require(name, "--text-column", table, origin) for name in options.text_columns)
         if label in texts:
             raise InputError(f"{label!r} is both the text and the label. A label must be another column.")
         texts = texts or self._usual_texts(table, origin)
-        return Columns(texts or (self._find_text(table, origin, (identity, label)),), identity, label)
+        return Columns(texts or (self._find_text(table, origin, (identity, label)),), identity, label or None)
 
     def _choose_id(self, table: pa.Table, origin: str) -> str | None:
         options, names = self._options, table.column_names
         if options.id_column:
             return _require(options.id_column, "--id-column", table, origin)
         usual = options.usual and options.usual.id
-        if found := (usual and _find(usual, names)) or _find("id", names):
+        if found := (usual and find_name(usual, names)) or find_name("id", names):
             return found
         for name in filter(_ID_NAME.search, names):
             sample = as_text(table[name][:_SAMPLE_ROWS])
@@ -125,7 +99,7 @@ class Roles:
 
     def _usual_texts(self, table: pa.Table, origin: str) -> tuple[str, ...]:
         wanted = self._options.usual.text if self._options.usual else ()
-        found = tuple(filter(None, (_find(name, table.column_names) for name in wanted)))
+        found = tuple(filter(None, (find_name(name, table.column_names) for name in wanted)))
         if len(found) == len(wanted):
             return found
         if table.num_columns > 1 and wanted != ("text",):
@@ -141,14 +115,13 @@ class Roles:
             for name in self.columns.text:
                 _require(name, "--text-column", table, origin)
         elif self.columns.text[0] not in table.column_names:
-            return {
-                self._find_text(table, origin, (self.columns.id, self.columns.label)): self.columns.text[0]
-            }
+            found = self._find_text(table, origin, (self.columns.id, self.columns.label))
+            return {found: self.columns.text[0]}
         return {}
 
     def _find_text(self, table: pa.Table, origin: str, taken: tuple[str | None, ...]) -> str:
         free = [name for name in table.column_names if name not in taken]
-        if named := _find("text", free):
+        if named := find_name("text", free):
             return named
         free = [name for name in free if fold(name) not in _LABEL_NAMES]
         likely = _likely_texts(table.select(free))
@@ -171,14 +144,14 @@ def _likely_texts(table: pa.Table) -> list[str]:
     named = [name for name in likely if fold(name) in TEXT_NAMES]
     if not most or (most < 1 < table.num_columns):  # a word or less, repeated, is a category
         return [name for name in table.column_names if fold(name) in TEXT_NAMES]
-    sentences = [name for name in likely if words[name] > 2.5]  # not names of people or places
-    if len(named) == 1 and words[named[0]] * 1.5 >= most:
+    sentences = [name for name in likely if words[name] > _SENTENCE_WORDS]
+    if len(named) == 1 and words[named[0]] * _NAMED_LEAD >= most:
         return named
     return sentences or likely
 
 
 def _words_per_row(column: pa.ChunkedArray) -> float:
-    """A value that repeats counts once, so that a wordy category does not pass for the text."""
+    """Discounted, gently, where values repeat, so that a wordy category does not pass for the text."""
     sample = column[:_SAMPLE_ROWS].to_pylist()
     if not any(sample):
         sample = column.drop_null().unique()[:_SAMPLE_ROWS].to_pylist()
@@ -190,12 +163,8 @@ def _words_per_row(column: pa.ChunkedArray) -> float:
     return mean * (len(distinct) / len(filled)) ** 0.25
 
 
-def _find(name: str, names: list[str]) -> str | None:
-    return name if name in names else next((other for other in names if fold(other) == fold(name)), None)
-
-
 def _require(name: str, option: str, table: pa.Table, origin: str) -> str:
-    if found := _find(name, table.column_names):
+    if found := find_name(name, table.column_names):
         return found
     raise InputError(f"{origin} has no column {name!r}, which {option} asks for. {_listing(table)}")
 

@@ -30,3 +30,8 @@ def unguard(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     guarded = pc.match_substring_regex(texts, f"^'({_RISKY})")
     texts = pc.if_else(guarded, pc.utf8_replace_slice(texts, 0, 1, ""), texts)
     return pc.replace_substring_regex(texts, f"({_BREAK})'({_INNER})", r"\1\2")
+
+
+def unguard_table(table: pa.Table) -> pa.Table:
+    names = unguard(pa.chunked_array([table.column_names])).to_pylist()
+    return pa.table([unguard(column) for column in table.columns], names=names)

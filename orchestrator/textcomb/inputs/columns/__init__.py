@@ -1,0 +1,1 @@
+"""The names, types and roles of columns."""
