@@ -6,7 +6,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from textcomb.execution.options import FileName
-from textcomb.results import queries
+from textcomb.results import SIMILAR_COUNT, queries
 from textcomb.results.data import ResultData
 from textcomb.results.export import export_table
 
@@ -30,7 +30,7 @@ class Result(ResultData):
         """Place new texts on the map: the columns of `documents`, and `novel`."""
         return queries.assign(self, inputs, **options)
 
-    def similar(self, text: str, count: int = 10) -> pa.Table:
+    def similar(self, text: str, count: int = SIMILAR_COUNT) -> pa.Table:
         """The closest documents: `row`, `id`, `score`, `cluster`, the `shared` words, and their `text`."""
         return queries.similar(self, text, count)
 

@@ -86,7 +86,7 @@ def test_a_fault_while_writing_leaves_the_earlier_result_and_no_new_one(
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("moves", [0, 1, 30, 60])
+@pytest.mark.parametrize("moves", [0, 1, 15, 30])
 def test_an_interrupt_between_moves_is_rolled_back(tickets, folder, monkeypatch, moves):
     before, real, made = contents(folder), Path.rename, []
 
@@ -135,7 +135,7 @@ def test_a_name_that_finds_no_place_in_a_new_run_is_kept_in_its_file(folder, com
 
 
 def test_a_damaged_or_newer_result_is_refused_clearly(folder):
-    (folder / "model" / "weights.data.npy").write_bytes(b"")
+    (folder / "model" / "weights.blob").write_bytes(b"")
     with pytest.raises(InputError, match="damaged"):
         textcomb.load(folder)
     (folder / "run.json").write_text(json.dumps({"application": "textcomb", "format": 99}))

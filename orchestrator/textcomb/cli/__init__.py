@@ -4,7 +4,6 @@ import errno
 import gc
 import os
 import re
-import sys
 from importlib import import_module
 from itertools import pairwise
 from typing import Any
@@ -15,26 +14,14 @@ from textcomb.cli.terminal import say
 from textcomb_workers import __version__
 from textcomb_workers.errors import JobFailed, TextcombError
 
-# Each command's name, and the module under cli/ that holds a function of that name.
+# Each command, and the module under cli/ that holds a function of its name.
 COMMANDS = {
     "run": "run",
-    "plan": "plan",
-    "recut": "recut",
-    "similar": "similar",
-    "assign": "assign",
-    "export": "export",
-    "correct": "correct",
-    "duplicates": "duplicates",
-    "corpus": "corpus",
-    "submit": "detached",
-    "status": "status",
-    "jobs": "status",
-    "fetch": "detached",
-    "cancel": "detached",
-    "retry": "detached",
-    "delete": "detached",
-    "worker": "services",
-    "flower": "services",
+    **{name: f"texts.{name}" for name in ("correct", "duplicates", "corpus", "plan")},
+    **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export")},
+    **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "detached"),
+    **dict.fromkeys(("status", "jobs"), "status"),
+    **dict.fromkeys(("worker", "flower"), "services"),
 }
 INTERRUPTED = 130
 
@@ -96,16 +83,7 @@ def cli() -> None:
     """
 
 
-class _HidePandas:
-    """Arrow imports pandas wherever it is installed: 0.2 s that only a `--model` may have a use for."""
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
-        if name == "pandas" and "torch" not in sys.modules:
-            raise ModuleNotFoundError("pandas is not needed", name=name)
-
-
 def main() -> None:
-    sys.meta_path.insert(0, _HidePandas())
     # Imports make 300,000 objects that live to the end. Looking through them for garbage, again and again
     # and once more at exit, takes a quarter of a small job's time.
     gc.set_threshold(500_000)

@@ -21,10 +21,12 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def _choice(setting: str, description: str) -> Decorator:
-    choices = click.Choice(get_args(Settings.__annotations__[setting]), case_sensitive=False)
-    default = f"  [default: {getattr(Settings, setting)}]"
-    return click.option(f"--{setting.replace('_', '-')}", type=choices, help=description + default)
+def _setting(name: str, description: str, metavar: str | None = None) -> Decorator:
+    """An option with the type or the choices, and the default, of this field of `Settings`."""
+    kind = Settings.__annotations__[name]
+    kind = click.Choice(get_args(kind), case_sensitive=False) if get_args(kind) else kind
+    description += f"  [default: {getattr(Settings, name)}]"
+    return click.option(f"--{name.replace('_', '-')}", metavar=metavar, type=kind, help=description)
 
 
 def broker_option(required: bool = False) -> Decorator:
@@ -51,6 +53,7 @@ jobs_option = click.option("--jobs", metavar="N", type=int, help="Threads here. 
 clusters_option = click.option(
     "--clusters", metavar="K", type=int, help="The number of clusters.  [default: chosen from the data]"
 )
+threshold_option = _setting("threshold", "The least score of a duplicate. Try 0.6 to match records.", "T")
 embeddings_option = click.option(
     "--embeddings", metavar="FILE.npy", type=PATH, help="A vector for each input row, joined to its words."
 )
@@ -95,34 +98,29 @@ job_options = together(
     click.option(
         "--map", metavar="ROWSxCOLS", help="The map's size in cells.  [default: follows the corpus]"
     ),
-    click.option("--neighbours", metavar="K", type=int, help="Neighbours kept for each text.  [default: 15]"),
+    _setting("neighbours", "Neighbours kept for each text.", "K"),
     click.option(
         "--all-pairs", metavar="T", type=float, help="Also list every pair scoring at least T; 0 for all."
     ),
-    _choice("measure", "How two texts are scored."),
-    _choice("terms", "Words, or character trigrams for names and short records."),
+    _setting("measure", "How two texts are scored."),
+    _setting("terms", "Words, or character trigrams for names and short records."),
     click.option(
         "--fuzzy", metavar="P", type=float, help="Count words at least this alike as one, such as 0.75."
     ),
     click.option("--stop-words", metavar="FILE", type=PATH, help="More words to ignore."),
     spelling_options,
     click.option("--no-correct", "correct", flag_value=False, default=None, help="Do not correct spelling."),
-    click.option(
-        "--threshold",
-        metavar="T",
-        type=float,
-        help=f"The least score of a duplicate.  [default: {Settings.threshold}]",
-    ),
+    threshold_option,
     embeddings_option,
     click.option(
         "--model", metavar="NAME", help="A sentence-embedding model: a Hugging Face name or a folder."
     ),
     click.option("--recipe", type=click.Choice(list(RECIPES)), help="The settings of one of the two papers."),
-    _choice("row_scale", "Recipes v1 to v3: whether rows get unit length."),
-    _choice("schedule", "Recipes v1 to v3: the learning rate."),
+    _setting("row_scale", "Recipes v1 to v3: whether rows get unit length."),
+    _setting("schedule", "Recipes v1 to v3: the learning rate."),
     click.option("--idf-floor", metavar="X", type=float, help="The least idf of a term."),
-    click.option("--seed", metavar="N", type=int, help="Seeds the map.  [default: 0]"),
-    _choice("partition", "Cut the ranges by equal work, or by equal rows."),
+    _setting("seed", "Seeds the map.", "N"),
+    _setting("partition", "Cut the ranges by equal work, or by equal rows."),
     click.option(
         "--cores", metavar="C", type=int, help="Ranges to cut.  [default: threads, or workers' slots]"
     ),

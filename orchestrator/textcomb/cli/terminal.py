@@ -40,6 +40,13 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         show(line if len(line) <= room else line[: room - 1] + "…")
 
 
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.1f} s"
+
+
 def _cell(value: object) -> str:
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"

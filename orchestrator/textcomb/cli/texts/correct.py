@@ -5,33 +5,24 @@ from typing import Any
 
 import click
 
+from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
-from textcomb.cli.options import (
-    PATH,
-    broker_option,
-    inputs_argument,
-    jobs_option,
-    output_file_option,
-    read_options,
-    spelling_options,
-)
 from textcomb.cli.outputs import check_outputs, write_editable, write_output
 from textcomb.cli.terminal import say, show
 from textcomb_workers.languages.names import CORRECTED, NAMES
-from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
 
 
 @click.command()
-@inputs_argument
-@output_file_option("For each row, its id and its corrected text.")
+@shared.inputs_argument
+@shared.output_file_option("For each row, its id and its corrected text.")
 @click.option(
-    "--changes", metavar="FILE", type=PATH, help="Also list every change, to edit for --corrections."
+    "--changes", metavar="FILE", type=shared.PATH, help="Also list every change, to edit for --corrections."
 )
-@spelling_options
+@shared.spelling_options
 @click.option("--no-correct", "correct", flag_value=False, default=None, help="Apply only --corrections.")
-@read_options
-@jobs_option
-@broker_option()
+@shared.read_options
+@shared.jobs_option
+@shared.broker_option()
 def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **options: Any) -> None:
     """Correct spelling, and change nothing else.
 
@@ -39,6 +30,7 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     """
     from textcomb.api import finish
     from textcomb.results import tables
+    from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
 
     check_outputs([output, changes], [*inputs, options["corrections"]])
     with progress_display() as listener:

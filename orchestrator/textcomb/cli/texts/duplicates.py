@@ -5,33 +5,22 @@ from typing import Any
 
 import click
 
+from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
-from textcomb.cli.options import (
-    PATH,
-    broker_option,
-    inputs_argument,
-    jobs_option,
-    output_file_option,
-    read_options,
-)
 from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
-from textcomb_workers.settings import Settings
 
 
 @click.command()
-@inputs_argument
-@output_file_option("For each row, the row that it repeats and the score.")
+@shared.inputs_argument
+@shared.output_file_option("For each row, the row that it repeats and the score.")
+@shared.threshold_option
 @click.option(
-    "--threshold",
-    metavar="T",
-    type=float,
-    help=f"The least score of a duplicate. Try 0.6 to match records.  [default: {Settings.threshold}]",
+    "--unique", metavar="FILE", type=shared.PATH, help="Also write the input without its duplicates."
 )
-@click.option("--unique", metavar="FILE", type=PATH, help="Also write the input without its duplicates.")
-@read_options
-@jobs_option
-@broker_option()
+@shared.read_options
+@shared.jobs_option
+@shared.broker_option()
 def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **options: Any) -> None:
     """Find exact and near copies, without a map.
 

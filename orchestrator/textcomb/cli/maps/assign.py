@@ -5,28 +5,20 @@ from typing import Any
 
 import click
 
+from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
-from textcomb.cli.options import (
-    broker_option,
-    embeddings_option,
-    inputs_argument,
-    jobs_option,
-    output_file_option,
-    read_options,
-    result_argument,
-)
 from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
 
 
 @click.command()
-@result_argument
-@inputs_argument
-@output_file_option("The placed rows.")
-@read_options
-@embeddings_option
-@jobs_option
-@broker_option()
+@shared.result_argument
+@shared.inputs_argument
+@shared.output_file_option("The placed rows.")
+@shared.read_options
+@shared.embeddings_option
+@shared.jobs_option
+@shared.broker_option()
 def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Place new texts on a finished map, and flag the novel ones."""
     from textcomb.api import load

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textcomb.cli.options import PATH, job_options
-from textcomb.cli.terminal import say, show, show_table
+from textcomb.cli.terminal import duration, say, show, show_table
 from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
 
@@ -93,15 +93,8 @@ def _show_ranges(cut: "list[PairRange]", speedup: float, partition: str) -> None
 
 def _show_prediction(prediction: "Prediction", cores: int) -> None:
     show()
-    show_table(["phase", "time"], [[phase, _duration(spent)] for phase, spent in prediction.seconds.items()])
+    show_table(["phase", "time"], [[phase, duration(spent)] for phase, spent in prediction.seconds.items()])
     show(
-        f"\nAbout {_duration(sum(prediction.seconds.values()))} and {prediction.memory / 1e9:.1f} GB for "
+        f"\nAbout {duration(sum(prediction.seconds.values()))} and {prediction.memory / 1e9:.1f} GB for "
         f"{prediction.documents:,} rows with --cores {cores}, from a run on {prediction.sample:,} of them."
     )
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.1f} {unit}"
-    return f"{seconds:.1f} s"

@@ -7,6 +7,7 @@ import click
 
 from textcomb.cli.options import result_argument
 from textcomb.cli.terminal import say, show_table
+from textcomb.results import SIMILAR_COUNT
 
 EXCERPT_CHARACTERS = 160
 
@@ -14,7 +15,9 @@ EXCERPT_CHARACTERS = 160
 @click.command()
 @result_argument
 @click.argument("text")
-@click.option("-n", "--count", metavar="N", default=10, show_default=True, help="How many documents.")
+@click.option(
+    "-n", "--count", metavar="N", default=SIMILAR_COUNT, show_default=True, help="How many documents."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, with whole texts.")
 def similar(folder: Path, text: str, count: int, as_json: bool) -> None:
     """Find the documents closest to a text, and the words they share."""

@@ -1,0 +1,1 @@
+"""The commands that take OUT: a result folder."""

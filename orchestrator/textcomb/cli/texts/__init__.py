@@ -1,0 +1,1 @@
+"""The commands that read texts and make no map."""
