@@ -14,10 +14,10 @@ import textcomb
 from benchmarks.pages import write_section
 from benchmarks.timing import DATA, Comparison, corpus, race
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.dictionary.candidates import search
-from textcomb_workers.spelling.dictionary.letters import spell
+from textcomb_workers.spelling.dictionary.letters import encode
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
-from textcomb_workers.spelling.dictionary.mistakes import channel
+from textcomb_workers.spelling.dictionary.mistakes import errors_of
+from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.survey import is_spellable
 
@@ -38,10 +38,10 @@ def best_candidates(words: list[str], index=None) -> list[str]:
     """Without a corpus or a context. A word that is not in doubt stays as it is."""
     known, typed = lexicon("en"), from_list(words)
     entries = known.look_up(typed)
-    asked = np.flatnonzero(is_spellable(typed, "en", 1) & ((entries.target < 0) | entries.shaky))
+    asked = np.flatnonzero(is_spellable(typed, "en", 1) & ((entries.target < 0) | entries.dubious))
     floors = np.full(len(asked), -20.0)
     found, _ = search(
-        spell(typed.take(asked)), floors, index or known.index, known.target_zipf, channel("en"), 1, 0
+        encode(typed.take(asked)), floors, index or known.index, known.target_zipf, errors_of("en"), 1, 0
     )
     best, answered = list(words), found[:, 0] >= 0
     for place, word in zip(asked[answered], known.targets.take(found[answered, 0]).to_pylist(), strict=True):
@@ -146,7 +146,7 @@ def comparisons(rounds: int) -> Iterator[Comparison]:
     words += [wrong for wrong, _ in checks]
 
     def ours() -> list[str]:
-        return best_candidates(words, build_index(spell(known.targets), channel("en")))
+        return best_candidates(words, build_index(encode(known.targets), errors_of("en")))
 
     def agree(*answers: list[str]) -> None:
         right = [

@@ -4,10 +4,11 @@ import numpy as np
 
 from textcomb_workers.engine.blobs import BARE, Blobs, Fields, family
 
-_RULES = ("fixes", "fix", "reach", "site_keys", "site_fix")
+_RULES = ("fixes", "fix", "site_keys", "site_fix")
 # For each family of format 1, the new names of its fields.
 _RENAMED = {
-    "spelling": {name: f"rules.{name}" for name in _RULES},
+    "spelling": {name: f"rules.{name}" for name in _RULES}
+    | {"reach": "rules.max_level", "leans": "votes", "careless": "drops_accents", "noise": "error_rate"},
     "corrections": {"table": BARE},
     "corrected": {"text": BARE},
     "weights": {"terms": "columns"},

@@ -15,7 +15,7 @@ from textcomb_workers.pipelines import WEIGHING
 from textcomb_workers.spelling import apply, survey
 from textcomb_workers.spelling import stages as spelling
 from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
-from textcomb_workers.text.stages import tokens_of
+from textcomb_workers.text.tokenisers import tokens_of
 from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 ENGLISH = [
@@ -196,9 +196,7 @@ def test_one_of_a_words_two_rows_can_be_forbidden():
 
 
 def test_norvigs_corrector_changes_every_unknown_word():
-    table = weighed(["speling is hard for Korrectud", "qzxjqzxj words"], recipe="v3").blobs.load(CORRECTIONS)[
-        "table"
-    ]
+    table = weighed(["speling is hard for Korrectud", "qzxjqzxj words"], recipe="v3").blobs.load(CORRECTIONS)
     assert table.to_pydict()["correction"] == ["corrected", "spelling"]
 
 

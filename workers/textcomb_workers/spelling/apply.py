@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
+from textcomb_workers.spelling.candidates import candidates_for, nearest_words
 from textcomb_workers.spelling.data import Edits, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
 from textcomb_workers.spelling.judge import judge_alone
-from textcomb_workers.spelling.options import nearest_words, options_for
 from textcomb_workers.spelling.rewrite import rewrite
 from textcomb_workers.spelling.rules import extended, replaced
 from textcomb_workers.spelling.sites import NAME, find_sites
@@ -44,24 +44,25 @@ def correct_new(
     A word of the corpus keeps its verdict, and a new one is judged alone, so no text depends on another.
     """
     stored, places = spelling.rules, extended(spelling.words, tokens.words)[1]
-    rules = replace(stored, fix=_picked(stored.fix, places, -1), reach=_picked(stored.reach, places, 0))
-    leans = _picked(spelling.leans, places, 0)
+    fix, max_level = _picked(stored.fix, places, -1), _picked(stored.max_level, places, 0)
+    rules = replace(stored, fix=fix, max_level=max_level)
+    votes = _picked(spelling.votes, places, 0)
     new = np.flatnonzero(places >= len(spelling.counts))
     corrector = corrector_for(settings, spelling.language)
     if len(new) and corrector != "none":
         no_uses = np.zeros(len(new), np.int64)
         doubts = doubts_about(
-            tokens.words.take(new), corrector, spelling.language, no_uses, spelling.careless
+            tokens.words.take(new), corrector, spelling.language, no_uses, spelling.drops_accents
         )
-        leans[new] = doubts.leans
+        votes[new] = doubts.votes
         doubted = new[doubts.doubted & (places[new] >= len(stored.fix))]  # the user's words have rules
         if len(doubted):
-            word, fixes, reach = _judge_new(tokens.words.take(doubted), spelling, corrector)
-            rules = rules.adding(doubted[word], fixes, reach)
-    if not rules.reach.any():
+            word, fixes, max_level = _judge_new(tokens.words.take(doubted), spelling, corrector)
+            rules = rules.adding(doubted[word], fixes, max_level)
+    if not rules.max_level.any():
         return tokens.words, tokens.ids, tokens.indptr
 
-    sites = find_sites(tokens.ids, tokens.flags, tokens.indptr, rules.reach > 0, leans)
+    sites = find_sites(tokens.ids, tokens.flags, tokens.indptr, rules.max_level > 0, votes)
     fix = rules.choose(sites, sites.keys(word_keys(tokens.words)))
     used, fix_numbers = np.unique(fix[fix >= 0], return_inverse=True)
     fix_tokens = tokens_of(rules.fixes.take(used), settings)
@@ -80,14 +81,14 @@ def _picked(values: np.ndarray, places: np.ndarray, blank: int) -> np.ndarray:
 def _judge_new(
     words: pa.Array, spelling: Spelling, corrector: str
 ) -> tuple[np.ndarray, pa.Array, np.ndarray | int]:
-    """Those of the words that have a correction, the corrections, and their reach."""
+    """Those of the words that have a correction, the corrections, and their `max_level`."""
     known = lexicon(spelling.language)
     if corrector == "norvig":
-        options = nearest_words(words, known)
-        return options["word"].to_numpy(), options["text"].combine_chunks(), NAME
+        candidates = nearest_words(words, known)
+        return candidates["word"].to_numpy(), candidates["text"].combine_chunks(), NAME
     # The corpus's misspellings are no corrections.
-    counts = spelling.counts * (spelling.rules.reach[: len(spelling.counts)] == 0)
+    counts = spelling.counts * (spelling.rules.max_level[: len(spelling.counts)] == 0)
     corpus = spelling.words[: len(counts)]
-    options = options_for(words, known, usage_of(corpus, counts, known.look_up(corpus), known))
-    best, reach = judge_alone(options, spelling.noise)
-    return options["word"].to_numpy()[best], options["text"].combine_chunks().take(best), reach
+    candidates = candidates_for(words, known, usage_of(corpus, counts, known.look_up(corpus), known))
+    best, max_level = judge_alone(candidates, spelling.error_rate)
+    return candidates["word"].to_numpy()[best], candidates["text"].combine_chunks().take(best), max_level

@@ -15,9 +15,9 @@ class Spelling(NamedTuple):
     words: pa.Array  # the vocabulary, then every other word that the rules name or give
     language: str
     counts: np.ndarray  # int64[the vocabulary's words]
-    leans: np.ndarray  # int8[the vocabulary's words]
-    careless: bool  # whether its writers often leave out accents
-    noise: float  # the share of tokens that are taken to be misspelt
+    votes: np.ndarray  # int8[the vocabulary's words]: for the language (above 0), or for another
+    drops_accents: bool  # whether its writers often leave out accents
+    error_rate: float  # the share of tokens that are taken to be misspelt
     rules: Rules
 
 

@@ -1,4 +1,4 @@
-"""How well each option fits between a token's two neighbours, by the corpus's own pairs of words."""
+"""How well each candidate fits between a token's two neighbours, by the corpus's own pairs of words."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from textcomb_workers.spelling.dictionary.letters import find
 from textcomb_workers.spelling.sites import Sites
 
 WEIGHT = 0.7  # the two sides are not independent evidence
-PSEUDO_COUNT = 0.4
+PSEUDO_COUNT = 0.4  # added to the seen and the expected count of a pair
 MOST_GAIN = 2.0  # from one side
 
 _FILTER_BITS = 22
@@ -19,26 +19,26 @@ _BLOCK = 1 << 15
 
 @dataclass(frozen=True)
 class Trials:
-    """Each option of each site's word, site by site. An option's first and last word are ids, or -1."""
+    """Each candidate of each site's word, site by site. A candidate's first and last word are ids, or -1."""
 
     site: np.ndarray
-    option: np.ndarray
-    before: tuple[np.ndarray, np.ndarray]  # the left neighbour, and the option's first word
+    candidate: np.ndarray
+    before: tuple[np.ndarray, np.ndarray]  # the left neighbour, and the candidate's first word
     after: tuple[np.ndarray, np.ndarray]
 
 
 def end_words(texts: pa.Array, words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The ids of each option's first and last word, or -1 where the corpus lacks them."""
+    """The ids of each candidate's first and last word, or -1 where the corpus lacks them."""
     split = pc.split_pattern(texts, " ")
     ids, ends = pc.index_in(split.values, words).fill_null(-1).to_numpy(), split.offsets.to_numpy()
     return ids[ends[:-1]], ids[ends[1:] - 1]
 
 
-def trials_of(sites: Sites, option_words: np.ndarray, first: np.ndarray, last: np.ndarray) -> Trials:
-    begin, end = (np.searchsorted(option_words, sites.word, side) for side in ("left", "right"))
+def trials_of(sites: Sites, candidate_words: np.ndarray, first: np.ndarray, last: np.ndarray) -> Trials:
+    begin, end = (np.searchsorted(candidate_words, sites.word, side) for side in ("left", "right"))
     site = np.repeat(np.arange(len(begin)), end - begin)
-    option = np.arange(len(site)) + (end - np.cumsum(end - begin))[site]
-    return Trials(site, option, (sites.left[site], first[option]), (last[option], sites.right[site]))
+    candidate = np.arange(len(site)) + (end - np.cumsum(end - begin))[site]
+    return Trials(site, candidate, (sites.left[site], first[candidate]), (last[candidate], sites.right[site]))
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -61,6 +61,7 @@ def count_pairs(ids: np.ndarray, indptr: np.ndarray, wanted: np.ndarray) -> np.n
 
 
 def _slots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Multiplicative hashing of a pair, by two odd constants with well-mixed bits."""
     mixed = first.view(np.uint32) * np.uint32(0x9E3779B1) + second.view(np.uint32) * np.uint32(0x85EBCA6B)
     return mixed >> np.uint32(32 - _FILTER_BITS)
 

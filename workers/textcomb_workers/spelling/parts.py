@@ -8,29 +8,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb_workers.numerics.strings import from_list, utf8
-from textcomb_workers.spelling.dictionary.letters import span_keys
+from textcomb_workers.spelling.dictionary.letters import STRETCHED, span_keys
 from textcomb_workers.spelling.dictionary.lexicon import Lexicon, matches
-from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED
+from textcomb_workers.spelling.dictionary.orthography import orthography
 from textcomb_workers.spelling.survey import Usage
 
 SHORTEST_STEM = 3
-MOST_RUNS = 4
+MOST_RUNS = 4  # of repeated letters in a stretched word
+COMMON_HALF, COMMON_STRETCHED, COMMON_DOUBLED = 4, 3, 3.3  # the least Zipf values of such words
 DOUBLE_BONUS = 1.6  # `tooo` is `too`, although `to` is far commoner
 STRETCH_GAP = 1.5  # Zipf from a word down to a stretch of it. `ieee` is no stretch of `ie`.
 
 
 def is_affixed(words: pa.Array, lexicon: Lexicon, usage: Usage) -> np.ndarray:
     """Which of these are a word of the language or of the corpus, with a prefix or a suffix."""
-    habits, owners, stems = HABITS[lexicon.language], [], []
-    for prefix in habits.prefixes.split():
+    written, owners, stems = orthography(lexicon.language), [], []
+    for prefix in written.prefixes.split():
         owners.append(pc.indices_nonzero(pc.starts_with(words, prefix)))
         stems.append(pc.utf8_slice_codeunits(words.take(owners[-1]), len(prefix)))
-    for suffix, _, ending in (rule.partition(">") for rule in habits.suffixes.split()):
+    for suffix, _, ending in (rule.partition(">") for rule in written.suffixes.split()):
         owners.append(pc.indices_nonzero(pc.ends_with(words, suffix)))
         stems.append(pc.utf8_replace_slice(words.take(owners[-1]), -len(suffix), 1000, ending))
     owner, stem = pa.concat_arrays(owners).to_numpy(), pa.concat_arrays(stems)
     entries = lexicon.look_up(stem)
-    real = entries.known & ~entries.shaky & (entries.accented < 0)
+    real = entries.known & ~entries.dubious & (entries.accented < 0)
     real |= pc.is_in(stem, usage.learnt).to_numpy(zero_copy_only=False)
     real &= pc.utf8_length(stem).to_numpy() >= SHORTEST_STEM
     real &= (entries.target < 0) | ~lexicon.is_stop_word[entries.target]
@@ -48,17 +49,17 @@ def halves(words: pa.Array, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray, n
 
     # Nearly any two letters are in the dictionary, so a short half must be a function word.
     lengths = np.diff(lexicon.index.offsets)
-    sound = (lengths > 3) | ((lengths == 3) & (lexicon.target_zipf >= 4)) | lexicon.is_stop_word
-    kept = (second >= 0) & sound[first] & sound[second] & (lengths[second] > 1)
+    plausible = (lengths > 3) | ((lengths == 3) & (lexicon.target_zipf >= COMMON_HALF)) | lexicon.is_stop_word
+    kept = (second >= 0) & plausible[first] & plausible[second] & (lengths[second] > 1)
     owner, first, second = owner[kept], first[kept], second[kept]
     order = np.lexsort((-lexicon.target_zipf[first] - lexicon.target_zipf[second], owner))
     best = order[np.diff(owner[order], prepend=-1) > 0]
     return owner[best], first[best], second[best]
 
 
-def notorious(words: pa.Array, language: str) -> tuple[np.ndarray, pa.Array]:
+def run_together(words: pa.Array, language: str) -> tuple[np.ndarray, pa.Array]:
     """The words like `alot`, and each one written apart."""
-    listed = from_list(HABITS[language].joined.split())
+    listed = from_list(orthography(language).joined.split())
     found = pc.index_in(words, pc.replace_substring(listed, "+", "")).fill_null(-1).to_numpy()
     return np.flatnonzero(found >= 0), pc.replace_substring(listed, "+", " ").take(found[found >= 0])
 
@@ -74,14 +75,10 @@ def unstretched(words: pa.Array, zipf: np.ndarray, lexicon: Lexicon) -> tuple[np
     owner, doubles = (np.array([row[column] for row in tried], np.int64) for column in (0, 2))
     target = lexicon.look_up(from_list([row[1] for row in tried])).target
     common = lexicon.target_zipf[target]
-    kept = (
-        (target >= 0) & (common >= 3) & ((common - zipf[owner] >= STRETCH_GAP) | lexicon.is_stop_word[target])
-    )
-    owner, target, score = (
-        owner[kept],
-        target[kept],
-        (common + DOUBLE_BONUS * doubles * (common >= 3.3))[kept],
-    )
+    kept = (target >= 0) & (common >= COMMON_STRETCHED)
+    kept &= (common - zipf[owner] >= STRETCH_GAP) | lexicon.is_stop_word[target]
+    score = common + DOUBLE_BONUS * doubles * (common >= COMMON_DOUBLED)
+    owner, target, score = owner[kept], target[kept], score[kept]
     order = np.lexsort((-score, owner))
     best = order[np.diff(owner[order], prepend=-1) > 0]
     return owner[best], target[best]

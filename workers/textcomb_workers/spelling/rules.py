@@ -21,7 +21,7 @@ class Rules:
 
     fixes: pa.Array
     fix: np.ndarray  # int32[words]
-    reach: np.ndarray  # uint8[words]: the highest level of a word's tokens that is corrected
+    max_level: np.ndarray  # uint8[words]: the highest level of a word's tokens that is corrected
     site_keys: np.ndarray  # sorted: the words between neighbours that have a fix of their own
     site_fix: np.ndarray
 
@@ -30,26 +30,24 @@ class Rules:
         blank = np.full(words, -1, np.int32)
         return cls(from_list([]), blank, np.zeros(words, np.uint8), np.zeros(0, np.uint64), blank[:0])
 
-    def adding(self, words: np.ndarray, fixes: pa.Array, reach: np.ndarray | int) -> "Rules":
-        fix, reaches = self.fix.copy(), self.reach.copy()
-        fix[words], reaches[words] = len(self.fixes) + np.arange(len(words)), reach
-        return replace(self, fixes=pa.concat_arrays([self.fixes, fixes]), fix=fix, reach=reaches)
+    def adding(self, words: np.ndarray, fixes: pa.Array, max_level: np.ndarray | int) -> "Rules":
+        fix, max_levels = self.fix.copy(), self.max_level.copy()
+        fix[words], max_levels[words] = len(self.fixes) + np.arange(len(words)), max_level
+        return replace(self, fixes=pa.concat_arrays([self.fixes, fixes]), fix=fix, max_level=max_levels)
 
     def excepting(self, keys: np.ndarray, fixes: pa.Array) -> "Rules":
         """These rules with exceptions, which take the place of any they had."""
         keys, first = np.unique(keys, return_index=True)
         site_fix = len(self.fixes) + np.arange(len(keys), dtype=np.int32)
-        return replace(
-            self, fixes=pa.concat_arrays([self.fixes, fixes.take(first)]), site_keys=keys, site_fix=site_fix
-        )
+        fixes = pa.concat_arrays([self.fixes, fixes.take(first)])
+        return replace(self, fixes=fixes, site_keys=keys, site_fix=site_fix)
 
     def choose(self, sites: Sites, keys: np.ndarray) -> np.ndarray:
         """The fix for each site, given `sites.keys`."""
         exception = find(self.site_keys, keys)
-        fix = np.where(
-            exception >= 0, np.append(self.site_fix, np.int32(-1))[exception], self.fix[sites.word]
-        )
-        return np.where(sites.level <= self.reach[sites.word], fix, -1)
+        fix = self.fix[sites.word]
+        fix[exception >= 0] = self.site_fix[exception[exception >= 0]]
+        return np.where(sites.level <= self.max_level[sites.word], fix, -1)
 
 
 def user_rules(corrections: tuple[tuple[str, str], ...]) -> UserRules:
@@ -78,12 +76,8 @@ def overruled(rules: Rules, user: UserRules, words: pa.Array, sites: Sites, keys
     fix = rules.choose(sites, keys)
     changed = (fix >= 0) & np.isin(sites.word, ids)
     made: dict[int, dict[int, str]] = {}
-    for word, key, text in zip(
-        sites.word[changed].tolist(),
-        keys[changed].tolist(),
-        rules.fixes.take(fix[changed]).to_pylist(),
-        strict=True,
-    ):
+    texts = rules.fixes.take(fix[changed]).to_pylist()
+    for word, key, text in zip(sites.word[changed].tolist(), keys[changed].tolist(), texts, strict=True):
         made.setdefault(word, {})[key] = text
 
     exceptions = dict(
@@ -108,9 +102,8 @@ def overruled(rules: Rules, user: UserRules, words: pa.Array, sites: Sites, keys
     alone = tokenise(listed.filter(edited))
     coded = (np.append(alone.flags, np.uint8(0))[alone.indptr[:-1]] & CODE) > 0
     rules = rules.adding(ids[edited], from_list(defaults), np.where(coded, IN_CODE, NAME))
-    rules.fix[
-        ids[edited][pc.equal(from_list(defaults), listed.filter(edited)).to_numpy(zero_copy_only=False)]
-    ] = -1
+    forbidden = pc.equal(from_list(defaults), listed.filter(edited)).to_numpy(zero_copy_only=False)
+    rules.fix[ids[edited][forbidden]] = -1
     return rules.excepting(np.array(list(exceptions), np.uint64), from_list(list(exceptions.values())))
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.text.tokens import (
     AFTER_SPACE,
     CAPITAL,
@@ -14,9 +15,9 @@ from textcomb_workers.text.tokens import (
     SENTENCE_START,
 )
 
-# How much a token's setting protects it. A word's correction reaches its tokens up to some level.
-PLAIN, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
-FOREIGN_LEAN = -3  # of a text's words together, or of a token's two neighbours, unless it leans the other way
+# How much a token's setting protects it. A word is corrected in its tokens up to its `max_level`.
+ORDINARY, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
+FOREIGN_VOTES = -3  # of a text's words together, or of a token's two neighbours, unless it votes against
 
 _CAPITALS = CAPITAL | INNER_CAPITAL
 
@@ -35,12 +36,12 @@ class Sites(NamedTuple):
         """A key for each word between its two neighbours, the same in any corpus."""
         keys = np.zeros(len(self.word), np.uint64)
         for words in (self.left, self.word, self.right):
-            keys = keys * np.uint64(0x9E3779B97F4A7C15) + word_keys[words] * (words >= 0)
+            keys = keys * GOLDEN_RATIO + word_keys[words] * (words >= 0)
         return keys
 
 
 def find_sites(
-    ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, watched: np.ndarray, leans: np.ndarray
+    ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, watched: np.ndarray, votes: np.ndarray
 ) -> Sites:
     """The tokens of the `watched` words."""
     token = np.flatnonzero(watched.take(ids))
@@ -50,9 +51,9 @@ def find_sites(
 
     # Names and code say nothing of a text's language.
     name_or_code = ((flags & (CAPITAL | SENTENCE_START)) == CAPITAL) | ((flags & (INNER_CAPITAL | CODE)) > 0)
-    lean = np.append(leans.take(ids) * ~name_or_code, np.int8(0))
-    row_lean = np.add.reduceat(lean, indptr[:-1], dtype=np.int32)[row]
-    near_lean = lean[token - 1] * has_left + lean[token + 1] * has_right + np.maximum(lean[token], 0)
+    vote = np.append(votes.take(ids) * ~name_or_code, np.int8(0))
+    row_votes = np.add.reduceat(vote, indptr[:-1], dtype=np.int32)[row]
+    near_votes = vote[token - 1] * has_left + vote[token + 1] * has_right + np.maximum(vote[token], 0)
 
     own = flags[token]
     second_part = has_left & ((flags[token - 1] & GLUED) > 0) & ((own & AFTER_SPACE) == 0)
@@ -63,8 +64,8 @@ def find_sites(
         IN_CODE: (own & CODE) > 0,
         SHOUTED: capitals[0] & (capitals[1] | capitals[2]),  # no sign of a name
         NAME: name_or_code[token],
-        FOREIGN: np.minimum(row_lean, near_lean) <= FOREIGN_LEAN,
+        FOREIGN: np.minimum(row_votes, near_votes) <= FOREIGN_VOTES,
         GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part,
     }
-    level = np.select(list(settings.values()), list(settings), PLAIN).astype(np.uint8)
+    level = np.select(list(settings.values()), list(settings), ORDINARY).astype(np.uint8)
     return Sites(token, ids[token], left, right, level)

@@ -11,12 +11,12 @@ from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, rows_label, single
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling import neighbours, survey
+from textcomb_workers.spelling.candidates import SPLIT, candidates_for, nearest_words
 from textcomb_workers.spelling.correcting_stages import FIX_WORDS, RANGES, SITES, FixWords
 from textcomb_workers.spelling.data import SPELLING, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
-from textcomb_workers.spelling.judge import USUAL_NOISE, judge
-from textcomb_workers.spelling.options import SPLIT, nearest_words, options_for
+from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, judge
 from textcomb_workers.spelling.rules import Rules, extended, overruled, user_rules
 from textcomb_workers.spelling.sites import GUARDED, NAME, Sites, find_sites
 from textcomb_workers.text.data import TOKENS, VOCABULARY, WORD_IDS
@@ -33,7 +33,7 @@ class Watched(NamedTuple):
 
 
 class Suspects(NamedTuple):
-    words: np.ndarray  # the ids of the words whose options are searched for
+    words: np.ndarray  # the ids of the words whose candidates are searched for
     ranges: list[partition.Range]  # of `words`, one for each unit
 
 
@@ -44,8 +44,8 @@ class PairCounts(NamedTuple):
 
 WATCHED = Key("watched", Watched)
 SUSPECTS = Key("suspects", Suspects)
-OPTIONS = Key("options", pa.Table)  # of one unit's suspects
-SHORTLIST = Key("shortlist", pa.Table)  # all the options
+CANDIDATES = Key("candidates", pa.Table)  # of one unit's suspects
+SHORTLIST = Key("shortlist", pa.Table)  # all the candidates
 WANTED_PAIRS = Key("wanted_pairs", np.ndarray)  # int64, sorted: see `neighbours.pair_keys`
 PAIR_COUNTS = Key("pair_counts", PairCounts)
 
@@ -66,7 +66,7 @@ def doubt(unit: Unit) -> None:
 
 def list_sites(unit: Unit) -> None:
     (doubts, watched), tokens = unit.load(WATCHED), unit.load(TOKENS[unit.index])
-    found = find_sites(shard_ids(unit, unit.index), tokens.flags, tokens.indptr, watched, doubts.leans)
+    found = find_sites(shard_ids(unit, unit.index), tokens.flags, tokens.indptr, watched, doubts.votes)
     unit.save(SITES[unit.index], found)
 
 
@@ -99,27 +99,27 @@ def search(unit: Unit) -> None:
     ids = suspected.words[slice(*suspected.ranges[unit.index])]
     words, known = corpus.words.take(ids), lexicon(corpus.language)
     if unit.settings.corrector == "norvig":
-        options = nearest_words(words, known)
+        candidates = nearest_words(words, known)
     else:
-        options = options_for(words, known, _usage(unit))
-    unit.save(OPTIONS[unit.index], options.set_column(0, "word", [ids[options["word"].to_numpy()]]))
+        candidates = candidates_for(words, known, _usage(unit))
+    unit.save(CANDIDATES[unit.index], candidates.set_column(0, "word", [ids[candidates["word"].to_numpy()]]))
 
 
 def shortlist(unit: Unit) -> None:
-    """Join the options, and list the pairs of words whose counts will tell them apart."""
-    options = pa.concat_tables(unit.load_all(OPTIONS, len(unit.load(SUSPECTS).ranges))).combine_chunks()
+    """Join the candidates, and list the pairs of words whose counts will tell them apart."""
+    candidates = pa.concat_tables(unit.load_all(CANDIDATES, len(unit.load(SUSPECTS).ranges))).combine_chunks()
     wanted = np.zeros(0, np.int64)
-    if unit.settings.corrector == "cautious" and len(options):
-        first, last = neighbours.end_words(options["text"].chunk(0), unit.load(VOCABULARY).words)
-        options = options.append_column("first", [first]).append_column("last", [last])
-        found, split = _all_sites(unit), options["kind"].to_numpy() == SPLIT
+    if unit.settings.corrector == "cautious" and len(candidates):
+        first, last = neighbours.end_words(candidates["text"].chunk(0), unit.load(VOCABULARY).words)
+        candidates = candidates.append_column("first", [first]).append_column("last", [last])
+        found, split = _all_sites(unit), candidates["kind"].to_numpy() == SPLIT
         trials = neighbours.trials_of(
-            found.take(found.level <= GUARDED), options["word"].to_numpy(), first, last
+            found.take(found.level <= GUARDED), candidates["word"].to_numpy(), first, last
         )
         pairs = trials.before, trials.after, (first[split], last[split])
         wanted = np.sort(np.concatenate([neighbours.pair_keys(*pair) for pair in pairs]))
         wanted = wanted[(wanted >= 0) & (np.diff(wanted, prepend=-1) > 0)]
-    unit.save(SHORTLIST, options)
+    unit.save(SHORTLIST, candidates)
     unit.save(WANTED_PAIRS, wanted)
     unit.plan("word_pairs", per_shard(unit.job) if len(wanted) else [])
 
@@ -133,11 +133,11 @@ def count_neighbours(unit: Unit) -> None:
 
 def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float]:
     """The corrector's rules, and the share of tokens that it takes to be misspelt."""
-    if not unit.load(SUSPECTS).ranges or not len(options := unit.load(SHORTLIST)):
-        return rules, USUAL_NOISE
-    texts = options["text"].chunk(0)
+    if not unit.load(SUSPECTS).ranges or not len(candidates := unit.load(SHORTLIST)):
+        return rules, USUAL_ERROR_RATE
+    texts = candidates["text"].chunk(0)
     if unit.settings.corrector == "norvig":
-        return rules.adding(options["word"].to_numpy(), texts, NAME), USUAL_NOISE
+        return rules.adding(candidates["word"].to_numpy(), texts, NAME), USUAL_ERROR_RATE
     wanted = unit.load(WANTED_PAIRS)
     counts = np.zeros(len(wanted), np.int64)
     for shard in range(unit.job.shards if len(wanted) else 0):
@@ -145,10 +145,11 @@ def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float
         counts[seen.pairs] += seen.counts
     corpus, usage = unit.load(VOCABULARY), _usage(unit)
     pairs = neighbours.Pairs(wanted, counts, corpus.counts)
-    verdicts = judge(options, _all_sites(unit), pairs, usage, corpus.words, corpus.language)
-    rules = rules.adding(verdicts.word, texts.take(np.maximum(verdicts.option, 0)), verdicts.reach)
-    rules.fix[verdicts.word[verdicts.option < 0]] = -1
-    return rules.excepting(verdicts.sites.keys(keys), texts.take(verdicts.site_option)), verdicts.noise
+    verdicts = judge(candidates, _all_sites(unit), pairs, usage, corpus.words, corpus.language)
+    rules = rules.adding(verdicts.word, texts.take(np.maximum(verdicts.candidate, 0)), verdicts.max_level)
+    rules.fix[verdicts.word[verdicts.candidate < 0]] = -1
+    rules = rules.excepting(verdicts.sites.keys(keys), texts.take(verdicts.site_candidate))
+    return rules, verdicts.error_rate
 
 
 def _ranges(unit: Unit) -> list[partition.Range]:
@@ -160,36 +161,33 @@ def _ranges(unit: Unit) -> list[partition.Range]:
 
 def decide(unit: Unit) -> None:
     """Save `spelling`: the rules, every word that they can give, and what judging a new word needs."""
-    corpus, (doubts, watched), user = (
-        unit.load(VOCABULARY),
-        unit.load(WATCHED),
-        user_rules(unit.settings.corrections),
-    )
+    corpus, (doubts, watched) = unit.load(VOCABULARY), unit.load(WATCHED)
+    user = user_rules(unit.settings.corrections)
     words = extended(corpus.words, from_list(user))[0]
     keys = word_keys(words)
-    rules, noise = _own_rules(unit, Rules.none(len(words)), keys)
+    rules, error_rate = _own_rules(unit, Rules.none(len(words)), keys)
     if user:
         found = _all_sites(unit)
         rules = overruled(rules, user, words, found, found.keys(keys))
     fix_tokens = tokens_of(rules.fixes, unit.settings)
     words, fix_ids = extended(words, fix_tokens.words)
     ranges = _ranges(unit)
-    unit.save(
-        SPELLING, Spelling(words, corpus.language, corpus.counts, doubts.leans, doubts.careless, noise, rules)
-    )
+    learnt = corpus.counts, doubts.votes, doubts.drops_accents, error_rate
+    unit.save(SPELLING, Spelling(words, corpus.language, *learnt, rules))
     unit.save(FIX_WORDS, FixWords(fix_ids[fix_tokens.ids], fix_tokens.indptr, keys, bool(watched.any())))
     unit.save(RANGES, ranges)
     unit.plan("correct", [rows_label(*rows) for rows in ranges])
 
 
-_DECIDING = (VOCABULARY, WATCHED, SITES, SUSPECTS, SHORTLIST, WANTED_PAIRS, PAIR_COUNTS, TOKENS)
+_SUSPECTED = (VOCABULARY, WATCHED, SITES, SUSPECTS)
+_DECIDING = (*_SUSPECTED, SHORTLIST, WANTED_PAIRS, PAIR_COUNTS, TOKENS)
 
 STAGES = (
     Stage("doubt", "correct", doubt, single, reads=(VOCABULARY,)),
     Stage("sites", "correct", list_sites, planned, reads=(WATCHED, TOKENS, WORD_IDS)),
     Stage("suspects", "correct", suspects, single, reads=(WATCHED, SITES)),
     Stage("candidates", "correct", search, planned, reads=(VOCABULARY, WATCHED, SUSPECTS)),
-    Stage("shortlist", "correct", shortlist, planned, reads=(VOCABULARY, WATCHED, SITES, SUSPECTS, OPTIONS)),
+    Stage("shortlist", "correct", shortlist, planned, reads=(*_SUSPECTED, CANDIDATES)),
     Stage("word_pairs", "correct", count_neighbours, planned, reads=(TOKENS, WORD_IDS, WANTED_PAIRS)),
     Stage("decide", "correct", decide, single, reads=_DECIDING),
 )

@@ -12,12 +12,14 @@ from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
-from textcomb_workers.spelling.dictionary.letters import LONGEST
+from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED
 from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon, lexicon, matches
-from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED, alphabet
+from textcomb_workers.spelling.dictionary.orthography import alphabet, orthography
 
+NATIVE_LEAD, FOREIGN_LEAD = 0.3, 1.3  # in Zipf, over the other side, for a word to vote for a language
+RARE, COMMON, VERY_COMMON = 2, 4, 5  # Zipf values
 SHORTEST = 3  # letters in a word that may be corrected
-CARELESS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
+DROPPED_ACCENTS = 0.1  # where this share of accents is missing, `dia` is `día` although the dictionary has it
 LEARNT_USES, LEARNT_LETTERS = 5, 5  # what a word of the corpus needs to be offered as a correction
 CORPUS_WEIGHT = 0.7  # in a word's prior, against its general frequency, for a corpus well over...
 SMALL_CORPUS = 50_000  # ...this many tokens
@@ -40,8 +42,8 @@ class Usage:
 
 class Doubts(NamedTuple):
     doubted: np.ndarray  # bool[words]
-    leans: np.ndarray  # int8[words]
-    careless: bool
+    votes: np.ndarray  # int8[words]
+    drops_accents: bool
     usage: Usage | None  # None without a corrector
 
 
@@ -51,20 +53,20 @@ def corrector_for(settings: Settings, language: str) -> str:
 
 
 def doubts_about(
-    words: pa.Array, corrector: str, language: str, counts: np.ndarray, careless: bool | None = None
+    words: pa.Array, corrector: str, language: str, counts: np.ndarray, drops_accents: bool | None = None
 ) -> Doubts:
     """Of a corpus that has these `counts` of the words."""
     if corrector == "none":
         return Doubts(np.zeros(len(words), bool), np.zeros(len(words), np.int8), False, None)
     entries, cautious = lexicon(language).look_up(words), corrector == "cautious"
-    if careless is None:
-        careless = cautious and _is_careless(words, counts, entries, language)
+    if drops_accents is None:
+        drops_accents = cautious and _drops_accents(words, counts, entries, language)
     if cautious:
-        doubted = _in_doubt(words, entries, language, careless)
+        doubted = _in_doubt(words, entries, language, drops_accents)
     else:
         doubted = is_spellable(words, language, 1) & ~entries.known
-    leans = _leans_of(words, entries, language) * np.int8(cautious)
-    return Doubts(doubted, leans, careless, usage_of(words, counts, entries, lexicon(language)))
+    votes = _language_votes(words, entries, language) * np.int8(cautious)
+    return Doubts(doubted, votes, drops_accents, usage_of(words, counts, entries, lexicon(language)))
 
 
 def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, known: Lexicon) -> Usage:
@@ -81,34 +83,33 @@ def is_spellable(words: pa.Array, language: str, shortest: int = SHORTEST) -> np
     return matches(words, f"^{alphabet(language)}{{{shortest},{LONGEST}}}$")
 
 
-def _is_careless(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
+def _drops_accents(words: pa.Array, counts: np.ndarray, entries: Entries, language: str) -> bool:
     """Whether the writers often leave out accents."""
-    if not HABITS[language].accents:
+    if not orthography(language).accents:
         return False
     missing = counts[(entries.accented >= 0) & ~entries.known].sum()
-    return bool(
-        missing > CARELESS * (missing + counts[matches(words, f"[{HABITS[language].accents}]")].sum())
-    )
+    typed = counts[matches(words, f"[{orthography(language).accents}]")].sum()
+    return bool(missing > DROPPED_ACCENTS * (missing + typed))
 
 
-def _in_doubt(words: pa.Array, entries: Entries, language: str, careless: bool) -> np.ndarray:
+def _in_doubt(words: pa.Array, entries: Entries, language: str, drops_accents: bool) -> np.ndarray:
     """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
     jargon = (files(__package__) / "jargon.txt").read_text("utf-8").split()
     right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
     bare = entries.accented >= 0
-    doubted = ((~entries.known | entries.shaky) & (bare | ~right)) | (careless & bare)
+    doubted = ((~entries.known | entries.dubious) & (bare | ~right)) | (drops_accents & bare)
     return doubted & is_spellable(words, language)
 
 
-def _leans_of(words: pa.Array, entries: Entries, language: str) -> np.ndarray:
+def _language_votes(words: pa.Array, entries: Entries, language: str) -> np.ndarray:
     """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
     lead = entries.zipf - entries.foreign_zipf
-    foreign = (lead < -1.3) & (entries.foreign_zipf >= 4)
+    foreign = (lead < -FOREIGN_LEAD) & (entries.foreign_zipf >= COMMON)
     foreign[foreign] = ~_is_swapped_stop_word(words.filter(foreign), language)
-    native = (entries.known | (entries.accented >= 0)) & (lead >= 0.3)
-    strange = ~entries.known & (entries.zipf < 2) & (entries.accented < 0) & matches(words, r"^\pL+$")
-    local = ~entries.known & (entries.zipf >= 2) & (entries.abroad == 0) & (entries.foreign_zipf == 0)
-    kinds = foreign & (entries.foreign_zipf >= 5), foreign, native, strange, local
+    native = (entries.known | (entries.accented >= 0)) & (lead >= NATIVE_LEAD)
+    strange = ~entries.known & (entries.zipf < RARE) & (entries.accented < 0) & matches(words, r"^\pL+$")
+    local = ~entries.known & (entries.zipf >= RARE) & (entries.international + entries.foreign_zipf == 0)
+    kinds = foreign & (entries.foreign_zipf >= VERY_COMMON), foreign, native, strange, local
     return np.select(kinds, (-3, -2, 2, -1, 1)).astype(np.int8)
 
 

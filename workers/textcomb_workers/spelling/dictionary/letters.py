@@ -1,6 +1,6 @@
 """Words as the corrector sees them: a byte for each letter, and a 64-bit key for each word.
 
-A letter's low five bits are the letter without its accent (a-z are 1-26), so `& PLAIN` drops accents.
+A letter's low five bits are the letter without its accent (a-z are 1-26), so `& BASE_LETTER` drops accents.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import pyarrow as pa
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.strings import code_points, utf8
 
-PLAIN = 31
+BASE_LETTER = 31
 EDGE = 0  # before a word's first letter, and after its last
 SYMBOLS = 96
 LONGEST = 32  # letters. A longer word is neither corrected nor a correction.
@@ -23,12 +23,13 @@ _ACCENTED = (
 CODES = {letter: code for code, letter in enumerate("abcdefghijklmnopqrstuvwxyz'", 1)}
 for _number, _accented in enumerate(_ACCENTED, 1):
     CODES |= {letter: CODES[plain] + 32 * _number for letter, plain in _accented.items()}
+STRETCHED = "|".join(f"{letter}{{3}}" for letter in CODES)  # no word has a letter three times running
 _TABLE = np.zeros(max(map(ord, CODES)) + 1, np.uint8)
 _TABLE[list(map(ord, CODES))] = list(CODES.values())
 
 
 @dataclass(frozen=True)
-class Spelt:
+class EncodedWords:
     """Word i is `letters[offsets[i]:offsets[i + 1]]`."""
 
     letters: np.ndarray  # uint8
@@ -39,21 +40,21 @@ class Spelt:
 
     def accents(self) -> np.ndarray:
         """How many accented letters each word has."""
-        return np.add.reduceat(self.letters > PLAIN, self.offsets[:-1], dtype=np.int32)
+        return np.add.reduceat(self.letters > BASE_LETTER, self.offsets[:-1], dtype=np.int32)
 
     def keys(self, accents: bool = True) -> np.ndarray:
-        letters = self.letters if accents else self.letters & PLAIN
+        letters = self.letters if accents else self.letters & BASE_LETTER
         return span_keys(letters, self.offsets[:-1], self.offsets[1:])
 
 
-def spell(words: pa.Array) -> Spelt:
+def encode(words: pa.Array) -> EncodedWords:
     """The words may only hold the letters of CODES."""
     points, offsets = code_points(words)
-    return Spelt(_TABLE[points], offsets)
+    return EncodedWords(_TABLE[points], offsets)
 
 
 def word_keys(words: pa.Array) -> np.ndarray:
-    """A key for each word of any script. These keys are of UTF-8 bytes, and `Spelt.keys` of letters."""
+    """A key for each word of any script, from its UTF-8 bytes. `EncodedWords.keys` are from letters."""
     data, offsets = utf8(words)
     return span_keys(data, offsets[:-1], offsets[1:])
 
@@ -61,7 +62,7 @@ def word_keys(words: pa.Array) -> np.ndarray:
 def span_keys(data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The FNV-1a hash of each `data[start:stop]`. Two of a few million words never share one in practice."""
     keys = np.empty(len(starts), np.uint64)
-    _hash(*read_only(data, starts, stops), keys)
+    _fnv1a(*read_only(data, starts, stops), keys)
     return keys
 
 
@@ -84,7 +85,7 @@ def read_only(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
 
 
 @kernel
-def _hash(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, keys: np.ndarray) -> None:
+def _fnv1a(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, keys: np.ndarray) -> None:
     for span in range(len(keys)):
         key = np.uint64(0xCBF29CE484222325)
         for at in range(starts[span], stops[span]):

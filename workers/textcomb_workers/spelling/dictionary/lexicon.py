@@ -16,18 +16,20 @@ from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.dictionary.candidates import search
-from textcomb_workers.spelling.dictionary.letters import LONGEST, find, spell, word_keys
-from textcomb_workers.spelling.dictionary.mistakes import HABITS, STRETCHED, alphabet, channel
+from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED, encode, find, word_keys
+from textcomb_workers.spelling.dictionary.mistakes import errors_of
+from textcomb_workers.spelling.dictionary.orthography import alphabet, orthography
+from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.shapes import learn_shapes
-from textcomb_workers.spelling.dictionary.word_index import Index, build_index
+from textcomb_workers.spelling.dictionary.word_index import WordIndex, build_index
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
-SHAKY_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well be...
-SHAKY_GAP = 0.7  # ...a slip: when another scores this much more for it, as `occurred` does for `occured`
+DUBIOUS_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well be...
+DUBIOUS_GAP = 0.7  # ...a typo: when another scores this much more for it, as `occurred` does for `occured`
 # Zipf from a word down to its spelling without accents, if the dictionary has that spelling and if not.
 BARE_GAPS = {"en": (np.inf, np.inf), "es": (0.85, 0.3), "pl": (1.1, 0.7)}
-ABROAD = ("de", "fr", "it")  # a brand turns up in their lists too, and a slip seldom does
+BRAND_LANGUAGES = ("de", "fr", "it")  # a brand turns up in their lists too, and a typo seldom does
+_ZIPF_STEPS = 30  # a Zipf value is stored in a byte, in these parts
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class Entries:
     """What the lexicon says of each of some words. A Zipf value of 0 means not listed."""
 
     known: np.ndarray
-    shaky: np.ndarray  # known, but more often a slip than meant
+    dubious: np.ndarray  # known, but more often a typo than meant
     zipf: np.ndarray
     foreign_zipf: np.ndarray  # the highest in any other language
-    abroad: np.ndarray  # the share of the ABROAD languages that list it, however rarely
+    international: np.ndarray  # the share of the BRAND_LANGUAGES languages that list it, however rarely
     accented: np.ndarray  # the target that this is a spelling of with accents left out, or -1
     target: np.ndarray  # its own place among the targets, or -1
 
@@ -49,7 +51,7 @@ class Lexicon:
         self.targets: pa.Array = arrays["targets"]  # the possible corrections, commonest first
         self.target_zipf: np.ndarray = arrays["target_zipf"]
         self.shapes: np.ndarray = arrays["shapes"]
-        self.index = Index(*(arrays[name] for name in Index._fields))
+        self.index = WordIndex(*(arrays[name] for name in WordIndex._fields))
 
     def look_up(self, words: pa.Array) -> Entries:
         """Unlisted words have the place -1, where each column ends with its blank."""
@@ -57,16 +59,10 @@ class Lexicon:
         place = find(arrays["keys"], keys)
         known = arrays["known"][place].astype(bool)
         known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
-        zipf, foreign_zipf = (arrays[name][place] / np.float32(30) for name in ("zipf", "foreign_zipf"))
-        return Entries(
-            known,
-            arrays["shaky"][place] > 0,
-            zipf,
-            foreign_zipf,
-            arrays["abroad"][place] / np.float32(len(ABROAD)),
-            arrays["accented"][place],
-            arrays["target"][place],
-        )
+        zipf, foreign = (arrays[name][place] / np.float32(_ZIPF_STEPS) for name in ("zipf", "foreign_zipf"))
+        international = arrays["international"][place] / np.float32(len(BRAND_LANGUAGES))
+        dubious, accented, target = (arrays[name][place] for name in ("dubious", "accented", "target"))
+        return Entries(known, dubious > 0, zipf, foreign, international, accented, target)
 
     def target_of(self, keys: np.ndarray) -> np.ndarray:
         """The target that has each word key, or -1."""
@@ -80,7 +76,7 @@ class Lexicon:
 
 @cache
 def lexicon(language: str) -> Lexicon:
-    return Lexicon(language, cached(language, lambda: _build(language)))
+    return Lexicon(language, cached(f"lexicon-{language}", lambda: _build(language)))
 
 
 def is_word(words: pa.Array, language: str) -> np.ndarray:
@@ -98,52 +94,53 @@ def _build(language: str) -> Arrays:
     contraction = matches(words, f"^{letter}{{1,9}}'(t|ve|re|ll|d|m|s|clock)$") & (zipf >= 4)
     kept = matches(words, f"^{letter}{{1,{LONGEST}}}$") | contraction
     words, zipf = words.filter(kept), zipf[kept]
-    keys, spelt, dictionary = word_keys(words), spell(words), _dictionary_keys(language)
+    keys, encoded, dictionary = word_keys(words), encode(words), _dictionary_keys(language)
 
     # Frequent as they are, `tambien` and `sie` are only `también` and `się` typed in haste.
     in_dictionary = find(dictionary, keys) >= 0
-    _, commonest, twin = np.unique(spelt.keys(accents=False), return_index=True, return_inverse=True)
+    _, commonest, twin = np.unique(encoded.keys(accents=False), return_index=True, return_inverse=True)
     twin = commonest[twin]
-    accents = spelt.accents()
+    accents = encoded.accents()
     bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, *BARE_GAPS[language]))
     sure = (zipf >= SURE_ZIPF[language]) & ~matches(words, STRETCHED)
-    joined = matches(words, f"^({'|'.join(HABITS[language].joined.replace('+', '').split())})$")
+    joined = matches(words, f"^({'|'.join(orthography(language).joined.replace('+', '').split())})$")
     known = (in_dictionary | (sure & ~bare)) & ~joined
     is_target = known & ~bare
     target = np.where(is_target, np.cumsum(is_target) - 1, -1)
     targets = words.filter(is_target)
-    index = build_index(spell(targets), channel(language))
+    index = build_index(encode(targets), errors_of(language))
 
     foreign_keys, foreign_zipf = _foreign_words(language)
     listed = np.union1d(keys, foreign_keys)
     own = np.searchsorted(listed, keys)
-    columns = {
-        name: np.zeros(len(listed) + 1, np.uint8)
-        for name in ("known", "shaky", "zipf", "foreign_zipf", "abroad")
-    }
+    small = "known", "dubious", "zipf", "foreign_zipf", "international"
+    columns = {name: np.zeros(len(listed) + 1, np.uint8) for name in small}
     columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
     columns["known"][:-1] = find(dictionary, listed) >= 0
-    columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * 30)
-    if not HABITS[language].accents:  # where words inflect, most rare forms are near a common one
-        columns["shaky"][own[is_target]] = _shaky(targets, zipf[is_target], index, language)
+    columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * _ZIPF_STEPS)
+    if not orthography(language).accents:  # where words inflect, most rare forms are near a common one
+        columns["dubious"][own[is_target]] = _dubious(targets, zipf[is_target], index, language)
     columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
-    np.maximum.at(columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * 30))
-    for other in ABROAD:
-        columns["abroad"][own] += np.isin(keys, word_keys(frequencies(other, "large")[0]))
+    np.maximum.at(
+        columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * _ZIPF_STEPS)
+    )
+    for other in BRAND_LANGUAGES:
+        columns["international"][own] += np.isin(keys, word_keys(frequencies(other, "large")[0]))
     return {
         "keys": listed,
         **columns,
         "rare_keys": dictionary[find(listed, dictionary) < 0],
         "targets": targets,
         "target_zipf": zipf[is_target],
-        "shapes": learn_shapes(spelt),
+        "shapes": learn_shapes(encoded),
         **index._asdict(),
     }
 
 
-def _shaky(targets: pa.Array, zipf: np.ndarray, index: Index, language: str) -> np.ndarray:
-    rare = np.flatnonzero(zipf < SHAKY_ZIPF)
-    found, _ = search(spell(targets.take(rare)), zipf[rare] + SHAKY_GAP, index, zipf, channel(language), 1, 0)
+def _dubious(targets: pa.Array, zipf: np.ndarray, index: WordIndex, language: str) -> np.ndarray:
+    rare = np.flatnonzero(zipf < DUBIOUS_ZIPF)
+    floors = zipf[rare] + DUBIOUS_GAP
+    found, _ = search(encode(targets.take(rare)), floors, index, zipf, errors_of(language), 1, 0)
     return np.isin(np.arange(len(zipf)), rare[found[:, 0] >= 0])
 
 

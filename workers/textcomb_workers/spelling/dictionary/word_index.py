@@ -10,19 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.numerics.edit_distance import letter_mask
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel, step
-from textcomb_workers.spelling.dictionary.channel import Channel, sound_out
-from textcomb_workers.spelling.dictionary.letters import PLAIN, Spelt
+from textcomb_workers.spelling.dictionary.error_model import ErrorModel, sound_out
+from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, EncodedWords
 
 PREFIX = 7
 SOUNDS = 9  # of a word's first sounds are filed
 FEWEST_LOOSE_SOUNDS = 5  # with fewer, one sound less fits thousands of words
 MOST_FORMS = 1 + PREFIX + PREFIX * (PREFIX - 1) // 2 + 1 + SOUNDS
 
-_SOUND_FORM = 1 << 50
+_SOUND_FORM = 1 << 50  # above any packed form, so that sounds and letters hash apart
 
 
-class Index(NamedTuple):
+class WordIndex(NamedTuple):
     letters: np.ndarray  # uint8
     plain: np.ndarray  # uint8: the letters without accents
     offsets: np.ndarray  # int64[words + 1]
@@ -33,12 +34,12 @@ class Index(NamedTuple):
     entries: np.ndarray  # int32: words
 
 
-def build_index(words: Spelt, channel: Channel) -> Index:
+def build_index(words: EncodedWords, errors: ErrorModel) -> WordIndex:
     """The words have from 1 to LONGEST letters. Searches are quickest if the commonest come first."""
     count = len(words)
-    index = Index(
+    index = WordIndex(
         words.letters,
-        words.letters & PLAIN,
+        words.letters & BASE_LETTER,
         words.offsets,
         np.empty(count, np.uint64),
         np.zeros_like(words.letters),
@@ -46,7 +47,7 @@ def build_index(words: Spelt, channel: Channel) -> Index:
         np.zeros(2 ** (8 * count).bit_length() + 1, np.int32),
         np.empty(count * MOST_FORMS, np.int32),
     )
-    _file_words(index, channel.sounds, np.empty_like(index.entries), np.zeros(count + 1, np.int64))
+    _file_words(index, errors.sounds, np.empty_like(index.entries), np.zeros(count + 1, np.int64))
     return index._replace(entries=index.entries[: index.buckets[-1]])
 
 
@@ -82,9 +83,7 @@ def _list_buckets(
                     form = _without(form, earlier)
                 if kind in (1, 4):
                     form |= _SOUND_FORM
-                buckets[at] = (
-                    np.int64(np.uint64(form) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * size >> 32
-                )
+                buckets[at] = np.int64(np.uint64(form) * GOLDEN_RATIO >> np.uint64(32)) * size >> 32
                 at += 1
     return at
 
@@ -106,7 +105,7 @@ def buckets_of(
 
 
 @kernel
-def _file_words(index: Index, sound_table: np.ndarray, places: np.ndarray, ends: np.ndarray) -> None:
+def _file_words(index: WordIndex, sound_table: np.ndarray, places: np.ndarray, ends: np.ndarray) -> None:
     """Fill an index by a counting sort. Word i goes in the buckets `places[ends[i]:ends[i + 1]]`."""
     letters, plain, offsets, masks, sounds, sound_ends, buckets, entries = index
     size = len(buckets) - 1

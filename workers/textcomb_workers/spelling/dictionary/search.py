@@ -11,23 +11,29 @@ from textcomb_workers.numerics.edit_distance import (
     popcount,
 )
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.spelling.dictionary.channel import Channel, edit_cost, letter_costs, sound_out
-from textcomb_workers.spelling.dictionary.letters import LONGEST, PLAIN, SYMBOLS, Spelt, read_only
+from textcomb_workers.spelling.dictionary.error_model import ErrorModel, edit_cost, letter_costs, sound_out
+from textcomb_workers.spelling.dictionary.letters import (
+    BASE_LETTER,
+    LONGEST,
+    SYMBOLS,
+    EncodedWords,
+    read_only,
+)
 from textcomb_workers.spelling.dictionary.word_index import (
     FEWEST_LOOSE_SOUNDS,
     MOST_FORMS,
     PREFIX,
-    Index,
+    WordIndex,
     buckets_of,
 )
 
 
 def search(
-    typed: Spelt,
+    typed: EncodedWords,
     floors: np.ndarray,
-    index: Index,
+    index: WordIndex,
     priors: np.ndarray,
-    channel: Channel,
+    errors: ErrorModel,
     most: int,
     window: float,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +47,7 @@ def search(
     ceilings = np.maximum.accumulate(priors[::-1])[::-1]  # the highest prior from each word on
     inputs = read_only(typed.letters, typed.offsets, floors.astype(np.float32), priors, ceilings)
     if len(priors):
-        _search(*inputs, Index(*read_only(*index)), channel, float(window), found, scores)
+        _search(*inputs, WordIndex(*read_only(*index)), errors, float(window), found, scores)
     weak = scores < scores[:, :1] - np.float32(window)
     found[weak], scores[weak] = -1, -np.inf
     return found, scores
@@ -63,15 +69,15 @@ def _search(
     floors: np.ndarray,
     priors: np.ndarray,
     ceilings: np.ndarray,
-    index: Index,
-    channel: Channel,
+    index: WordIndex,
+    errors: ErrorModel,
     window: float,
     found: np.ndarray,
     scores: np.ndarray,
 ) -> None:
     """Each check costs more than the one before, and gives a tighter floor under the candidate's cost."""
     letters, plain, offsets, masks, sounds, sound_ends, buckets, entries = index
-    replace, omit, add, sound_table, unlike, most_edits, least_omit, least_other, swap, first = channel
+    replace, omit, add, sound_table, sound_costs, most_edits, least_omit, least_other, swap, first = errors
     typed, typed_plain = np.zeros(LONGEST + 1, np.uint8), np.zeros(LONGEST + 1, np.uint8)
     heard = np.zeros(LONGEST + 1, np.uint8)
     pattern, sound_pattern = np.zeros(SYMBOLS, np.uint64), np.zeros(SYMBOLS, np.uint64)
@@ -80,11 +86,12 @@ def _search(
     begins, ends = np.zeros(MOST_FORMS, np.int32), np.zeros(MOST_FORMS, np.int32)
     firsts = np.zeros(MOST_FORMS, np.int32)
     seen_by = np.zeros(len(masks), np.int32)
+    three_off = 3 * least_omit + sound_costs[1]
     for query in range(len(floors)):
         length = query_offsets[query + 1] - query_offsets[query]
         for at in range(length):
             typed[at + 1] = queries[query_offsets[query] + at]
-            typed_plain[at + 1] = typed[at + 1] & PLAIN
+            typed_plain[at + 1] = typed[at + 1] & BASE_LETTER
         letter_costs(add, typed, 1, length + 1, added)
         for at in range(length):
             table[0, at + 1] = table[0, at] + added[at + 1]
@@ -92,7 +99,7 @@ def _search(
         heard_end = sound_out(sound_table, typed, 1, length + 1, heard, 1)
         load_pattern(pattern, typed_plain, 1, length + 1)
         load_pattern(sound_pattern, heard, 1, heard_end)
-        mask, bar = letter_mask(typed_plain, 1, length + 1), floors[query]
+        mask, threshold = letter_mask(typed_plain, 1, length + 1), floors[query]
         farthest = min(max(2, (length + 2) // 2), most_edits)
         forms = buckets_of(typed_plain, 1, length + 1, heard, heard_end, len(buckets) - 1, begins, 0)
         for form in range(forms):  # in loops of their own, the cache misses overlap
@@ -103,45 +110,42 @@ def _search(
         two_off, by_sound = 2 + head, 2 + head + head * (head - 1) // 2  # where those forms begin
         for form in range(forms):
             # A word that no earlier form found is at least this far off.
-            nearest = (
-                0 if form < two_off else 2 * least_omit if form < by_sound else 3 * least_omit + unlike[1]
-            )
+            nearest = 0 if form < two_off else 2 * least_omit if form < by_sound else three_off
             for entry in range(begins[form], ends[form]):
                 word = np.uint32(firsts[form] if entry == begins[form] else entries[np.uint64(entry)])
-                if ceilings[word] - nearest < bar:
+                if ceilings[word] - nearest < threshold:
                     break
-                room = priors[word] - bar
-                edits, strays = fewest_edits(mask, masks[word]), popcount(mask & ~masks[word])
-                least = least_other * strays + least_omit * (edits - strays)
-                if (edits > farthest) | (least > room) | (seen_by[word] > query):
+                budget = priors[word] - threshold
+                edits, extra_letters = fewest_edits(mask, masks[word]), popcount(mask & ~masks[word])
+                least = least_other * extra_letters + least_omit * (edits - extra_letters)
+                if (edits > farthest) | (least > budget) | (seen_by[word] > query):
                     continue
                 seen_by[word] = query + 1
                 start, stop = offsets[word], offsets[word + np.uint32(1)]
                 edits = distance(pattern, length, plain, start, stop, True)
                 omissions = (edits + stop - start - length) >> 1  # at most
                 least = least_omit * omissions + least_other * (edits - omissions)
-                if edits > farthest or least > room:
+                if edits > farthest or least > budget:
                     continue
                 if edits > 2 and 1 < form < by_sound:
                     seen_by[word] = 0  # so far off, it counts only if its sounds find it
                     continue
-                unheard = distance(sound_pattern, heard_end - 1, sounds, start, sound_ends[word], True)
-                if edits > 2 and unheard > (
-                    min(heard_end - 1, sound_ends[word] - start) >= FEWEST_LOOSE_SOUNDS
-                ):
+                sound_edits = distance(sound_pattern, heard_end - 1, sounds, start, sound_ends[word], True)
+                loose = min(heard_end - 1, sound_ends[word] - start) >= FEWEST_LOOSE_SOUNDS
+                if edits > 2 and sound_edits > loose:
                     continue
-                cost = unlike[min(unheard, len(unlike) - 1)]
+                cost = sound_costs[min(sound_edits, len(sound_costs) - 1)]
                 if plain[start] != typed_plain[1] and sounds[start] != heard[1]:
                     cost += first
-                if cost + least > room:
+                if cost + least > budget:
                     continue
                 letter_costs(omit, letters, start, stop, omitted)
                 cost += edit_cost(
-                    replace, swap, letters, start, stop, omitted, typed, length, added, table, room - cost
+                    replace, swap, letters, start, stop, omitted, typed, length, added, table, budget - cost
                 )
-                if cost <= room:
+                if cost <= budget:
                     _insert(found, scores, query, np.int32(word), np.float32(priors[word] - cost))
                     weakest = max(scores[query, 0] - window, scores[query, found.shape[1] - 1])
-                    bar = max(bar, np.float32(weakest - 1e-3))  # the slack covers rounding
+                    threshold = max(threshold, np.float32(weakest - 1e-3))  # the slack covers rounding
         clear_pattern(pattern, typed_plain, 1, length + 1)
         clear_pattern(sound_pattern, heard, 1, heard_end)

@@ -1,4 +1,4 @@
-"""The search kernel against a plain reading of the channel."""
+"""The search kernel against a plain reading of the error model."""
 
 import random
 from functools import cache
@@ -8,46 +8,48 @@ import pytest
 from rapidfuzz.distance import OSA
 
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.dictionary.candidates import search
-from textcomb_workers.spelling.dictionary.letters import CODES, LONGEST, PLAIN, spell
-from textcomb_workers.spelling.dictionary.mistakes import channel, even_channel
+from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, CODES, LONGEST, encode
+from textcomb_workers.spelling.dictionary.mistakes import errors_of, uniform_errors
+from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.neighbours import count_pairs, pair_keys
 from textcomb_workers.spelling.rules import replaced
 
 
 def plain(word):
-    return [CODES[letter] & PLAIN for letter in word]
+    return [CODES[letter] & BASE_LETTER for letter in word]
 
 
-def sounds(word, mistakes):
+def sounds(word, errors):
     padded = [0, *plain(word), 0, 0]
-    heard = [mistakes.sounds[tuple(padded[at : at + 4])] for at in range(len(word))]
+    heard = [errors.sounds[tuple(padded[at : at + 4])] for at in range(len(word))]
     return [
         int(sound) for sound, before in zip(heard, [0, *heard], strict=False) if sound and sound != before
     ]
 
 
-def cost(meant, typed, mistakes):
+def cost(meant, typed, errors):
     around_meant, around_typed = [0, *plain(meant), 0], [0, *plain(typed), 0]
 
     @cache
     def edits(i, j):
         ways = [0.0] if i == j == 0 else []
         if i:
-            ways.append(edits(i - 1, j) + mistakes.omit[tuple(around_meant[i - 1 : i + 2])])
+            ways.append(edits(i - 1, j) + errors.omit[tuple(around_meant[i - 1 : i + 2])])
         if j:
-            ways.append(edits(i, j - 1) + mistakes.add[tuple(around_typed[j - 1 : j + 2])])
+            ways.append(edits(i, j - 1) + errors.add[tuple(around_typed[j - 1 : j + 2])])
         if i and j:
-            ways.append(edits(i - 1, j - 1) + mistakes.replace[CODES[meant[i - 1]], CODES[typed[j - 1]]])
+            ways.append(edits(i - 1, j - 1) + errors.replace[CODES[meant[i - 1]], CODES[typed[j - 1]]])
         if i > 1 and j > 1 and meant[i - 2 : i] == typed[j - 2 : j][::-1]:
-            ways.append(edits(i - 2, j - 2) + mistakes.swap)
+            ways.append(edits(i - 2, j - 2) + errors.swap)
         return min(ways)
 
-    heard = sounds(meant, mistakes), sounds(typed, mistakes)
+    heard = sounds(meant, errors), sounds(typed, errors)
     first = plain(meant)[0] != plain(typed)[0] and heard[0][:1] != heard[1][:1]
     return (
-        edits(len(meant), len(typed)) + mistakes.unlike[min(OSA.distance(*heard), 2)] + first * mistakes.first
+        edits(len(meant), len(typed))
+        + errors.sound_costs[min(OSA.distance(*heard), 2)]
+        + first * errors.first
     )
 
 
@@ -72,26 +74,24 @@ def made_up(letters, seed):
 
 
 @pytest.mark.parametrize(("language", "letters"), [("en", "aeckhst"), ("es", "aábvhnñs"), ("pl", "oóuzżrłc")])
-def test_scores_are_the_channels_and_no_better_word_within_two_edits_is_missed(language, letters):
+def test_scores_are_the_error_models_and_no_better_word_within_two_edits_is_missed(language, letters):
     listed, typed, priors = made_up(letters, 0)
-    mistakes = channel(language)
-    index = build_index(spell(from_list(listed)), mistakes)
-    found, scores = search(spell(from_list(typed)), np.full(len(typed), -30), index, priors, mistakes, 3, 2.0)
+    errors = errors_of(language)
+    index = build_index(encode(from_list(listed)), errors)
+    found, scores = search(encode(from_list(typed)), np.full(len(typed), -30), index, priors, errors, 3, 2.0)
     for word, candidates, row in zip(typed, found, scores, strict=True):
         for candidate, score in zip(candidates[candidates >= 0], row, strict=False):
-            assert score == pytest.approx(
-                priors[candidate] - cost(listed[candidate], word, mistakes), abs=1e-3
-            )
+            assert score == pytest.approx(priors[candidate] - cost(listed[candidate], word, errors), abs=1e-3)
         for number, other in enumerate(listed):
             if OSA.distance(plain(other), plain(word)) <= 2 and number not in candidates:
-                assert priors[number] - cost(other, word, mistakes) <= max(row[-1], row[0] - 2) + 1e-3
+                assert priors[number] - cost(other, word, errors) <= max(row[-1], row[0] - 2) + 1e-3
 
 
 def test_even_costs_give_norvigs_choice():
     listed, typed, priors = made_up("abcde", 1)
-    mistakes = even_channel("en", 100.0)
-    index = build_index(spell(from_list(listed)), mistakes)
-    found, _ = search(spell(from_list(typed)), np.full(len(typed), -200), index, priors, mistakes, 1, 0)
+    errors = uniform_errors("en", 100.0)
+    index = build_index(encode(from_list(listed)), errors)
+    found, _ = search(encode(from_list(typed)), np.full(len(typed), -200), index, priors, errors, 1, 0)
     for word, candidate in zip(typed, found[:, 0], strict=True):
         edits, _, best = min((OSA.distance(word, other), -priors[at], at) for at, other in enumerate(listed))
         assert candidate == (best if edits <= 2 else -1)

@@ -5,19 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.numerics.jit import inline, step
-from textcomb_workers.spelling.dictionary.letters import EDGE, PLAIN
+from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, EDGE
 
 SILENT = 0
 
 
-class Channel(NamedTuple):
+class ErrorModel(NamedTuple):
     """A language's mistakes. The tables of three and four dimensions take letters without accents."""
 
     replace: np.ndarray  # float32[meant, typed]
     omit: np.ndarray  # float32[before, the letter left out, after], in the word that was meant
     add: np.ndarray  # float32[before, the extra letter, after], in the word that was typed
     sounds: np.ndarray  # uint8[before, letter, next, next but one]: the letter's sound, or SILENT
-    unlike: np.ndarray  # float32: a further cost, by the edit distance between the two words' sounds
+    sound_costs: np.ndarray  # float32: a further cost, by the edit distance between the two words' sounds
     farthest: int  # edits, for a long word that sounds right
     least_omit: float  # the cheapest omission
     least_other: float  # the cheapest edit of any other kind
@@ -27,7 +27,7 @@ class Channel(NamedTuple):
 
 @inline
 def _plain_at(letters: np.ndarray, at: int, start: int, stop: int) -> int:
-    return letters[np.uint64(at)] & PLAIN if start <= at < stop else EDGE
+    return letters[np.uint64(at)] & BASE_LETTER if start <= at < stop else EDGE
 
 
 @step
@@ -39,7 +39,7 @@ def sound_out(
     for place in range(start, stop):
         sound = table[
             _plain_at(letters, place - 1, start, stop),
-            letters[place] & PLAIN,
+            letters[place] & BASE_LETTER,
             _plain_at(letters, place + 1, start, stop),
             _plain_at(letters, place + 2, start, stop),
         ]
@@ -55,7 +55,7 @@ def letter_costs(table: np.ndarray, letters: np.ndarray, start: int, stop: int, 
     """What it costs to omit, or to have added, each letter of a word: `costs[1:]`."""
     for at in range(start, stop):
         before, after = _plain_at(letters, at - 1, start, stop), _plain_at(letters, at + 1, start, stop)
-        costs[np.uint64(at - start + 1)] = table[before, letters[np.uint64(at)] & PLAIN, after]
+        costs[np.uint64(at - start + 1)] = table[before, letters[np.uint64(at)] & BASE_LETTER, after]
 
 
 @inline
