@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.duplicates.score import Corpus, Scratch, score
+from textcomb_workers.duplicates.score import Compared, PairBuffers, score
 from textcomb_workers.numerics.edit_distance import popcount
 from textcomb_workers.numerics.jit import inline, kernel
 
@@ -13,7 +13,7 @@ from textcomb_workers.numerics.jit import inline, kernel
 _CROWDED = 16  # a key that more first members have says too little, and is passed over
 _SCORED = 8  # first members scored: those that share the most, and the rarest, keys
 
-_ROWS_A_CALL = 100_000
+_ROWS_A_CALL = 100_000  # between checks for a cancelled job
 
 
 class Buckets(NamedTuple):
@@ -55,26 +55,26 @@ def buckets_of(keys: np.ndarray, counts: np.ndarray, wanted: np.ndarray) -> Buck
 
 
 def group(
-    corpus: Corpus, buckets: Buckets, threshold: float, check: Callable[[], None]
+    texts: Compared, buckets: Buckets, threshold: float, check: Callable[[], None]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's first member (int32; -1 if it is one), and its score against it (float32)."""
-    rows = len(corpus.letters)
+    rows = len(texts.letters)
     first, scores = np.full(rows, -1, np.int32), np.zeros(rows, np.float32)
     votes, voted = np.zeros(rows, np.float32), np.empty(np.diff(buckets.indptr).max() * _CROWDED, np.int32)
-    scratch = Scratch.for_corpus(corpus)
+    buffers = PairBuffers.sized_for(texts)
     for start in range(0, rows, _ROWS_A_CALL):
         check()
         stop = min(start + _ROWS_A_CALL, rows)
-        _group(corpus, buckets, scratch, float(threshold), start, stop, votes, voted, first, scores)
+        _group(texts, buckets, buffers, float(threshold), start, stop, votes, voted, first, scores)
     rounded_below = (first >= 0) & (scores < np.float64(threshold))  # as 0.9 is in float32
     scores[rounded_below] = np.nextafter(scores[rounded_below], 1)
     return first, scores
 
 
 @inline
-def _may_match(corpus: Corpus, row: int, other: int, threshold: float) -> bool:
+def _may_match(texts: Compared, row: int, other: int, threshold: float) -> bool:
     """False if the lengths rule a match out, or the sketches differ in far more bits than a match's would."""
-    letters, sketch, other_sketch = corpus.letters, corpus.sketches[row], corpus.sketches[other]
+    letters, sketch, other_sketch = texts.letters, texts.sketches[row], texts.sketches[other]
     if min(letters[row], letters[other]) + 1e-9 < threshold * max(letters[row], letters[other]):
         return False
     # At the threshold about 90 (1 - threshold) bits differ, give or take 3.
@@ -83,7 +83,7 @@ def _may_match(corpus: Corpus, row: int, other: int, threshold: float) -> bool:
 
 @inline
 def _vote(
-    corpus: Corpus, buckets: Buckets, row: int, threshold: float, votes: np.ndarray, voted: np.ndarray
+    texts: Compared, buckets: Buckets, row: int, threshold: float, votes: np.ndarray, voted: np.ndarray
 ) -> int:
     """List in `voted` the first members that share a key with the row and may match it."""
     count = 0
@@ -92,7 +92,7 @@ def _vote(
         if size > _CROWDED:
             continue
         for other in buckets.firsts[bucket + 1 : bucket + 1 + size]:
-            if _may_match(corpus, row, other, threshold):
+            if _may_match(texts, row, other, threshold):
                 if not votes[other]:
                     voted[count], count = other, count + 1
                 votes[other] += 1 / size
@@ -101,9 +101,9 @@ def _vote(
 
 @kernel
 def _group(
-    corpus: Corpus,
+    texts: Compared,
     buckets: Buckets,
-    scratch: Scratch,
+    buffers: PairBuffers,
     threshold: float,
     start: int,
     stop: int,
@@ -113,13 +113,13 @@ def _group(
     scores: np.ndarray,
 ) -> None:
     for row in range(start, stop):
-        count, best = _vote(corpus, buckets, row, threshold, votes, voted), 0.0
+        count, best = _vote(texts, buckets, row, threshold, votes, voted), 0.0
         for rank in range(min(count, _SCORED)):
             for later in range(rank + 1, count if count > _SCORED else 0):
                 if votes[voted[later]] > votes[voted[rank]]:
                     voted[rank], voted[later] = voted[later], voted[rank]
             other = voted[rank]
-            value = score(corpus, scratch, row, other, threshold)
+            value = score(texts, buffers, row, other, threshold)
             if value > best or (value == best and other < first[row]):
                 first[row], best = other, value
         scores[row] = best

@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb_workers.duplicates.score import FLOOR_SHARE, WORD_FLOOR
-from textcomb_workers.duplicates.signs import hash_signs
+from textcomb_workers.duplicates.signs import hash_signs, is_digit
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import code_points, utf8
 
 _TYPO_KEYS = 7
-_MINIMA = 64
+_MINIMA = 64  # MinHash values of a text
 _MULTIPLIERS = np.random.default_rng(0).integers(2**32, size=_MINIMA, dtype=np.uint32) | np.uint32(1)
 _WHOLE, _LETTERS, _HEAD, _TAIL = range(4)  # the hashes of a word
 
@@ -26,7 +27,7 @@ class Keys(NamedTuple):
     counts: np.ndarray  # uint8[rows]
 
 
-def spelt(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def letters_of(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The words' code points and offsets, without apostrophes: those are punctuation."""
     return code_points(pc.replace_substring(words, "'", ""))
 
@@ -42,7 +43,7 @@ def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarra
     fingerprints, signs, sketches = np.zeros((3, rows), np.uint64)
     found = Keys(fingerprints, signs, sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8))
     hashes, minima = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
-    written = _keys(*utf8(texts), *spelt(words), ids, indptr, band, least_letters, hashes, minima, found)
+    written = _keys(*utf8(texts), *letters_of(words), ids, indptr, band, least_letters, hashes, minima, found)
     wordless = np.flatnonzero(found.letters == 0)
     visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
     found.fingerprints[wordless[~visible]] = 0
@@ -51,7 +52,7 @@ def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarra
 
 @inline
 def _mix(state: np.uint64, value: int) -> np.uint64:
-    mixed = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (np.uint64(state) + np.uint64(value) + np.uint64(1)) * GOLDEN_RATIO
     return mixed ^ mixed >> np.uint64(29)
 
 
@@ -62,7 +63,7 @@ def _hash_words(points: np.ndarray, starts: np.ndarray, hashes: np.ndarray) -> N
         whole, letters, number = np.uint64(0), np.uint64(0), False
         for point in points[starts[word] : starts[word + 1]]:
             whole, letters = _mix(whole, point), letters + _mix(_mix(0, point), 0)
-            number |= 48 <= point <= 57
+            number |= is_digit(point)
         hashes[word, _WHOLE], hashes[word, _LETTERS] = whole, letters
         hashes[word, _HEAD] = whole if number else np.uint64(points[starts[word]])
         hashes[word, _TAIL] = whole if number else np.uint64(points[starts[word + 1] - 1])
@@ -70,16 +71,16 @@ def _hash_words(points: np.ndarray, starts: np.ndarray, hashes: np.ndarray) -> N
 
 @inline
 def _edge(
-    points: np.ndarray, starts: np.ndarray, ids: np.ndarray, token: int, way: int, count: int
+    points: np.ndarray, starts: np.ndarray, ids: np.ndarray, token: int, direction: int, count: int
 ) -> np.uint64:
-    """A hash of the first `count` letters from a token on, forwards (way 1) or backwards (-1)."""
+    """A hash of the first `count` letters from a token on, forwards (direction 1) or backwards (-1)."""
     state = np.uint64(0)
     while count:
         start, stop = starts[ids[token]], starts[ids[token] + 1]
-        at, taken = start if way > 0 else stop - 1, min(count, stop - start)
+        at, taken = start if direction > 0 else stop - 1, min(count, stop - start)
         for offset in range(taken):
-            state = state * np.uint64(33) + points[np.uint64(at + way * offset)]
-        count, token = count - taken, token + way
+            state = state * np.uint64(33) + points[np.uint64(at + direction * offset)]
+        count, token = count - taken, token + direction
     return state
 
 
@@ -97,7 +98,7 @@ def _keys(
     minima: np.ndarray,
     found: Keys,
 ) -> int:
-    """Each key is blind to one way in which duplicates differ.
+    """Each key is blind to one direction in which duplicates differ.
 
     - The letters in any order: spacing, and swapped letters.
     - The first letters, and the last: one typo leaves one half alone, however the words are spaced.
@@ -111,7 +112,7 @@ def _keys(
         signs, whole = hash_signs(data, start, stop), np.uint64(0)
         if first == last:  # without words, only the same characters are the same text
             for at in range(start, stop):
-                whole = _mix(whole, data[at]) if data[at] > 32 else whole
+                whole = _mix(whole, data[at]) if data[at] > ord(" ") else whole
             found.fingerprints[row] = whole
             continue
 
@@ -125,6 +126,7 @@ def _keys(
             tails, other_tails = other_tails, _mix(tails, hashes[word, _TAIL])
         found.fingerprints[row], found.signs[row], found.letters[row] = _mix(whole, signs), signs, letters
 
+        # At most half the letters, in steps so that texts of nearly one length agree on it.
         half = 32 if letters > 64 else 16 if letters > 32 else 8 if letters > 16 else min(letters, 4)
         typo_keys = (
             anagram,
@@ -142,13 +144,12 @@ def _keys(
             minima.fill(0xFFFFFFFF)
             for token in range(first, last):
                 word = np.uint32(ids[np.uint64(token)])
-                # Long words win more often: they hold more letters, and strangers share fewer of them.
+                # Long words win more often: they hold more letters, and unrelated texts share fewer of them.
                 value = np.uint32(hashes[word, _WHOLE])
                 shift = np.uint32(min(max(starts[word + 1] - starts[word] - 3, 0), 4))
                 for lane in range(_MINIMA):
-                    minima[lane] = min(
-                        minima[lane], np.uint32(np.uint32(value * _MULTIPLIERS[lane]) >> shift)
-                    )
+                    hashed = np.uint32(value * _MULTIPLIERS[lane])
+                    minima[lane] = min(minima[lane], np.uint32(hashed >> shift))
             for lane in range(_MINIMA):
                 found.sketches[row] |= np.uint64(minima[lane] & 1) << np.uint64(lane)
             for lane in range(0, _MINIMA - band + 1, band):

@@ -8,25 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.duplicates.signs import is_digit
 from textcomb_workers.numerics import edit_distance
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, step
 
 # A word's kinds
-KNOWN, NUMBER, NEGATION, FUNCTION = 1, 2, 4, 8
+KNOWN, NUMBER, NEGATION, STOP_WORD = 1, 2, 4, 8
 
 # One word can change what a short text says, so a change is charged at least this many letters...
 WORD_FLOOR = 20
 MEANING_FLOOR = 100  # ...or this many for a number, a negation or a sign...
 FLOOR_SHARE = 0.15  # ...up to this share of the text. Lower thresholds see the plain share.
 
-_OWN_WORD_USES = 5  # a word that is used this often is the corpus's own, and no typo...
+_JARGON_USES = 5  # a word that is used this often is jargon, and no typo...
 _TYPO_RARITY = 100  # ...unless the other spelling is this many times commoner
-_PASSAGE = 4  # words
+_PASSAGE = 4  # words that one text lacks, from which they are an addition and no contradiction
 _ANCHOR = 3  # words that must agree to close a gap
 _ANCHOR_BITS = 14
+# The letters that a word needs to have a typo if it is in the dictionary, if it is not, and to have two.
+_SHORTEST_KNOWN, _SHORTEST_UNKNOWN, _TWO_TYPOS = 3, 6, 8
 
 
-class Corpus(NamedTuple):
+class Compared(NamedTuple):
     """Row r has the words `ids[indptr[r]:indptr[r + 1]]`. Word w is `points[starts[w]:starts[w + 1]]`."""
 
     ids: np.ndarray  # int32
@@ -40,32 +44,27 @@ class Corpus(NamedTuple):
     uses: np.ndarray  # int64[words], in distinct texts
 
 
-class Scratch(NamedTuple):
-    pattern: np.ndarray
+class PairBuffers(NamedTuple):
+    pattern: np.ndarray  # see `edit_distance`
     anchors: np.ndarray  # int64[2, slots]: where each text last had three words with this hash
     gaps: np.ndarray  # int32[2, words of the longest row]: each text's words in gaps
     tally: np.ndarray  # int32[words], all 0 between pairs
 
     @classmethod
-    def for_corpus(cls, corpus: Corpus) -> "Scratch":
-        gaps = np.empty((2, np.diff(corpus.indptr).max()), np.int32)
+    def sized_for(cls, texts: Compared) -> "PairBuffers":
+        gaps = np.empty((2, np.diff(texts.indptr).max()), np.int32)
         anchors = np.zeros((2, 1 << _ANCHOR_BITS), np.int64)
-        return cls(edit_distance.empty_pattern(), anchors, gaps, np.zeros(len(corpus.kinds), np.int32))
+        return cls(edit_distance.empty_pattern(), anchors, gaps, np.zeros(len(texts.kinds), np.int32))
 
 
 @inline
-def _digit(point: int) -> bool:
-    return 48 <= point <= 57
-
-
-@inline
-def _respaced(corpus: Corpus, a: int, a_stop: int, b: int, b_stop: int) -> tuple[int, int]:
+def _respaced(texts: Compared, a: int, a_stop: int, b: int, b_stop: int) -> tuple[int, int]:
     """How many words from tokens a and b on spell the same letters, as `e mail` and `email` do; or 0, 0."""
-    ids, points, starts, kinds = corpus.ids, corpus.points, corpus.starts, corpus.kinds
+    ids, points, starts, kinds = texts.ids, texts.points, texts.starts, texts.kinds
     i, j = a, b
     x, y, kinds_a, kinds_b = starts[ids[i]], starts[ids[j]], kinds[ids[i]], kinds[ids[j]]
     while points[x] == points[y]:
-        after_digit, x, y = _digit(points[x]), x + 1, y + 1
+        after_digit, x, y = is_digit(points[x]), x + 1, y + 1
         a_ends, b_ends = x == starts[ids[i] + 1], y == starts[ids[j] + 1]
         if a_ends and b_ends:
             split, joined = (kinds_a, kinds_b) if i - a > j - b else (kinds_b, kinds_a)
@@ -78,31 +77,32 @@ def _respaced(corpus: Corpus, a: int, a_stop: int, b: int, b_stop: int) -> tuple
                 break
             x, y = starts[ids[i]] if a_ends else x, starts[ids[j]] if b_ends else y
             kinds_a, kinds_b = kinds_a | kinds[ids[i]], kinds_b | kinds[ids[j]]
-            if after_digit and _digit(points[x]):  # 1.5, 15
+            if after_digit and is_digit(points[x]):  # 1.5, 15
                 break
     return 0, 0
 
 
 @inline
-def _typo_edits(corpus: Corpus, pattern: np.ndarray, word: int, other: int) -> int:
+def _typo_edits(texts: Compared, pattern: np.ndarray, word: int, other: int) -> int:
     """The edits between two words if one is a typo of the other, else 0."""
-    points, starts, kinds, uses = corpus.points, corpus.starts, corpus.kinds, corpus.uses
+    points, starts, kinds, uses = texts.points, texts.starts, texts.kinds, texts.uses
     if kinds[word] & kinds[other] & KNOWN or (kinds[word] | kinds[other]) & NUMBER:
         return 0
     if kinds[word] & KNOWN or (not kinds[other] & KNOWN and uses[word] > uses[other]):
         word, other = other, word
-    if uses[word] >= _OWN_WORD_USES and uses[word] * _TYPO_RARITY > uses[other]:
+    if uses[word] >= _JARGON_USES and uses[word] * _TYPO_RARITY > uses[other]:
         return 0
     length, other_length = starts[word + 1] - starts[word], starts[other + 1] - starts[other]
     longer, known = max(length, other_length), kinds[other] & KNOWN
-    if abs(length - other_length) > 1 or not (3 if known else 6) <= longer <= edit_distance.LONGEST_PATTERN:
+    shortest = _SHORTEST_KNOWN if known else _SHORTEST_UNKNOWN
+    if abs(length - other_length) > 1 or not shortest <= longer <= edit_distance.LONGEST_PATTERN:
         return 0
     if not known and points[starts[word + 1] - 1] != points[starts[other + 1] - 1]:  # Kowalski, Kowalska
         return 0
     edit_distance.load_pattern(pattern, points, starts[word], starts[word + 1])
-    apart = edit_distance.distance(pattern, length, points, starts[other], starts[other + 1], True)
+    edits = edit_distance.distance(pattern, length, points, starts[other], starts[other + 1], True)
     edit_distance.clear_pattern(pattern, points, starts[word], starts[word + 1])
-    return apart if apart <= (2 if known and longer >= 8 else 1) else 0
+    return edits if edits <= (2 if known and longer >= _TWO_TYPOS else 1) else 0
 
 
 @inline
@@ -110,7 +110,7 @@ def _anchor(ids: np.ndarray, at: int, stop: int) -> np.uint64:
     """A hash of the three words from a token on, or of those that are left."""
     value = np.uint64(0)
     for token in range(at, min(at + _ANCHOR, stop)):
-        value = (value + np.uint64(ids[token] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+        value = (value + np.uint64(ids[token] + 1)) * GOLDEN_RATIO
     return value
 
 
@@ -120,8 +120,8 @@ def _gap_ends(
 ) -> tuple[int, int]:
     """The nearest tokens from a and b on where the texts agree again. Linear in the gap's length."""
     shift = np.uint64(64 - _ANCHOR_BITS)
-    for reach in range(max(a_stop - a, b_stop - b) if a < a_stop and b < b_stop else 0):
-        i, j = min(a + reach, a_stop - 1), min(b + reach, b_stop - 1)
+    for ahead in range(max(a_stop - a, b_stop - b) if a < a_stop and b < b_stop else 0):
+        i, j = min(a + ahead, a_stop - 1), min(b + ahead, b_stop - 1)
         here, there = _anchor(ids, i, a_stop), _anchor(ids, j, b_stop)
         anchors[0, here >> shift], anchors[1, there >> shift] = i, j
         earlier_j, earlier_i = anchors[1, here >> shift], anchors[0, there >> shift]
@@ -133,12 +133,12 @@ def _gap_ends(
 
 
 @inline
-def _keep_gap(corpus: Corpus, start: int, stop: int, gap_words: np.ndarray, kept: int) -> int:
+def _keep_gap(texts: Compared, start: int, stop: int, gap_words: np.ndarray, kept: int) -> int:
     """Add some tokens to the `kept` words that a text has in gaps. Returns their kinds."""
     kinds = 0
     for token in range(start, stop):
-        gap_words[kept + token - start] = corpus.ids[token]
-        kinds |= corpus.kinds[corpus.ids[token]]
+        gap_words[kept + token - start] = texts.ids[token]
+        kinds |= texts.kinds[texts.ids[token]]
     return kinds
 
 
@@ -161,57 +161,53 @@ def _gap_cost(starts: np.ndarray, words_a: np.ndarray, words_b: np.ndarray, tall
 
 
 @inline
-def _row_kinds(corpus: Corpus, row: int) -> tuple[bool, bool]:
-    """Whether most of a row's words are known, and whether all of them are function words."""
-    known, shared = 0, FUNCTION
-    for token in range(corpus.indptr[row], corpus.indptr[row + 1]):
-        known += 1 if corpus.kinds[corpus.ids[token]] & KNOWN else -1
-        shared &= corpus.kinds[corpus.ids[token]]
+def _row_kinds(texts: Compared, row: int) -> tuple[bool, bool]:
+    """Whether most of a row's words are known, and whether all of them are stop words."""
+    known, shared = 0, STOP_WORD
+    for token in range(texts.indptr[row], texts.indptr[row + 1]):
+        known += 1 if texts.kinds[texts.ids[token]] & KNOWN else -1
+        shared &= texts.kinds[texts.ids[token]]
     return known >= 0, shared != 0
 
 
 @step
-def score(corpus: Corpus, scratch: Scratch, row: int, other: int, threshold: float) -> float:
-    """The score of two rows that have words. One that cannot reach the threshold may be given as 0."""
-    ids, gaps = corpus.ids, scratch.gaps
-    a, a_stop, b, b_stop = (
-        corpus.indptr[row],
-        corpus.indptr[row + 1],
-        corpus.indptr[other],
-        corpus.indptr[other + 1],
-    )
-    longer = max(corpus.letters[row], corpus.letters[other])
+def score(texts: Compared, buffers: PairBuffers, row: int, other: int, threshold: float) -> float:
+    """The score of two rows that have words. One that cannot ahead the threshold may be given as 0."""
+    ids, gaps = texts.ids, buffers.gaps
+    a, a_stop = texts.indptr[row], texts.indptr[row + 1]
+    b, b_stop = texts.indptr[other], texts.indptr[other + 1]
+    longer = max(texts.letters[row], texts.letters[other])
     allowed, cap = (1 - threshold) * longer + 1e-9, FLOOR_SHARE * longer
-    other_signs = corpus.signs[row] != corpus.signs[other]
+    signs_differ = texts.signs[row] != texts.signs[other]
     floor = typos = in_a = in_b = 0
     while a < a_stop or b < b_stop:
         if a < a_stop and b < b_stop:
             if ids[a] == ids[b]:
                 a, b = a + 1, b + 1
                 continue
-            words_a, words_b = _respaced(corpus, a, a_stop, b, b_stop)
-            slips = 0 if words_a else _typo_edits(corpus, scratch.pattern, ids[a], ids[b])
-            if words_a or slips:
-                a, b, typos = a + max(words_a, 1), b + max(words_b, 1), typos + slips
+            words_a, words_b = _respaced(texts, a, a_stop, b, b_stop)
+            edits = 0 if words_a else _typo_edits(texts, buffers.pattern, ids[a], ids[b])
+            if words_a or edits:
+                a, b, typos = a + max(words_a, 1), b + max(words_b, 1), typos + edits
                 continue
         floor = max(floor, WORD_FLOOR)
         if max(min(floor, cap), in_a, in_b) > allowed:
             return 0.0
-        a_end, b_end = _gap_ends(ids, scratch.anchors, a, a_stop, b, b_stop)
-        kinds = _keep_gap(corpus, a, a_end, gaps[0], in_a) | _keep_gap(corpus, b, b_end, gaps[1], in_b)
+        a_end, b_end = _gap_ends(ids, buffers.anchors, a, a_stop, b, b_stop)
+        kinds = _keep_gap(texts, a, a_end, gaps[0], in_a) | _keep_gap(texts, b, b_end, gaps[1], in_b)
         if (a_end == a or b_end == b) and a_end - a + b_end - b >= _PASSAGE:
-            other_signs = False  # a passage that one text lacks contradicts nothing, whatever it holds
+            signs_differ = False  # a passage that one text lacks contradicts nothing, whatever it holds
         elif kinds & (NUMBER | NEGATION):
             floor = MEANING_FLOOR
         a, b, in_a, in_b = a_end, b_end, in_a + a_end - a, in_b + b_end - b
 
-    (row_known, row_plain), (other_known, other_plain) = _row_kinds(corpus, row), _row_kinds(corpus, other)
-    if other_signs:
+    (row_known, row_stops), (other_known, other_stops) = _row_kinds(texts, row), _row_kinds(texts, other)
+    if signs_differ:
         floor = MEANING_FLOOR
     if typos and not (row_known or other_known):  # another language, where one letter may be the difference
         floor = max(floor, WORD_FLOOR)
-    lost = _gap_cost(corpus.starts, gaps[0, :in_a], gaps[1, :in_b], scratch.tally)
+    lost = _gap_cost(texts.starts, gaps[0, :in_a], gaps[1, :in_b], buffers.tally)
     cost = max(typos + lost, min(floor, cap))
-    if cost > allowed or (cost and (row_plain or other_plain)):
+    if cost > allowed or (cost and (row_stops or other_stops)):
         return 0.0
     return 1 - cost / longer

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, step
 
+_BLANK, _DOLLAR, _OPEN, _CLOSE, _STAR, _COMMA, _DASH, _DOT, _SLASH, _COLON, _SEMICOLON = b" $()*,-./:;"
+_ZERO, _NINE, _A, _F, _CARET = b"09AF^"
 _MAY_START_SIGN = np.isin(np.arange(256), [*b"$%+<=>-.,*/^:;", 0xC2, 0xC3, 0xE2, 0xF0])
 
 # The first and last of each run of currencies, raised digits, fractions, arrows, mathematics and emoji
@@ -12,21 +15,28 @@ _RANGES = tuple((ord(run[0]), ord(run[-1])) for run in _RUNS)
 
 
 @inline
+def is_digit(point: int) -> bool:
+    return _ZERO <= point <= _NINE
+
+
+@inline
 def _ascii_sign(before: int, byte: int, after: int, third: int) -> int:
-    after_digit, before_digit = 48 <= before <= 57, 48 <= after <= 57
-    if byte == 44 or byte == 46:  # a decimal mark
-        return 46 if before_digit and (after_digit or (byte == 46 and before <= 32)) else 0
-    if byte == 42 and (before <= 32 or before == 42) and (after <= 32 or after == 42) and third <= 42:
-        return 42  # a rating in stars
-    if byte == 45 and 65 <= before <= 70 and after <= 32:
-        return 45  # the grade A-
-    if byte == 42 or byte == 47 or byte == 94:  # 2*3, 1/2, 2^8
-        return byte if after_digit and before_digit else 0
-    if byte == 45:  # a minus
-        return 45 if (before_digit or after == 36) and (before <= 32 or before == 40 or before == 58) else 0
-    if byte == 58 or byte == 59:  # :) and :-(
-        mouth = third if after == 45 else after
-        return mouth if mouth == 40 or mouth == 41 else 0
+    """The sign that a byte is, given the byte before it and the two after it; else 0."""
+    if byte in (_COMMA, _DOT):  # a decimal mark
+        return _DOT if is_digit(after) and (is_digit(before) or (byte == _DOT and before <= _BLANK)) else 0
+    alone = (before <= _BLANK or before == _STAR) and (after <= _BLANK or after == _STAR)
+    if byte == _STAR and alone and third <= _STAR:  # a rating in stars
+        return byte
+    if byte == _DASH and _A <= before <= _F and after <= _BLANK:  # the grade A-
+        return byte
+    if byte in (_STAR, _SLASH, _CARET):  # 2*3, 1/2, 2^8
+        return byte if is_digit(before) and is_digit(after) else 0
+    if byte == _DASH:  # a minus
+        opens = before <= _BLANK or before in (_OPEN, _COLON)
+        return byte if opens and (is_digit(after) or after == _DOLLAR) else 0
+    if byte in (_COLON, _SEMICOLON):  # :) and :-(
+        mouth = third if after == _DASH else after
+        return mouth if mouth in (_OPEN, _CLOSE) else 0
     return byte
 
 
@@ -49,12 +59,13 @@ def hash_signs(data: np.ndarray, start: int, stop: int) -> np.uint64:
     for at in range(start, stop):
         byte = data[np.uint64(at)]
         if _MAY_START_SIGN[byte]:
-            second, third = data[at + 1] if at + 1 < stop else 32, data[at + 2] if at + 2 < stop else 32
+            second = data[at + 1] if at + 1 < stop else _BLANK
+            third = data[at + 2] if at + 2 < stop else _BLANK
             if byte < 0x80:
-                sign = _ascii_sign(data[at - 1] if at > start else 32, byte, second, third)
+                sign = _ascii_sign(data[at - 1] if at > start else _BLANK, byte, second, third)
             else:
                 sign = _wide_sign(byte, second, third, data[min(at + 3, stop - 1)])
             if sign:
-                state = (state + np.uint64(sign)) * np.uint64(0x9E3779B97F4A7C15)
+                state = (state + np.uint64(sign)) * GOLDEN_RATIO
                 state ^= state >> np.uint64(29)
     return state

@@ -9,14 +9,13 @@ import pyarrow.compute as pc
 
 from textcomb_workers.duplicates.data import DUPLICATES, Duplicates
 from textcomb_workers.duplicates.groups import buckets_of, first_copies, group
-from textcomb_workers.duplicates.keys import Keys, keys_of, spelt
-from textcomb_workers.duplicates.score import FUNCTION, KNOWN, NEGATION, NUMBER, Corpus
+from textcomb_workers.duplicates.keys import Keys, keys_of, letters_of
+from textcomb_workers.duplicates.score import KNOWN, NEGATION, NUMBER, STOP_WORD, Compared
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
 from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words
-from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling.dictionary.lexicon import is_word
 from textcomb_workers.text.data import (
@@ -29,7 +28,7 @@ from textcomb_workers.text.data import (
     ShardWords,
 )
 from textcomb_workers.text.rows import shard_texts
-from textcomb_workers.text.stages import merged_words
+from textcomb_workers.text.stages import as_blobs, merged_words
 from textcomb_workers.text.tokens import tokenise
 
 KEYS = Key("duplicate_keys", Keys)
@@ -38,9 +37,7 @@ KEYS = Key("duplicate_keys", Keys)
 def _tokens(unit: Unit, shard: int) -> tuple[ShardWords, ShardTokens]:
     if unit.settings.tokeniser == "words":
         return unit.load(SHARD_WORDS[shard]), unit.load(TOKENS[shard])
-    tokens = tokenise(shard_texts(unit, shard))  # the recipes' tokens have no numbers
-    counts = tally(tokens.ids, len(tokens.words))
-    return ShardWords(tokens.words, counts), ShardTokens(tokens.ids, tokens.flags, tokens.indptr)
+    return as_blobs(tokenise(shard_texts(unit, shard)))  # the recipes' tokens have no numbers
 
 
 def _vocabulary(unit: Unit, shards: list[ShardWords]) -> tuple[pa.Array, list[np.ndarray]]:
@@ -61,8 +58,8 @@ def find_duplicates(unit: Unit) -> None:
     buckets = buckets_of(keys.keys, keys.counts, distinct)
     first, score = np.full(len(original), -1, np.int32), np.zeros(len(original), np.float32)
     if len(buckets.of_row):
-        corpus = _corpus(unit, keys, np.diff(buckets.indptr) > 0, ~distinct)
-        first, score = group(corpus, buckets, unit.settings.threshold, unit.check)
+        texts = _compared(unit, keys, np.diff(buckets.indptr) > 0, ~distinct)
+        first, score = group(texts, buckets, unit.settings.threshold, unit.check)
     # A copy goes where its original went, or else to its original.
     first, score = first[original], score[original]
     alone = ~distinct & (first < 0)
@@ -70,7 +67,7 @@ def find_duplicates(unit: Unit) -> None:
     unit.save(DUPLICATES, Duplicates(first, score))
 
 
-def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Corpus:
+def _compared(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Compared:
     """The tokens of the rows that will be compared, and what the rule must know of their words."""
     shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
     words, word_ids = _vocabulary(unit, [own for own, _ in shards])
@@ -81,9 +78,8 @@ def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) ->
     def gather(shard: int) -> np.ndarray:
         """Fill in a shard's part of `ids`, and count its words outside copies."""
         (own, tokens), (start, stop) = shards[shard], unit.job.shard_starts[shard : shard + 2]
-        kept, copied = (
-            tokens.ids[np.repeat(rows[start:stop], lengths[start:stop])] for rows in (compared, copies)
-        )
+        kept = tokens.ids[np.repeat(compared[start:stop], lengths[start:stop])]
+        copied = tokens.ids[np.repeat(copies[start:stop], lengths[start:stop])]
         part = ids[indptr[start] : indptr[stop]] = word_ids[shard][kept]
         is_used[part] = True
         return own.counts - np.bincount(copied, minlength=len(own.counts))
@@ -92,7 +88,7 @@ def _corpus(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) ->
     uses = np.bincount(np.concatenate(word_ids), counts).astype(np.int64)
     kinds = np.zeros(len(words), np.uint8)
     kinds[is_used] = _kinds(words.filter(is_used), detect(words, uses))
-    return Corpus(ids, indptr, keys.letters, keys.signs, keys.sketches, *spelt(words), kinds, uses)
+    return Compared(ids, indptr, keys.letters, keys.signs, keys.sketches, *letters_of(words), kinds, uses)
 
 
 def _kinds(words: pa.Array, language: str) -> np.ndarray:
@@ -100,7 +96,7 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     for kind, holds in (
         (KNOWN | NUMBER, pc.match_substring_regex(words, r"\pN|[+#]|^[ivx]{2,}$")),
         (KNOWN | NEGATION, is_negation(words)),
-        (FUNCTION, pc.is_in(words, from_list(stop_words(language)))),
+        (STOP_WORD, pc.is_in(words, from_list(stop_words(language)))),
     ):
         kinds[holds.to_numpy(zero_copy_only=False)] |= kind
     return kinds
@@ -109,11 +105,5 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
 _TOKENS = (INPUT, TOKENS, SHARD_WORDS)
 STAGES = (
     Stage("hash texts", "duplicates", hash_shard, per_shard, reads=_TOKENS),
-    Stage(
-        "duplicates",
-        "duplicates",
-        find_duplicates,
-        single,
-        reads=(*_TOKENS, VOCABULARY, WORD_IDS, KEYS),
-    ),
+    Stage("duplicates", "duplicates", find_duplicates, single, reads=(*_TOKENS, VOCABULARY, WORD_IDS, KEYS)),
 )

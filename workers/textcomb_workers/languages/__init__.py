@@ -1,1 +1,1 @@
-"""What textcomb knows of each language: stop words, stems and spelling."""
+"""What textcomb knows of each language: word frequencies, stop words, negations and stems."""

@@ -19,12 +19,18 @@ from textcomb_workers.text.data import (
 )
 from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.text.tokens import Tokens
+
+
+def as_blobs(tokens: Tokens) -> tuple[ShardWords, ShardTokens]:
+    counts = tally(tokens.ids, len(tokens.words))
+    return ShardWords(tokens.words, counts), ShardTokens(tokens.ids, tokens.flags, tokens.indptr)
 
 
 def count(unit: Unit) -> None:
-    tokens = tokens_of(shard_texts(unit, unit.index), unit.settings)
-    unit.save(TOKENS[unit.index], ShardTokens(tokens.ids, tokens.flags, tokens.indptr))
-    unit.save(SHARD_WORDS[unit.index], ShardWords(tokens.words, tally(tokens.ids, len(tokens.words))))
+    words, tokens = as_blobs(tokens_of(shard_texts(unit, unit.index), unit.settings))
+    unit.save(SHARD_WORDS[unit.index], words)
+    unit.save(TOKENS[unit.index], tokens)
 
 
 def merged_words(shards: list[ShardWords]) -> tuple[pa.Array, list[np.ndarray]]:

@@ -9,18 +9,7 @@ import pyarrow.compute as pc
 
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import utf8
-from textcomb_workers.text.characters import (
-    APOSTROPHE,
-    DIGIT,
-    LOWER,
-    MARK,
-    SPACE,
-    STOP,
-    SYMBOL,
-    UNSPACED,
-    UPPER,
-    classes_for,
-)
+from textcomb_workers.text import characters as char
 from textcomb_workers.text.forms import list_forms, past_small_letters
 
 # A token's flags
@@ -61,7 +50,7 @@ def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
     lengths = np.empty(most, np.int32)
     starts, flags = np.empty(most, np.int64), np.empty(most, np.uint8)
     indptr = np.zeros(len(texts) + 1, np.int64)
-    classes = classes_for(data[offsets[0] : offsets[-1]], letters_only)
+    classes = char.classes_for(data[offsets[0] : offsets[-1]], letters_only)
     _scan(data, offsets, classes, starts, lengths, flags, indptr)
     count = int(indptr[-1])
     starts, lengths = starts[:count], lengths[:count]
@@ -98,7 +87,7 @@ def normalise(words: pa.Array) -> pa.Array:
 def _class_at(data: np.ndarray, at: int, stop: int, classes: np.ndarray) -> tuple[int, int]:
     """The class of the character at a byte, and its length in bytes. The end of the text is a space."""
     if at >= stop:
-        return SPACE, 1
+        return char.SPACE, 1
     lead = data[np.uint64(at)]
     if lead < 0x80:
         return classes[lead], 1
@@ -112,8 +101,8 @@ def _class_at(data: np.ndarray, at: int, stop: int, classes: np.ndarray) -> tupl
 @inline
 def _grapheme_end(data: np.ndarray, at: int, stop: int, classes: np.ndarray) -> int:
     """Where the character at a byte ends, with its marks."""
-    kind, length = MARK, _class_at(data, at, stop, classes)[1]
-    while kind == MARK:
+    kind, length = char.MARK, _class_at(data, at, stop, classes)[1]
+    while kind == char.MARK:
         at += length
         kind, length = _class_at(data, at, stop, classes)
     return at
@@ -126,36 +115,36 @@ def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> t
     while True:
         at = min(past_small_letters(data, at), stop)  # nearly all of the work
         kind, length = _class_at(data, at, stop, classes)
-        if kind == UPPER:
+        if kind == char.UPPER:
             flags |= CAPITAL if at == start else INNER_CAPITAL
-        elif kind == DIGIT:
+        elif kind == char.DIGIT:
             flags |= CODE
-        elif kind == APOSTROPHE:
-            if _class_at(data, at + length, stop, classes)[0] > UPPER:
+        elif kind == char.APOSTROPHE:
+            if _class_at(data, at + length, stop, classes)[0] > char.UPPER:
                 return at, flags
-        elif kind == SYMBOL:
+        elif kind == char.SYMBOL:
             sharp = data[at] == _HASH and at == start + 1 and not flags & CODE
             pluses = data[at] == _PLUS and at + 1 < stop and data[at + 1] == _PLUS
             end = at + (1 if sharp else 2 if pluses else 0)
-            return (end if _class_at(data, end, stop, classes)[0] > UPPER else at), flags | CODE
-        elif kind != LOWER and kind != MARK:
+            return (end if _class_at(data, end, stop, classes)[0] > char.UPPER else at), flags | CODE
+        elif kind != char.LOWER and kind != char.MARK:
             return at, flags
         at += length
 
 
 @inline
-def _code_signs(
+def _code_flags(
     data: np.ndarray, at: int, stop: int, classes: np.ndarray, chunk_start: int, leading: bool
 ) -> int:
     """The flags that the punctuation mark at a byte gives its chunk. `leading`: no word has come yet."""
     kind, length = _class_at(data, at, stop, classes)
-    byte, before_word = data[at], _class_at(data, at + length, stop, classes)[0] <= DIGIT
+    byte, before_word = data[at], _class_at(data, at + length, stop, classes)[0] <= char.DIGIT
     scheme = byte == _COLON and at + 2 < stop and data[at + 1] == data[at + 2] == _SLASH
     www = byte == _DOT and at == chunk_start + 3 and data[at - 1] == data[at - 2] == data[at - 3] == _W
     if scheme or www:
         return CODE | LINK
     dotted = byte in (_DOT, _COLON) and (at == chunk_start or data[at - 1] != _DOT)  # not wait...what
-    return CODE if kind == SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
+    return CODE if kind == char.SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
 
 
 @kernel
@@ -177,14 +166,14 @@ def _scan(
     for text in range(len(offsets) - 1):
         at, stop = offsets[text], offsets[text + 1]
         chunk_start, chunk_token, chunk_flags = at, count, 0
-        pending, backticks, paired_to = SENTENCE_START, 0, 0
+        pending, backticks, pair_end = SENTENCE_START, 0, 0
         while at <= stop:
             kind, length = _class_at(data, at, stop, classes)
             end, own = at, 0
-            if kind <= DIGIT:
+            if kind <= char.DIGIT:
                 end, own = _word_end(data, at, stop, classes)
                 length = end - at
-            elif kind == SPACE:
+            elif kind == char.SPACE:
                 if chunk_flags:
                     for token in range(chunk_token, count):
                         flags[token] |= chunk_flags
@@ -192,12 +181,12 @@ def _scan(
                 if at < stop and data[at] == _NEWLINE:
                     pending |= SENTENCE_START
                     backticks = backticks if backticks >= 3 else 0  # only a fence spans lines
-            elif kind == UNSPACED:
+            elif kind == char.UNSPACED:
                 second = _grapheme_end(data, at, stop, classes)
                 length = second - at
-                if _class_at(data, second, stop, classes)[0] == UNSPACED:
-                    end = paired_to = _grapheme_end(data, second, stop, classes)
-                elif second != paired_to:
+                if _class_at(data, second, stop, classes)[0] == char.UNSPACED:
+                    end = pair_end = _grapheme_end(data, second, stop, classes)
+                elif second != pair_end:
                     end = second
             else:
                 pending &= ~AFTER_SPACE
@@ -205,19 +194,15 @@ def _scan(
                     while at + length < stop and data[at + length] == _BACKTICK:
                         length += 1
                     backticks = 0 if backticks else length
-                signs = _code_signs(data, at, stop, classes, chunk_start, count == chunk_token)
-                chunk_flags |= signs
-                if kind == STOP and not signs:
+                code = _code_flags(data, at, stop, classes, chunk_start, count == chunk_token)
+                chunk_flags |= code
+                if kind == char.STOP and not code:
                     pending |= SENTENCE_START
             if end > at:
                 starts[count], lengths[count] = at, end - at
                 flags[count] = own | pending | (CODE if backticks else 0)
                 count, pending = count + 1, AFTER_SPACE
-                if kind <= DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
-                    chunk_start, chunk_token, length = (
-                        end + 1,
-                        count,
-                        length + 1,
-                    )  # saves a round for the space
+                if kind <= char.DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
+                    chunk_start, chunk_token, length = end + 1, count, length + 1  # skip the space too
             at += length
         indptr[text + 1] = count

@@ -20,7 +20,7 @@ from textcomb_workers.numerics.strings import code_points
 MOST_MATCHES = 10_000_000  # in one call; a few thousand for each term mean that P tells nothing apart
 
 _BLOCK = 16_384  # terms whose bitmaps stay in the L2 cache while all the queries pass
-_CLASSES = 32  # of letters
+_CLASSES = 32  # letters share a bitmap when their code points are equal modulo this
 _ONE = np.uint64(1)
 
 
@@ -81,11 +81,11 @@ def _pairs(queries: pa.Array, terms: pa.Array, similarity: float, own_start: int
             most = most_edits(max(length, term_length), similarity)
             if abs(length - term_length) > most:
                 continue
-            met = _BLOCK if own_start is None else own_start + first_query - first
+            earlier = _BLOCK if own_start is None else own_start + first_query - first
             words = -(-len(points) // term_length // 64)
             near = np.zeros((length, _CLASSES, words), np.uint64)
             within = np.empty((most + 1, words), np.uint64)
-            added = _join(query_points, points, term_length, met, pattern, near, within, found[count:])
+            added = _join(query_points, points, term_length, earlier, pattern, near, within, found[count:])
             if added < 0:
                 raise InputError(
                     f"At --fuzzy {similarity}, over {MOST_MATCHES:,} pairs of words count as the same word. "
@@ -111,13 +111,13 @@ def _join(
     queries: np.ndarray,
     points: np.ndarray,
     term_length: int,
-    met: int,
+    earlier: int,
     pattern: np.ndarray,
     near: np.ndarray,
     within: np.ndarray,
     found: np.ndarray,
 ) -> int:
-    """Join queries of one length to terms of one length. Query q meets the first `met + q` terms.
+    """Join queries of one length to terms of one length. Query q meets the first `earlier + q` terms.
 
     `within[m]` has a bit for each term that has missed at most m of the query's letters so far.
     Returns the number of pairs written to `found`, or -1 if they do not fit.
@@ -128,7 +128,7 @@ def _join(
     misses = most - max(longer_by, 0)  # the insertions that make up the length spoil no letter
     _map_letters(points, term_length, min(longer_by, 0) - spare, max(longer_by, 0) + spare, near)
     for query in range(len(queries) // length):
-        terms, start = min(met + query, len(points) // term_length), query * length
+        terms, start = min(earlier + query, len(points) // term_length), query * length
         words = (terms + 63) >> 6
         for level in range(misses + 1):
             for word in range(words):
@@ -150,10 +150,9 @@ def _join(
                 term = word * 64 + edit_distance.popcount((bits - _ONE) & ~bits)
                 bits &= bits - _ONE
                 at = term * term_length
-                if (
-                    term < terms
-                    and edit_distance.distance(pattern, length, points, at, at + term_length, False) <= most
-                ):
+                if term >= terms:
+                    break
+                if edit_distance.distance(pattern, length, points, at, at + term_length, False) <= most:
                     if count == len(found):
                         return -1
                     found[count, 0], found[count, 1], count = query, term, count + 1

@@ -41,7 +41,7 @@ def join(unit: Unit) -> None:
 
 
 def load_matches(unit: Unit) -> sparse.csr_array:
-    """Terms x terms, in the order of `all_terms`: 1 where two match. Symmetric, with the diagonal."""
+    """Terms x terms, in the order of `ALL_TERMS`: 1 where two match. Symmetric, with the diagonal."""
     terms = len(unit.load(BY_LENGTH).order)
     parts = unit.load_all(MATCHES, -(-terms // UNIT_TERMS))
     return symmetric(np.hstack([np.empty((2, 0), np.int32), *parts]), terms)

@@ -24,9 +24,9 @@ def weigh_new(texts: pa.Array, model: Reader, settings: Settings) -> sparse.csr_
     The job's terms keep their columns. Others follow, weighed as its rarest are: they match nothing, but
     they make a text longer, so that a text on another subject scores low.
     """
-    stored, tokens = model.load(TERMS), tokens_of(texts, settings)
-    words, ids, indptr = correct_new(tokens, model.load(SPELLING), settings)
-    terms, links = terms_of(words, settings, model.load(SPELLING).language)
+    stored, spelling = model.load(TERMS), model.load(SPELLING)
+    words, ids, indptr = correct_new(tokens_of(texts, settings), spelling, settings)
+    terms, links = terms_of(words, settings, spelling.language)
     counts = count_terms(ids, indptr, links)
     lengths = counts.sum(axis=1)
 

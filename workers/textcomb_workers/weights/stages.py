@@ -54,10 +54,8 @@ def weigh_counts(unit: Unit) -> None:
     df = tally(counts.indices, counts.shape[1])
     used = np.flatnonzero(df)
     renumbered = (np.cumsum(df > 0) - 1).astype(np.int32)[counts.indices]
-    counts, df = (
-        sparse.csr_array((counts.data, renumbered, counts.indptr), (len(lengths), len(used))),
-        df[used],
-    )
+    counts = sparse.csr_array((counts.data, renumbered, counts.indptr), (len(lengths), len(used)))
+    df = df[used]
     if settings.fuzzy:
         counts = (counts @ fuzzy_stages.load_matches(unit)[used][:, used]).tocsc().tocsr()
         df = tally(counts.indices, len(used))
@@ -84,6 +82,7 @@ def _commonest_words(
         uses[part.words] += part.word_counts
     linked = np.flatnonzero(np.diff(links.indptr))
     best = np.zeros(links.shape[1], np.int64)
+    # One number holds a word's uses and then its place from the end, so the greatest is the winner.
     np.maximum.at(best, links.indices, uses[linked] * len(words) + (len(words) - 1 - linked))
     return words.take(len(words) - 1 - best[used] % len(words))
 
@@ -97,16 +96,11 @@ def _no_terms_message(any_words: bool) -> str:
     )
 
 
+_WEIGHING = (SPELLING, RANGES, COUNTS, ALL_TERMS, WORD_TERMS, *fuzzy_stages.READS)
 STAGES = (
     Stage("terms", "correct", choose_terms, single, reads=(SPELLING,)),
     Stage("correct", "correct", correct_and_count, planned, reads=(*CORRECTING, WORD_TERMS)),
     RECORD,
     *fuzzy_stages.STAGES,
-    Stage(
-        "weigh",
-        "weigh",
-        weigh_counts,
-        single,
-        (SPELLING, RANGES, COUNTS, ALL_TERMS, WORD_TERMS, *fuzzy_stages.READS),
-    ),
+    Stage("weigh", "weigh", weigh_counts, single, reads=_WEIGHING),
 )

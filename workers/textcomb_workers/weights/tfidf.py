@@ -12,11 +12,8 @@ def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_arra
     most = len(ids) if per_word.max(initial=0) <= 1 else int(per_word[ids].sum())
     terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)
     ends, slots = np.zeros(len(indptr), np.int64), np.full(word_terms.shape[1], -1, np.int64)
-    term_starts, term_ids = (
-        word_terms.indptr.astype(np.int32),
-        np.append(word_terms.indices, 0).astype(np.int32),
-    )
-    _count(ids, indptr, term_starts, term_ids, slots, terms, counts, ends)
+    term_ids = np.append(word_terms.indices, 0).astype(np.int32)  # a word without terms reads one too
+    _count(ids, indptr, word_terms.indptr.astype(np.int32), term_ids, slots, terms, counts, ends)
     shape = len(indptr) - 1, word_terms.shape[1]
     matrix = sparse.csr_array((counts[: ends[-1]], terms[: ends[-1]], ends.astype(np.int32)), shape)
     return matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
