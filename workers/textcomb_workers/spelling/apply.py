@@ -57,8 +57,8 @@ def correct_new(
         votes[new] = doubts.votes
         doubted = new[doubts.doubted & (places[new] >= len(stored.fix))]  # the user's words have rules
         if len(doubted):
-            word, fixes, max_level = _judge_new(tokens.words.take(doubted), spelling, corrector)
-            rules = rules.adding(doubted[word], fixes, max_level)
+            word, fixes, level = _judge_new(tokens.words.take(doubted), spelling, corrector)
+            rules = rules.adding(doubted[word], fixes, level)
     if not rules.max_level.any():
         return tokens.words, tokens.ids, tokens.indptr
 

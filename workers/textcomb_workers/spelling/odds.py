@@ -29,7 +29,7 @@ GAIN, RECURRING, OVER_EXPECTED, NAME_SHARE = 0.4, 1.55, 0.5, 3.6
 MOST_FIT, MOST_DERIVED_FIT, RARE_BESIDE_CANDIDATE = 1.2, 0.6, 0.15
 EXPECTED_FIT, EXPECTED_FIT_SLOPE = 0.5, 0.17
 BASE_REPEATS, TYPO_RATE_OFFSET, TYPO_RATES = 0.7, 0.5, (0.01, 0.2)  # how often a typo is expected
-WELL_KNOWN_REPEATS = 10  # of a typo like `recieved` count as one, where the corpus lacks its correction
+WELL_KNOWN_REPEATS = 10  # of a typo like `recieved` tokens as one, where the corpus lacks its correction
 
 
 def columns(table: pa.Table, names: str) -> list[np.ndarray]:
@@ -72,7 +72,7 @@ class Evidence(NamedTuple):
     """What a corpus shows of each word."""
 
     gain: np.ndarray  # what the neighbours add to its candidates' score, on average
-    count: np.ndarray
+    tokens: np.ndarray
     contexts: np.ndarray  # distinct pairs of neighbours
     uses: np.ndarray  # of its best candidate
     names: np.ndarray  # its tokens that are names, code or foreign
@@ -84,16 +84,19 @@ def from_corpus(best: pa.Table, evidence: Evidence) -> np.ndarray:
     A typo may recur if it is easily made, and its correction is common and fits each time. Jargon has other
     neighbours than its candidate. `pretrained` fits wherever `pre trained` does, so that proves little.
     """
-    (kind, cost, derived), (gain, count, contexts, uses, names) = columns(best, "kind cost derived"), evidence
+    (kind, cost, derived), (gain, tokens, contexts, uses, names) = (
+        columns(best, "kind cost derived"),
+        evidence,
+    )
     easy = cost < np.where(derived, DOUBLING_COST, ANY_LETTER_COST)
-    rare = (cost < ANY_LETTER_COST) & (count < RARE_BESIDE_CANDIDATE * uses)
+    rare = (cost < ANY_LETTER_COST) & (tokens < RARE_BESIDE_CANDIDATE * uses)
     fit = np.clip(gain, -1, np.where(easy, MOST_FIT, MOST_DERIVED_FIT * rare))
     # The commoner a word, the less it gains where it belongs, and the more it loses where it does not.
     expected_fit = EXPECTED_FIT - EXPECTED_FIT_SLOPE * np.clip(np.log10(uses + 1) - 1, 0, 3)
     well_known = np.clip(2 * _listed_typo(best) + 1, 0, 1) * (kind == EDIT) * ~derived
-    repeats = np.maximum(count / WELL_KNOWN_REPEATS**well_known, np.minimum(count, 1 + uses))
+    repeats = np.maximum(tokens / WELL_KNOWN_REPEATS**well_known, np.minimum(tokens, 1 + uses))
     recurring = RECURRING * (fit * np.log10(contexts) - expected_fit * np.log10(repeats))
     expected = BASE_REPEATS + uses * np.clip(10.0 ** (TYPO_RATE_OFFSET - cost), *TYPO_RATES)
     too_often = OVER_EXPECTED * np.log10(1 + (repeats - 1) / expected)
     too_often += np.log10(1 + np.maximum(repeats - 2, 0) / (uses + 2))
-    return (GAIN * gain + recurring - too_often - NAME_SHARE * names / count) * (kind < ACCENT)
+    return (GAIN * gain + recurring - too_often - NAME_SHARE * names / tokens) * (kind < ACCENT)
