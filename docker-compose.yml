@@ -1,4 +1,4 @@
-# Redis, workers and Flower on one machine. docs/cluster.md explains it.
+# Redis, workers and Flower on one machine. docs/workers.md explains it.
 #
 #   printf 'REDIS_PASSWORD=%s\nFLOWER_PASSWORD=%s\n' $(openssl rand -hex 16) $(openssl rand -hex 16) > .env
 #   docker compose up --build --detach --scale worker=4

@@ -1,6 +1,6 @@
 """What a cluster costs, and how it would scale: `python -m benchmarks.cluster`, on a quiet machine.
 
-It starts its own Redis and workers, and rewrites the figures in docs/cluster.md.
+It starts its own Redis and workers, and rewrites the figures in docs/workers.md.
 `--share 0.1` tries it on a tenth of each corpus, and only prints.
 """
 
@@ -23,7 +23,7 @@ from benchmarks.projection import Measured, projection
 from benchmarks.timing import corpus_path
 from tests.cluster.faults import tables
 from tests.servers import TEXTCOMB, RedisServer, Worker
-from textcomb.execution import detached
+from textcomb import detached
 
 
 @dataclass
@@ -139,7 +139,7 @@ def main() -> None:
     text = "\n\n".join([machine, *sections]) + "\n"
     print(text)
     if options.share == 1:
-        write_section("cluster.md", "scaling", text)
+        write_section("workers.md", "scaling", text)
 
 
 if __name__ == "__main__":

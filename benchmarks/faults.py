@@ -1,7 +1,7 @@
 """The long form of the fault test: `python -m benchmarks.faults [--faults N] [--seed S]`.
 
 Each seeded random fault strikes a job of its own, on workers and a Redis that live through the whole series.
-A series of 100 or more rewrites the table in docs/cluster.md.
+A series of 100 or more rewrites the table in docs/workers.md.
 """
 
 import argparse
@@ -44,7 +44,7 @@ def main() -> None:
     text = _report(jobs, options.faults, options.seed)
     print(text)
     if options.faults >= 100:
-        write_section("cluster.md", "faults", text)
+        write_section("workers.md", "faults", text)
 
 
 def _report(jobs: dict[str, list[Status]], faults: int, seed: int) -> str:

@@ -152,16 +152,16 @@ class Worker(Process):
 
     def ready(self):
         """Wait until the ledger knows this worker."""
-        with closing(Broker(self.url, patience=60)) as broker:
+        with closing(Broker(self.url, outage_seconds=60)) as broker:
 
-            def enrolled():
+            def registered():
                 self.check_alive()
                 return any(
                     re.match(rf"{self.name}(-{self.process.pid})?@", worker.name)
                     for worker in Ledger(broker).workers()[0]
                 )
 
-            wait_for(enrolled, START_SECONDS, 0.05)
+            wait_for(registered, START_SECONDS, 0.05)
         return self
 
     def children(self):

@@ -1,4 +1,4 @@
-# kubectl apply -k deploy/kubernetes, once the secret `textcomb` exists. docs/cluster.md has the steps.
+# kubectl apply -k deploy/kubernetes, once the secret `textcomb` exists. docs/workers.md has the steps.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: textcomb

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from textcomb.execution.progress import Listener, ignore
+from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS
 from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.cluster.ledger import KEEP_DAYS, Action, Ledger
+from textcomb_workers.cluster.ledger import Action, Ledger
 from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_status
 from textcomb_workers.errors import InputError
 
@@ -79,11 +80,11 @@ def submit(
 ) -> JobHandle:
     """Upload a job and return at once. The inputs and options are those of `run`.
 
-    `broker` defaults to TEXTCOMB_BROKER. Redis keeps the job for `keep_days` (7) after it ends.
+    `broker` defaults to TEXTCOMB_BROKER. Redis keeps the job for `keep_days` after it ends.
     """
     from textcomb.execution.choice import check_cores
+    from textcomb.execution.cluster.admission import is_durable
     from textcomb.execution.cluster.collect import connect
-    from textcomb.execution.cluster.room import is_durable
     from textcomb.execution.cluster.upload import upload
     from textcomb.execution.options import prepare
 
@@ -112,7 +113,7 @@ def jobs(broker: str | None = None) -> list[Status]:
 
 
 def _url(broker: str | None) -> str | None:
-    return broker or os.environ.get("TEXTCOMB_BROKER")
+    return broker or os.environ.get(BROKER_VARIABLE)
 
 
 @contextmanager

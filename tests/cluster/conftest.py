@@ -22,7 +22,7 @@ class ToyCluster:
         self.redis = stack.enter_context(RedisServer(folder, *options, durable=durable))
         self.broker = stack.enter_context(closing(connect(self.redis.url)))
         self.ledger = Ledger(self.broker)
-        self.diaries = {}
+        self.attempt_logs = {}
 
     def worker(self, name, concurrency=1, command=TOY_WORKER):
         command = [*command, "--hostname", f"{name}@%h", "--concurrency", concurrency]
@@ -30,17 +30,17 @@ class ToyCluster:
         return self.stack.enter_context(worker).ready()
 
     def submit(self, rows, **options):
-        diary = self.folder / f"diary-{len(self.diaries)}"
-        diary.mkdir(exist_ok=True)
-        job = upload(self.ledger, toy.request(rows, diary), **options)
-        self.diaries[job] = diary
+        attempt_log = self.folder / f"attempt_log-{len(self.attempt_logs)}"
+        attempt_log.mkdir(exist_ok=True)
+        job = upload(self.ledger, toy.request(rows, attempt_log), **options)
+        self.attempt_logs[job] = attempt_log
         return job
 
     def attempts(self, job, row):
-        return toy.attempts(self.diaries[job], row)
+        return toy.attempts(self.attempt_logs[job], row)
 
-    def cure(self, job):
-        (self.diaries[job] / "cured").touch()
+    def fix(self, job):
+        (self.attempt_logs[job] / "fixed").touch()
 
     def status(self, job):
         return read_status(self.ledger, job)
@@ -67,9 +67,9 @@ def cluster(make_cluster):
 
 
 @pytest.fixture(scope="module")
-def staffed(tmp_path_factory):
+def served(tmp_path_factory):
     """With one worker of two slots, for tests that leave it unharmed."""
     with ExitStack() as stack:
-        cluster = ToyCluster(tmp_path_factory.mktemp("staffed"), stack)
-        cluster.staff = cluster.worker("staff", 2)
+        cluster = ToyCluster(tmp_path_factory.mktemp("served"), stack)
+        cluster.only_worker = cluster.worker("only", 2)
         yield cluster

@@ -14,11 +14,9 @@ import redis
 
 import textcomb
 from tests.servers import ROOT, TEXTCOMB, Process, RedisServer, Worker, wait_for
-from textcomb.execution import detached
-from textcomb_workers.cluster.broker import job_key
-from textcomb_workers.cluster.ledger import QUEUE
+from textcomb import detached
+from textcomb_workers.cluster.keys import JOBS, QUEUE, job_key
 
-QUEUE_KEY = f"textcomb:{QUEUE}"
 CORES = 6  # more ranges than slots, so that units wait their turn
 
 
@@ -143,14 +141,14 @@ def frozen_worker(rig):
 def triple_delivery(rig):
     """Watches Redis's commands, and adds two copies of every message that enters the queue."""
     copies, ended = [], threading.Event()
-    push = f'"LPUSH" "{QUEUE_KEY}" "'.encode()
+    push = f'"LPUSH" "{QUEUE}" "'.encode()
 
     def copy(watched):
         while not ended.is_set():
             line = watched.read_response() if watched.can_read(0.05) else b""
             if push in line:
                 copies.append(codecs.escape_decode(line.partition(push)[2][:-1])[0])
-                rig.redis.client.rpush(QUEUE_KEY, copies[-1], copies[-1])
+                rig.redis.client.rpush(QUEUE, copies[-1], copies[-1])
 
     with redis.Redis.from_url(rig.redis.url, protocol=2) as client, client.monitor() as monitor:
         copier = threading.Thread(target=copy, args=[monitor.connection])
@@ -169,11 +167,11 @@ def deleted_queue(rig):
     job = rig.midway()
 
     def take():
-        _, message = rig.redis.client.brpop(QUEUE_KEY, 1) or (None, b"")
+        _, message = rig.redis.client.brpop(QUEUE, 1) or (None, b"")
         return job.id.encode() in message or rig.field(job, "state") == "done"
 
     wait_for(take, interval=0)
-    rig.redis.client.delete(QUEUE_KEY, *rig.redis.keys(f"textcomb:_kombu.binding.{QUEUE}"))
+    rig.redis.client.delete(QUEUE, *rig.redis.keys("textcomb:_kombu.binding.units-*"))
     rig.struck(job)
     yield job
 
@@ -193,7 +191,7 @@ def restarted_redis(rig):
 def killed_client(rig):
     command = [*TEXTCOMB, "run", rig.corpus, "-o", rig.folder / "unwritten", "--overwrite", "--cores", CORES]
     with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.redis.url}) as client:
-        (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange("textcomb:jobs", 0, -1))
+        (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange(JOBS, 0, -1))
     job = detached.attach(job_id.decode(), rig.redis.url)
     rig.struck(job)
     yield job

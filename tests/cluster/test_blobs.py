@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from tests.servers import RedisServer
-from textcomb_workers.cluster import store
-from textcomb_workers.cluster.broker import Broker, job_key
-from textcomb_workers.cluster.cache import Cache
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.keys import BLOBS, job_key
+from textcomb_workers.cluster.store import packs
+from textcomb_workers.cluster.store.cache import Cache
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +26,9 @@ def broker(tmp_path_factory):
 
 
 def save(broker, blob):
-    draft = store.Draft(broker, "job")
+    draft = packs.Draft(broker, "job")
     draft.put("blob/0", blob)
-    broker.redis.hset(job_key("job", "blobs"), mapping=draft.manifests)
+    broker.redis.hset(job_key("job", BLOBS), mapping=draft.manifests)
     return draft
 
 
@@ -36,7 +37,7 @@ def stored_bytes(broker, draft):
 
 
 def read(broker):
-    return store.read(broker, "blob/0", store.find(broker, "job", "blob/0"))
+    return packs.read(broker, "blob/0", packs.find(broker, "job", "blob/0"))
 
 
 @pytest.fixture(params=["direct", "cached"])
@@ -110,14 +111,14 @@ def test_large_values_are_split_and_compressed_where_it_pays(broker):
     draft = save(broker, {"noise": noise, "zeros": np.zeros(40_000_000, np.uint8)})
     assert len(noise) < stored_bytes(broker, draft) < 1.01 * len(noise)
     assert max(size for _, size, _ in json.loads(draft.manifests["blob/0"])["parts"]) <= 1 << 20
-    assert all(0 < broker.redis.ttl(pack) <= store.DRAFT_SECONDS for pack in draft.parts)
+    assert all(0 < broker.redis.ttl(pack) <= packs.DRAFT_SECONDS for pack in draft.parts)
 
 
 @pytest.mark.parametrize("limit", [2, 3000, 70_000, 1 << 31])
 def test_ids_of_any_range_come_back(broker, round_trip, limit):
     ids = np.random.default_rng(0).integers(-1, limit, 700_001, np.int32)
     np.testing.assert_array_equal(round_trip({"ids": ids})["ids"], ids, strict=True)
-    methods = {method for *_, method in store.find(broker, "job", "blob/0")["parts"]}
+    methods = {method for *_, method in packs.find(broker, "job", "blob/0")["parts"]}
     assert methods == {{2: "zstd", 1 << 31: "none"}.get(limit, "halves")}
 
 
@@ -128,7 +129,7 @@ def test_a_machine_fetches_a_blob_once_and_no_reader_changes_the_copy(broker, tm
     draft.discard()
     np.testing.assert_array_equal(Cache(tmp_path).load(broker, "job", "blob/0")["noise"], noise)
     Cache(tmp_path).keep_only({"job": {"another"}})
-    with pytest.raises(store.BlobMissing):
+    with pytest.raises(packs.BlobMissing):
         Cache(tmp_path).load(broker, "job", "blob/0")
 
 

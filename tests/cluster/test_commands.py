@@ -53,15 +53,15 @@ def test_submit_refuses_a_bad_number(on, cluster, option):
     assert cluster.redis.keys("*") == []
 
 
-def test_status_shows_stage_time_left_workers_and_errors(on, staffed):
-    job = staffed.submit(["pass", "wait", "wait", "raise \x1b[31mred"])
-    wait_for(lambda: staffed.attempts(job, 2))
-    shown = on(staffed, "status", job).out
-    assert "act, 1 of 4 units done" in shown and " left" in shown and "staff@" in shown
-    failing = staffed.submit(["raise \x1b[31mred"])
-    staffed.cure(job)
-    wait_for(lambda: state(on, staffed, failing) == "failed")
-    assert "ValueError: \ufffd[31mred" in on(staffed, "status", failing).out
+def test_status_shows_stage_time_left_workers_and_errors(on, served):
+    job = served.submit(["pass", "wait", "wait", "raise \x1b[31mred"])
+    wait_for(lambda: served.attempts(job, 2))
+    shown = on(served, "status", job).out
+    assert "act, 1 of 4 units done" in shown and " left" in shown and "only@" in shown
+    failing = served.submit(["raise \x1b[31mred"])
+    served.fix(job)
+    wait_for(lambda: state(on, served, failing) == "failed")
+    assert "ValueError: \ufffd[31mred" in on(served, "status", failing).out
 
 
 @pytest.mark.parametrize("words", [["jobs"], ["submit", TICKETS], ["worker"], ["flower"]])

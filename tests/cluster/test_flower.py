@@ -27,12 +27,12 @@ def answers(process, site):
 
 
 @pytest.fixture(scope="module")
-def site(staffed):
+def site(served):
     port = free_port()
-    env = {"TEXTCOMB_BROKER": staffed.redis.url, "TEXTCOMB_FLOWER_LOGIN": LOGIN}
-    with Process([*TEXTCOMB, "flower", "--port", port], staffed.folder / "flower.log", env) as flower:
+    env = {"TEXTCOMB_BROKER": served.redis.url, "TEXTCOMB_FLOWER_LOGIN": LOGIN}
+    with Process([*TEXTCOMB, "flower", "--port", port], served.folder / "flower.log", env) as flower:
         wait_for(lambda: answers(flower, f"http://127.0.0.1:{port}"))
-        wait_for(lambda: "staff@" in get(f"http://127.0.0.1:{port}/metrics"))  # it is receiving events
+        wait_for(lambda: "only@" in get(f"http://127.0.0.1:{port}/metrics"))  # it is receiving events
         yield f"http://127.0.0.1:{port}"
         assert PASSWORD not in flower.output() and "Traceback" not in flower.output()
 
@@ -49,33 +49,33 @@ def shows(page, url, *words):
     return any(all(word in row for word in words) for row in page.locator("tr, dd").all_inner_texts())
 
 
-def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(staffed, site, page):
-    job = staffed.submit(["pass", "wait"])
+def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(served, site, page):
+    job = served.submit(["pass", "wait"])
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 40%"))
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", job, "row 2"))
     metrics = get(f"{site}/metrics")
     assert f'textcomb_job_progress{{id="{job}"}} 0.4' in metrics
     assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics
-    staffed.ledger.control("cancel", job)
+    served.ledger.control("cancel", job)
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "REVOKED"))
-    staffed.cure(job)
-    staffed.ledger.control("retry", job)
+    served.fix(job)
+    served.ledger.control("retry", job)
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "SUCCESS", "100%"))
     assert shows(page, f"{site}/task/{job}", "2 rows")
 
 
-def test_a_file_name_stays_text(staffed, site, page):
-    folder = staffed.folder / "<img src=x onerror=document.title='ran'>"
+def test_a_file_name_stays_text(served, site, page):
+    folder = served.folder / "<img src=x onerror=document.title='ran'>"
     folder.mkdir()
-    job = upload(staffed.ledger, toy.request(["raise <img src=x>"], folder))
+    job = upload(served.ledger, toy.request(["raise <img src=x>"], folder))
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "FAILURE"))
     assert not page.locator("img[src=x]").count()
     assert shows(page, f"{site}/task/{job}", folder.name)
     assert not page.locator("img[src=x]").count()
 
 
-def test_no_page_shows_the_password(staffed, site):
-    (worker,), _ = staffed.ledger.workers()
+def test_no_page_shows_the_password(served, site):
+    (worker,), _ = served.ledger.workers()
 
     def worker_page():
         with suppress(HTTPError):
@@ -93,8 +93,8 @@ def test_a_login_is_asked_for(site):
         refused.value.close()
 
 
-def test_it_will_not_leave_loopback_without_a_login(staffed, tmp_path):
+def test_it_will_not_leave_loopback_without_a_login(served, tmp_path):
     words = [*TEXTCOMB, "flower", "--address", "0.0.0.0", "--port", free_port()]
-    with Process(words, tmp_path / "log", {"TEXTCOMB_BROKER": staffed.redis.url}) as flower:
+    with Process(words, tmp_path / "log", {"TEXTCOMB_BROKER": served.redis.url}) as flower:
         assert flower.process.wait(120) == 2
     assert "TEXTCOMB_FLOWER_LOGIN" in flower.output()

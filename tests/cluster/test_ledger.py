@@ -4,21 +4,21 @@ import pyarrow as pa
 import pytest
 
 from tests.cluster import toy
-from textcomb.execution import detached
+from textcomb import detached
 from textcomb.execution.cluster.upload import upload
-from textcomb_workers.cluster import store
-from textcomb_workers.cluster.broker import job_key
-from textcomb_workers.cluster.ledger import FORMAT, QUEUE, Attempt, Worker
+from textcomb_workers.cluster.keys import HELD, QUEUE, SENT, job_key
+from textcomb_workers.cluster.ledger import FORMAT, Attempt, Worker
 from textcomb_workers.cluster.status import NoSuchJob, read_all
+from textcomb_workers.cluster.store import packs
 from textcomb_workers.errors import BrokerError, InputError
 
 
-def tick(cluster, slots=1, attempts=()):
-    return cluster.ledger.tick("id", Worker("tester", slots), list(attempts))
+def heartbeat(cluster, slots=1, attempts=()):
+    return cluster.ledger.heartbeat("id", Worker("tester", slots), list(attempts))
 
 
 def begin(cluster, unit):
-    draft = store.Draft(cluster.broker, unit.job)
+    draft = packs.Draft(cluster.broker, unit.job)
     return Attempt(unit, draft.token, "tester"), draft
 
 
@@ -40,7 +40,7 @@ def run_out(cluster, job, place):
 def held(cluster):
     """A job whose first unit is leased: the job, the attempt and its draft."""
     job = cluster.submit(["pass"])
-    (message,) = tick(cluster).messages
+    (message,) = heartbeat(cluster).messages
     attempt, draft = begin(cluster, message.unit)
     assert cluster.ledger.claim(attempt)
     draft.put("script", {"by": "first"})
@@ -52,7 +52,7 @@ def test_a_job_waits_for_a_worker_and_counts_as_unfinished(cluster):
     status = cluster.status(job)
     assert (status.state, status.progress, status.workers, status.seconds_left) == ("queued", 0, [], None)
     assert cluster.redis.client.scard("textcomb:unfinished") == 1
-    complete(cluster, tick(cluster).messages[0], {"act": list("abcde")})
+    complete(cluster, heartbeat(cluster).messages[0], {"act": list("abcde")})
     assert cluster.redis.client.scard("textcomb:unfinished") == 5
     cluster.ledger.control("cancel", job)
     assert cluster.redis.client.scard("textcomb:unfinished") == 0
@@ -74,7 +74,7 @@ def test_the_first_commit_wins_and_a_repeat_of_it_harms_nothing(cluster, held):
     assert cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(late, late_draft, {"act": ["a", "b"]}, 0)[0]
-    assert store.read(cluster.broker, "script", store.find(cluster.broker, job, "script")) == {"by": "first"}
+    assert packs.read(cluster.broker, "script", packs.find(cluster.broker, job, "script")) == {"by": "first"}
     assert cluster.redis.keys(f"*{job}:pack:*") == list(draft.parts)  # the input is spent, too
     assert cluster.status(job).stages[1].units == 1
 
@@ -82,7 +82,7 @@ def test_the_first_commit_wins_and_a_repeat_of_it_harms_nothing(cluster, held):
 def test_a_thawed_worker_cannot_revive_a_deleted_job(cluster, held):
     job, attempt, draft = held
     cluster.ledger.control("delete", job)
-    assert tick(cluster, attempts=[attempt]).unwanted == [attempt.token]
+    assert heartbeat(cluster, attempts=[attempt]).unwanted == [attempt.token]
     assert not cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     cluster.ledger.abandon(attempt, "failed", "late")
     assert cluster.redis.keys(f"*{job}*") == []
@@ -96,28 +96,28 @@ def test_a_draft_that_redis_dropped_is_not_committed(cluster, held):
     assert [message.unit for message in messages] == [attempt.unit]
 
 
-def test_leases_are_reaped_unless_redis_itself_was_away(cluster, held):
+def test_leases_are_reclaimed_unless_redis_itself_was_away(cluster, held):
     job, attempt, _ = held
-    run_out(cluster, job, "held")
+    run_out(cluster, job, HELD)
     cluster.redis.client.delete(*cluster.redis.keys("textcomb:swept*"))
-    assert tick(cluster).messages == []
-    run_out(cluster, job, "held")
-    assert [message.unit for message in tick(cluster).messages] == [attempt.unit]
+    assert heartbeat(cluster).messages == []
+    run_out(cluster, job, HELD)
+    assert [message.unit for message in heartbeat(cluster).messages] == [attempt.unit]
 
 
 def test_an_unclaimed_message_is_sent_again_once_the_queue_is_empty(cluster):
     job = cluster.submit(["pass"])
-    messages = tick(cluster).messages
-    run_out(cluster, job, "sent")
-    cluster.redis.client.lpush(f"textcomb:{QUEUE}", "waiting")
-    assert tick(cluster).messages == []
-    cluster.redis.client.delete(f"textcomb:{QUEUE}")
-    assert tick(cluster).messages == messages
+    messages = heartbeat(cluster).messages
+    run_out(cluster, job, SENT)
+    cluster.redis.client.lpush(QUEUE, "waiting")
+    assert heartbeat(cluster).messages == []
+    cluster.redis.client.delete(QUEUE)
+    assert heartbeat(cluster).messages == messages
 
 
 def test_two_jobs_share_the_slots(cluster):
     first = cluster.submit(["pass"])
-    running = complete(cluster, tick(cluster, 6).messages[0], {"act": ["row"] * 100})
+    running = complete(cluster, heartbeat(cluster, 6).messages[0], {"act": ["row"] * 100})
     assert len(running) == 6
     second = cluster.submit(["pass"])
     for _ in range(12):
@@ -128,7 +128,7 @@ def test_two_jobs_share_the_slots(cluster):
 
 def test_one_slot_goes_to_the_job_that_has_had_less_time(cluster):
     huge = cluster.submit(["pass"])
-    (message,) = complete(cluster, tick(cluster).messages[0], {"act": ["row"] * 100}, 1000)
+    (message,) = complete(cluster, heartbeat(cluster).messages[0], {"act": ["row"] * 100}, 1000)
     small, served = cluster.submit(["pass"]), []
     for _ in range(13):
         seconds = 1 if message.unit.job == huge else 0.095

@@ -17,22 +17,22 @@ from textcomb_workers.errors import Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES
 
 
-def test_each_unit_runs_once_and_only_results_are_left(staffed):
+def test_each_unit_runs_once_and_only_results_are_left(served):
     rows = ["pass"] * 30
-    job = staffed.submit(rows)
-    assert staffed.total(job) == toy.total(rows)
-    assert [len(staffed.attempts(job, row)) for row in range(30)] == [1] * 30
-    assert staffed.redis.client.hkeys(f"textcomb:job:{job}:blobs") == [b"total"]
-    assert len(staffed.redis.keys(f"textcomb:job:{job}:pack:*")) == 1
-    assert all(staffed.redis.client.ttl(key) > 6 * 86_400 for key in staffed.redis.keys(f"*{job}*"))
-    assert all(key.startswith("textcomb:") for key in staffed.redis.keys("*"))
-    wait_for(lambda: not list(staffed.staff.folder.glob(f"*/blobs/{job}")))
-    assert PASSWORD not in staffed.staff.output()
+    job = served.submit(rows)
+    assert served.total(job) == toy.total(rows)
+    assert [len(served.attempts(job, row)) for row in range(30)] == [1] * 30
+    assert served.redis.client.hkeys(f"textcomb:job:{job}:blobs") == [b"total"]
+    assert len(served.redis.keys(f"textcomb:job:{job}:pack:*")) == 1
+    assert all(served.redis.client.ttl(key) > 6 * 86_400 for key in served.redis.keys(f"*{job}*"))
+    assert all(key.startswith("textcomb:") for key in served.redis.keys("*"))
+    wait_for(lambda: not list(served.only_worker.folder.glob(f"*/blobs/{job}")))
+    assert PASSWORD not in served.only_worker.output()
 
 
-def test_execute_reports_the_phases_that_ran(staffed, tmp_path):
+def test_execute_reports_the_phases_that_ran(served, tmp_path):
     events = []
-    finished = execute(toy.request(["sleep 0.3"], tmp_path), staffed.redis.url, None, events.append)
+    finished = execute(toy.request(["sleep 0.3"], tmp_path), served.redis.url, None, events.append)
     assert list(finished.seconds) == ["read", "count", "pairs", "map"]
     assert finished.seconds["pairs"] >= 0.3
     assert finished.job.cores == 2
@@ -45,50 +45,50 @@ def test_execute_reports_the_phases_that_ran(staffed, tmp_path):
     ]
 
 
-def test_bad_input_fails_the_job_at_once(staffed):
-    job = staffed.submit(["refuse No row has terms."])
+def test_bad_input_fails_the_job_at_once(served):
+    job = served.submit(["refuse No row has terms."])
     with pytest.raises(InputError, match=r"^No row has terms\.$"):
-        staffed.total(job)
-    assert len(staffed.attempts(job, 0)) == 1
+        served.total(job)
+    assert len(served.attempts(job, 0)) == 1
 
 
-def test_a_poison_unit_fails_the_job_and_retry_goes_on_from_there(staffed):
+def test_a_poison_unit_fails_the_job_and_retry_goes_on_from_there(served):
     rows = ["pass", "pass", "pass", "raise out of cheese"]
-    job = staffed.submit(rows)
+    job = served.submit(rows)
     with pytest.raises(JobFailed, match=r"act \(row 4\) failed 3 times: ValueError: out of cheese"):
-        staffed.total(job)
-    assert len(staffed.attempts(job, 3)) == 3
-    done, attempts = staffed.status(job).stages[1].done, [staffed.attempts(job, row) for row in range(3)]
-    staffed.cure(job)
-    staffed.ledger.control("retry", job)
-    assert staffed.total(job) == toy.total(rows)
-    assert sum(staffed.attempts(job, row) == attempts[row] for row in range(3)) == done >= 2
+        served.total(job)
+    assert len(served.attempts(job, 3)) == 3
+    done, attempts = served.status(job).stages[1].done, [served.attempts(job, row) for row in range(3)]
+    served.fix(job)
+    served.ledger.control("retry", job)
+    assert served.total(job) == toy.total(rows)
+    assert sum(served.attempts(job, row) == attempts[row] for row in range(3)) == done >= 2
 
 
-def test_a_client_with_other_stages_is_refused(staffed, monkeypatch):
+def test_a_client_with_other_stages_is_refused(served, monkeypatch):
     monkeypatch.setitem(PIPELINES, "toy", replace(toy.PIPELINE, stages=toy.PIPELINE.stages[::-1]))
     with pytest.raises(JobFailed, match="different builds"):
-        staffed.total(staffed.submit(["pass"]))
+        served.total(served.submit(["pass"]))
 
 
-def test_cancel_stops_a_running_unit_and_frees_its_slot(staffed):
-    job = staffed.submit(["wait", "wait"])
-    wait_for(lambda: staffed.attempts(job, 0) and staffed.attempts(job, 1))
-    staffed.ledger.control("cancel", job)
+def test_cancel_stops_a_running_unit_and_frees_its_slot(served):
+    job = served.submit(["wait", "wait"])
+    wait_for(lambda: served.attempts(job, 0) and served.attempts(job, 1))
+    served.ledger.control("cancel", job)
     with pytest.raises(Cancelled):
-        staffed.total(job)
-    assert staffed.total(staffed.submit(["pass", "pass"])) == 1
+        served.total(job)
+    assert served.total(served.submit(["pass", "pass"])) == 1
 
 
-def test_a_small_job_overtakes_a_huge_one(staffed):
-    huge = staffed.submit(["sleep 0.3"] * 1000)
-    wait_for(lambda: staffed.attempts(huge, 2))
-    assert staffed.total(staffed.submit(["pass"] * 5)) == 30
-    status = staffed.status(huge)
+def test_a_small_job_overtakes_a_huge_one(served):
+    huge = served.submit(["sleep 0.3"] * 1000)
+    wait_for(lambda: served.attempts(huge, 2))
+    assert served.total(served.submit(["pass"] * 5)) == 30
+    status = served.status(huge)
     assert (status.state, status.stage) == ("running", "act")
     assert status.seconds_left > 60
-    staffed.ledger.control("delete", huge)
-    wait_for(lambda: not staffed.redis.keys(f"*{huge}*"))
+    served.ledger.control("delete", huge)
+    wait_for(lambda: not served.redis.keys(f"*{huge}*"))
 
 
 def test_a_unit_longer_than_its_lease_runs_once_even_through_a_warm_shutdown(cluster):
@@ -98,7 +98,7 @@ def test_a_unit_longer_than_its_lease_runs_once_even_through_a_warm_shutdown(clu
     leaving.process.terminate()
     cluster.worker("joining")
     wait_for(lambda: cluster.status(job).stages[1].seconds > 8)
-    cluster.cure(job)
+    cluster.fix(job)
     assert cluster.total(job) == 0
     assert len(cluster.attempts(job, 0)) == 1
     assert leaving.process.wait(120) == 0
@@ -111,7 +111,7 @@ def test_a_unit_that_kills_its_process_fails_the_job(cluster):
     job = cluster.submit(["die"])
     with pytest.raises(JobFailed, match=r"act \(row 1\) was lost 12 times: .* out of memory"):
         cluster.total(job)
-    cluster.cure(job)
+    cluster.fix(job)
     cluster.ledger.control("retry", job)
     assert cluster.total(job) == 0
 
@@ -122,7 +122,7 @@ def test_a_frozen_process_loses_its_unit_to_its_sibling(cluster):
     (frozen,) = wait_for(lambda: cluster.attempts(job, 0))
     os.kill(frozen, signal.SIGSTOP)
     wait_for(lambda: psutil.Process(frozen).status() == psutil.STATUS_STOPPED)
-    cluster.cure(job)
+    cluster.fix(job)
     assert cluster.total(job) == 0
     assert cluster.status(job).reruns == 1
 

@@ -2,7 +2,7 @@
 
     celery -A tests.cluster.toy worker
 
-A row is `ACTION [ARGUMENT]`. Every attempt at row i adds its process id to the file `i` in the job's diary.
+A row is `ACTION [ARGUMENT]`. Every attempt at row i adds its process id to the file `i` in the job's folder.
 """
 
 import os
@@ -43,21 +43,21 @@ def plan(unit):
 
 
 def act(unit):
-    diary = Path(unit.job.name)
-    with (diary / str(unit.index)).open("a") as page:
+    attempt_log = Path(unit.job.name)
+    with (attempt_log / str(unit.index)).open("a") as page:
         print(os.getpid(), file=page)
     action, _, argument = unit.load(SCRIPT)[unit.index].partition(" ")
-    cured = (diary / "cured").exists()
+    fixed = (attempt_log / "fixed").exists()
     if action == "sleep":
         time.sleep(float(argument))
-    while action == "wait" and not (diary / "cured").exists():
+    while action == "wait" and not (attempt_log / "fixed").exists():
         unit.check()
         time.sleep(0.02)
-    if action == "raise" and not cured:
+    if action == "raise" and not fixed:
         raise ValueError(argument)
     if action == "refuse":
         raise InputError(argument)
-    if action == "die" and not cured:
+    if action == "die" and not fixed:
         os.kill(os.getpid(), signal.SIGKILL)
     size = int(argument) if action == "write" else 0
     unit.save(PART[unit.index], Part(unit.index**2, np.random.default_rng(0).random(size // 8)))
@@ -82,8 +82,8 @@ PIPELINE = Pipeline(
 )
 
 
-def request(rows, diary):
-    source = Source(str(diary), Columns(("text",)), iter([pa.table({"text": rows})]))
+def request(rows, attempt_log):
+    source = Source(str(attempt_log), Columns(("text",)), iter([pa.table({"text": rows})]))
     return Request("toy", Settings(), source)
 
 
@@ -91,9 +91,9 @@ def total(rows):
     return sum(number**2 for number in range(len(rows)))
 
 
-def attempts(diary, row):
+def attempts(attempt_log, row):
     """The process ids of the attempts at a row."""
-    page = diary / str(row)
+    page = attempt_log / str(row)
     return list(map(int, page.read_text().split())) if page.exists() else []
 
 

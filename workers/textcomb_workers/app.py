@@ -11,11 +11,11 @@ from kombu import Connection
 from threadpoolctl import threadpool_limits
 
 from textcomb_workers.cluster.broker import checked_url
-from textcomb_workers.cluster.keeper import Keeper
 from textcomb_workers.cluster.ledger import UnitId
-from textcomb_workers.cluster.messages import TASK, send
-from textcomb_workers.cluster.scratch import Scratch
-from textcomb_workers.cluster.slot import Slot
+from textcomb_workers.cluster.worker.folder import WorkerFolder
+from textcomb_workers.cluster.worker.heartbeat import Heartbeat
+from textcomb_workers.cluster.worker.messages import TASK, send
+from textcomb_workers.cluster.worker.slot import Slot
 from textcomb_workers.errors import BrokerError
 from textcomb_workers.warmup import warm_up
 
@@ -30,7 +30,7 @@ class App(Celery):
         return super().connection_for_write(checked_url(url or self.conf.broker_url), **options)
 
 
-app = App("textcomb", config_source="textcomb_workers.cluster.celery_settings")
+app = App("textcomb", config_source="textcomb_workers.cluster.worker.celery_settings")
 
 
 def use_broker(url: str) -> None:
@@ -49,7 +49,7 @@ def _slot(pid: int) -> Slot:
     # BLAS rounds differently on more threads. The variables reach libraries that are not loaded yet.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
     threadpool_limits(1)
-    return Slot(app.conf.broker_url, Scratch.inherited(), partial(send, app))
+    return Slot(app.conf.broker_url, WorkerFolder.inherited(), partial(send, app))
 
 
 @signals.celeryd_init.connect
@@ -65,26 +65,20 @@ def _prepare(instance: Any, **_: Any) -> None:
     """Before the pool forks, so that all of its processes share the kernels and lexicons."""
     try:
         warm_up()
-        scratch = Scratch.create()
+        folder = WorkerFolder.create()
     except Exception:  # Celery would log it and go on
         logging.getLogger(__name__).exception("The worker cannot start.")
         raise SystemExit(1) from None
     gc.freeze()
     processes = partial(_processes, instance)
-    keeper = Keeper(app.conf.broker_url, instance.hostname, scratch, processes, partial(send, app))
-
-    def start(**_: Any) -> None:
-        keeper.start()
-
-    def drain(**_: Any) -> None:
-        keeper.leaving = True
+    heartbeat = Heartbeat(app.conf.broker_url, instance.hostname, folder, processes, partial(send, app))
 
     def stop(**_: Any) -> None:
-        keeper.end()
-        scratch.remove()
+        heartbeat.end()
+        folder.remove()
 
-    signals.worker_ready.connect(start, weak=False)
-    signals.worker_shutting_down.connect(drain, weak=False)
+    signals.worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
+    signals.worker_shutting_down.connect(lambda **_: heartbeat.draining.set(), weak=False)
     signals.worker_shutdown.connect(stop, weak=False)
 
 

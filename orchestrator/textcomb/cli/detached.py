@@ -8,6 +8,7 @@ import click
 from textcomb.cli.display import progress_display
 from textcomb.cli.options import broker_option, folder_options, inputs_argument, job_options, together
 from textcomb.cli.terminal import say, show
+from textcomb_workers.cluster import KEEP_DAYS
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,13 +21,13 @@ job_argument = together(click.argument("job"), broker_option(required=True))
 @inputs_argument
 @job_options
 @click.option(
-    "--keep-days", metavar="DAYS", type=float, help="How long Redis keeps the job once it ends.  [default: 7]"
+    "--keep-days", metavar="DAYS", type=float, help=f"How long an ended job is kept.  [default: {KEEP_DAYS}]"
 )
 @click.option("--jobs", type=int, hidden=True, expose_value=False)  # as with `run --broker`, it has no effect
 @broker_option(required=True)
 def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     """Upload a job for the workers, print its id, and exit."""
-    from textcomb.execution import detached
+    from textcomb import detached
     from textcomb_workers.cluster.status import NO_WORKER
 
     with progress_display() as listener:

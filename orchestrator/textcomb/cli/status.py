@@ -40,7 +40,7 @@ def status(job: str, broker: str, as_json: bool) -> None:
 @json_option
 def jobs(broker: str, as_json: bool) -> None:
     """List the jobs in Redis."""
-    from textcomb.execution import detached
+    from textcomb import detached
 
     found = detached.jobs(broker)
     if as_json:
@@ -48,34 +48,20 @@ def jobs(broker: str, as_json: bool) -> None:
     elif not found:
         say("There are no jobs. `textcomb submit INPUT` starts one.")
     else:
-        show_table(
-            ["job", "kind", "state", "progress", "rows", "submitted", "kept until", "input"],
-            [
-                [
-                    job.id,
-                    job.kind,
-                    job.state,
-                    job.summary,
-                    job.rows,
-                    _moment(job.submitted),
-                    _moment(job.expires),
-                    job.name,
-                ]
-                for job in found
-            ],
-        )
+        headings = ["job", "kind", "state", "progress", "rows", "submitted", "kept until", "input"]
+        show_table(headings, list(map(_row, found)))
+
+
+def _row(job: "Status") -> list[Any]:
+    times = map(_moment, (job.submitted, job.expires))
+    return [job.id, job.kind, job.state, job.summary, job.rows, *times, job.name]
 
 
 def _lines(job: "Status") -> list[tuple[str, str]]:
     lines = [("Job", f"{job.id}: {job.kind} {job.name}, {job.rows:,} rows"), ("State", job.state)]
-    lines += [
-        (
-            "Stage",
-            f"{stage.name}, {stage.done:,} of {stage.units:,} units done",
-        )
-        for stage in job.stages
-        if stage.name == job.stage
-    ]
+    for stage in job.stages:
+        if stage.name == job.stage:
+            lines.append(("Stage", f"{stage.name}, {stage.done:,} of {stage.units:,} units done"))
     left = "" if job.seconds_left is None else f", about {_duration(job.seconds_left)} left"
     lines.append(("Progress", f"{int(job.progress * 100)}% in {_duration(job.seconds)}{left}"))
     if job.reruns:
@@ -88,11 +74,7 @@ def _lines(job: "Status") -> list[tuple[str, str]]:
     )
     lines.append(("Workers", f"{len(job.workers)} live; slots for this job: {job.slots}"))
     for worker in job.workers:
-        other = (
-            ""
-            if worker.version == job.version
-            else f" (version {worker.version}; the job needs {job.version})"
-        )
+        other = f" (version {worker.version}; the job needs {job.version})" * (worker.version != job.version)
         lines.append(("", f"{worker.name}, slots: {worker.slots}{other}"))
     return lines
 

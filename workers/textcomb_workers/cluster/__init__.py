@@ -1,1 +1,4 @@
-"""Celery delivers units; a ledger in Redis knows the truth about them. See docs/cluster.md."""
+"""Jobs on Celery workers. The command line shows these defaults, so this file imports nothing."""
+
+BROKER_VARIABLE = "TEXTCOMB_BROKER"
+KEEP_DAYS = 7  # how long a job is kept after it ends

@@ -1,4 +1,4 @@
-"""The Redis server: its address, which is never shown with its password, and a patient connection to it."""
+"""The Redis server: its address, never shown with its password, and a connection that outlasts outages."""
 
 import logging
 import time
@@ -12,7 +12,6 @@ from redis.retry import Retry
 
 from textcomb_workers.errors import BrokerError
 
-PREFIX = "textcomb:"  # of every key, Celery's included
 CONNECT_SECONDS = 5
 REPLY_SECONDS = 15
 OUTAGE_ERRORS = (redis.ConnectionError, redis.TimeoutError)
@@ -58,13 +57,13 @@ def checked_url(url: str | None) -> str:
 
 
 class Broker:
-    """Makes calls to Redis, and repeats them through an outage of up to `patience` seconds."""
+    """Makes calls to Redis, and repeats them through an outage of up to `outage_seconds` seconds."""
 
-    def __init__(self, url: str | None, patience: float = 0) -> None:
+    def __init__(self, url: str | None, outage_seconds: float = 0) -> None:
         self.url = checked_url(url)
         parts = urlsplit(self.url)
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        self.patience = patience
+        self.outage_seconds = outage_seconds
         self.redis: Any = redis.Redis.from_url(
             self.url,
             protocol=2,
@@ -75,11 +74,11 @@ class Broker:
         )
 
     @classmethod
-    def connect(cls, url: str | None, patience: float = 0) -> "Broker":
-        """Patient only once Redis has answered, so that a wrong address is reported at once."""
+    def connect(cls, url: str | None, outage_seconds: float = 0) -> "Broker":
+        """Waits out outages only after Redis's first answer, so a wrong address is reported at once."""
         broker = cls(url)
         broker.call(broker.redis.ping)
-        broker.patience = patience
+        broker.outage_seconds = outage_seconds
         return broker
 
     def call(self, command: Callable[..., Reply], *arguments: Any) -> Reply:
@@ -94,7 +93,7 @@ class Broker:
                     "Put it in the URL: redis://:PASSWORD@HOST:6379/0."
                 ) from None
             except OUTAGE_ERRORS as error:
-                if time.monotonic() - began >= self.patience:
+                if time.monotonic() - began >= self.outage_seconds:
                     raise self._unreachable(error) from None
                 if not warned:
                     log.warning("Redis at %s does not answer. Waiting for it.", self.address)
@@ -119,7 +118,3 @@ class Broker:
             else "Check that Redis is running there, and that --broker has the right host, port and scheme."
         )
         return BrokerError(f"Cannot reach Redis at {self.address} ({str(error).rstrip('.')}). {remedy}")
-
-
-def job_key(job_id: str, part: str = "") -> str:
-    return f"{PREFIX}job:{job_id}" + (part and f":{part}")

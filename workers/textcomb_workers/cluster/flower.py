@@ -18,7 +18,8 @@ from flower.options import options
 from flower.urls import settings
 from prometheus_client import Gauge
 
-from textcomb_workers.cluster.broker import PREFIX, Broker
+from textcomb_workers.cluster import keys
+from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import State, Status, read_all
 from textcomb_workers.errors import InputError
@@ -49,12 +50,7 @@ async def serve(app: Celery, broker: Broker, address: str, port: int, login: str
         raise InputError(
             f"Flower cannot listen on {address} port {port}: {error.strerror}. Try another --port."
         ) from None
-    log.info(
-        "Flower is at %s://%s:%d/tasks",
-        "https" if flower.ssl_options else "http",
-        address,
-        port,
-    )
+    log.info("Flower is at %s://%s:%d/tasks", "https" if flower.ssl_options else "http", address, port)
     flower.events.start()
     flower.update_workers()
     ledger = Ledger(broker)
@@ -62,7 +58,7 @@ async def serve(app: Celery, broker: Broker, address: str, port: int, login: str
     while True:
         try:
             statuses = await asyncio.to_thread(read_all, ledger)
-            UNFINISHED.set(await asyncio.to_thread(broker.call, broker.redis.scard, f"{PREFIX}unfinished"))
+            UNFINISHED.set(await asyncio.to_thread(broker.call, broker.redis.scard, keys.UNFINISHED))
         except InputError as error:
             log.warning("%s", error)
         else:

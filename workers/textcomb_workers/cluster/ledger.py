@@ -8,21 +8,18 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import PREFIX, Broker, job_key
+from textcomb_workers.cluster import keys
+from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.engine.job import Job
-from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
-    from textcomb_workers.cluster.store import Draft
+    from textcomb_workers.cluster.store.packs import Draft
     from textcomb_workers.engine.stage import Pipeline
 
 FORMAT = 2  # of a job's keys and blobs. Raise it when an older release could no longer read them.
-QUEUE = f"units-{__version__}"  # a worker takes only the jobs of its own version
-
-KEEP_DAYS = 7.0  # after a job ends, unless it was submitted with another time
 
 Action = Literal["cancel", "retry", "delete"]
-Mishap = Literal["failed", "lost", "input", "broker"]
+FailureKind = Literal["failed", "lost", "input", "broker"]
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,8 @@ class Worker:
 
 
 @dataclass(frozen=True)
-class Orders:
-    """What a keeper must do after a tick."""
+class HeartbeatReply:
+    """What a worker must do after a heartbeat."""
 
     messages: list[Message]
     unwanted: list[str]  # the tokens of attempts to stop
@@ -94,11 +91,7 @@ class Ledger:
             record[f"stage:{position}"] = json.dumps(
                 {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(position))}
             )
-        try:
-            plans = {stage.name: stage.units(job) for stage in pipeline.stages}
-        except InputError:
-            draft.discard()
-            raise
+        plans = {stage.name: stage.units(job) for stage in pipeline.stages}
         return self._run("submit", id=draft.job_id, record=record, plans=plans, draft=_contents(draft))
 
     def control(self, action: Action, job_id: str) -> str | None:
@@ -130,53 +123,47 @@ class Ledger:
         self, attempt: Attempt, draft: "Draft", plans: Mapping[str, list[str]], seconds: float
     ) -> tuple[bool, list[Message]]:
         """Whether this attempt was the first to finish, and the messages to send now."""
-        reply = self._run(
-            "commit",
-            **asdict(attempt),
-            draft=_contents(draft),
-            plans=plans,
-            milliseconds=round(seconds * 1000),
-        )
+        outcome = {"draft": _contents(draft), "plans": plans, "milliseconds": round(seconds * 1000)}
+        reply = self._run("commit", **asdict(attempt), **outcome)
         return reply["accepted"], _messages(reply["messages"])
 
-    def abandon(self, attempt: Attempt, kind: Mishap, reason: str) -> list[Message]:
+    def abandon(self, attempt: Attempt, kind: FailureKind, reason: str) -> list[Message]:
         reason = reason.encode(errors="backslashreplace").decode()  # Redis's JSON parser takes no surrogate
         return _messages(self._run("abandon", **asdict(attempt), kind=kind, reason=reason))
 
-    def tick(self, worker_id: str, worker: Worker, attempts: list[Attempt]) -> Orders:
-        """Show that a worker is alive, renew its leases, and reap those that have run out."""
-        reply = self._run(
-            "tick",
-            id=worker_id,
-            entry=json.dumps(asdict(worker)),
-            attempts=[asdict(attempt) for attempt in attempts],
-            queue=PREFIX + QUEUE,
-        )
+    def heartbeat(self, worker_id: str, worker: Worker, attempts: list[Attempt]) -> HeartbeatReply:
+        """Show that a worker is alive, renew its leases, and reclaim those that have run out."""
+        entry = json.dumps(asdict(worker))
+        reply = self._run("heartbeat", id=worker_id, entry=entry, attempts=list(map(asdict, attempts)))
         needs = {job_id: set(families) for job_id, families in dict(reply["needs"]).items()}
-        return Orders(_messages(reply["messages"]), list(reply["unwanted"]), needs, dict(reply["refused"]))
+        return HeartbeatReply(
+            _messages(reply["messages"]), list(reply["unwanted"]), needs, dict(reply["refused"])
+        )
 
     def leave(self, worker_id: str) -> None:
         self._run("leave", id=worker_id)
 
     def await_job(self, seconds: float) -> None:
         """Sleep, but wake if a job is submitted or retried."""
-        self.broker.call(self.broker.redis.blpop, [f"{PREFIX}wake"], seconds)
+        self.broker.call(self.broker.redis.blpop, [keys.WAKE], seconds)
 
     def await_end(self, job_id: str, seconds: float) -> None:
         """Sleep, but wake if the job ends."""
-        self.broker.call(self.broker.redis.xread, {job_key(job_id, "ended"): 0}, 1, round(seconds * 1000))
+        stream = {keys.job_key(job_id, keys.ENDED): 0}
+        self.broker.call(self.broker.redis.xread, stream, 1, round(seconds * 1000))
 
     def _run(self, operation: str, **arguments: Any) -> Any:
         """Lua's JSON does not tell an empty list from an empty dictionary: callers convert."""
         payload = json.dumps({"version": __version__} | arguments)
-        return json.loads(self.broker.call(self._script, (), (PREFIX, operation, payload)))
+        return json.loads(self.broker.call(self._script, (), (operation, payload)))
 
 
 @cache
 def _source() -> str:
     folder = files(__package__) / "lua"
     parts = [(folder / f"{name}.lua").read_text("utf-8") for name in ("records", "jobs", "units", "workers")]
-    return "\n".join([*parts, "return cjson.encode(operations[ARGV[2]](cjson.decode(ARGV[3])))"])
+    entry = "return cjson.encode(operations[ARGV[1]](cjson.decode(ARGV[2])))"
+    return "\n".join([keys.lua_constants(), *parts, entry])
 
 
 def _contents(draft: "Draft") -> dict[str, Any]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from textcomb_workers.cluster.broker import Broker, job_key
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.keys import job_key
 from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError

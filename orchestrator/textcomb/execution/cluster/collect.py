@@ -6,22 +6,22 @@ import logging
 from textcomb.execution.progress import Listener, Progress, ignore
 from textcomb.execution.request import Finished
 from textcomb.migrations import upgraded
-from textcomb_workers.cluster import store
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import NO_WORKER, Status, phase_fractions, read_record, read_status
+from textcomb_workers.cluster.store import packs
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 
-PATIENCE_SECONDS = 300  # with a Redis that answered at first and then went away
+OUTAGE_SECONDS = 300  # how long to wait for a Redis that answered at first and then went away
 POLL_SECONDS = 0.15  # for progress only: the end of a job wakes its clients at once
 
 log = logging.getLogger(__name__)
 
 
 def connect(url: str | None) -> Broker:
-    return Broker.connect(url, PATIENCE_SECONDS)
+    return Broker.connect(url, OUTAGE_SECONDS)
 
 
 def collect(ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: Blobs | None = None) -> Finished:
@@ -82,8 +82,8 @@ def _fetch_new(ledger: Ledger, job_id: str, blobs: Blobs) -> bool:
     done, manifests = ledger.results(job_id)
     for name in sorted(manifests.keys() - blobs.keys()):
         try:
-            blobs[name] = store.read(ledger.broker, name, json.loads(manifests[name]))
-        except store.BlobMissing:
+            blobs[name] = packs.read(ledger.broker, name, json.loads(manifests[name]))
+        except packs.BlobMissing:
             if ledger.results(job_id) == (done, manifests):
                 raise
             return False

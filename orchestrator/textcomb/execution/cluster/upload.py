@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from textcomb.execution.cluster.room import Room
+from textcomb.execution.cluster.admission import MemoryBudget
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Request
 from textcomb_workers import __version__
-from textcomb_workers.cluster.ledger import KEEP_DAYS, Ledger
-from textcomb_workers.cluster.store import DRAFT_SECONDS, Draft
+from textcomb_workers.cluster import KEEP_DAYS
+from textcomb_workers.cluster.ledger import Ledger
+from textcomb_workers.cluster.store.packs import DRAFT_SECONDS, Draft
 from textcomb_workers.engine.blobs import Fields
 from textcomb_workers.errors import BrokerError, InputError
 from textcomb_workers.pipelines import PIPELINES
@@ -34,28 +35,32 @@ def upload(
     if cores is None:
         workers, _ = ledger.workers()
         cores = sum(worker.slots for worker in workers if worker.version == __version__)
-    draft, room = Draft(ledger.broker, secrets.token_hex(5)), Room(ledger, request)
+    draft, budget = Draft(ledger.broker, secrets.token_hex(5)), MemoryBudget(ledger, request)
     started = time.perf_counter()
     try:
         with _sending(draft) as send:
 
             def put(name: str, blob: Fields) -> None:
-                room.admit(name, blob)
+                budget.admit(name, blob)
                 send(name, blob)
                 on_blob(name, blob)
 
             job = request.upload(put, cores or CORES_WITHOUT_WORKERS, listener)
+        facts = {
+            "notes": request.source.notes,
+            "seconds": time.perf_counter() - started,
+            "needed": budget.needed,
+        }
+        if not ledger.submit(job, PIPELINES[job.kind], draft, keep_days * 86_400, facts):
+            raise BrokerError(
+                "Redis lost a part of the upload: it restarted, "
+                f"or the input paused for over {DRAFT_SECONDS // 60} minutes. Submit the job again."
+            )
     except BaseException:
         with suppress(BrokerError):  # then the draft expires
-            draft.discard()
+            if draft.job_id not in ledger.job_ids():  # Ctrl-C may come just after the submission
+                draft.discard()
         raise
-    facts = {"notes": request.source.notes, "seconds": time.perf_counter() - started, "needed": room.needed}
-    if not ledger.submit(job, PIPELINES[job.kind], draft, keep_days * 86_400, facts):
-        draft.discard()
-        raise BrokerError(
-            "Redis lost a part of the upload: it restarted, "
-            f"or the input paused for over {DRAFT_SECONDS // 60} minutes. Submit the job again."
-        )
     return draft.job_id
 
 
@@ -77,5 +82,5 @@ def _sending(draft: Draft) -> Iterator[Callable[[str, Fields], None]]:
             yield send
             wait()
         except BaseException:
-            draft.broker.patience = 0  # do not sit out an outage on the way out
+            draft.broker.outage_seconds = 0  # do not wait out an outage on the way out
             raise

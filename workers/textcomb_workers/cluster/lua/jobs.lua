@@ -1,6 +1,6 @@
 -- What clients do. Each operation is safe to repeat.
 
--- Join the active jobs level with the least served, and rouse a keeper to send the first units.
+-- Queue a job with the priority of the one that has had the least work, and wake a worker to send its units.
 local function activate(id)
   set(id, 'state', 'queued')
   call('ZADD', ACTIVE, call('ZRANGE', ACTIVE, 0, 0, 'WITHSCORES')[2] or 0, id)
@@ -29,10 +29,10 @@ end
 function operations.retry(job)
   local state = get(job.id, 'state')
   if state == 'failed' or state == 'cancelled' then
-    call('DEL', key(job.id, 'ended'), key(job.id, 'mishaps'))
+    call('DEL', key(job.id, ENDED), key(job.id, FAILURES))
     call('HDEL', key(job.id), 'error', 'cause', 'finished', 'expires', 'refused')
     for _, name in ipairs(keys_of(job.id)) do call('PERSIST', name) end
-    for _, index in ipairs(call('ZRANGE', key(job.id, 'due'), 0, -1)) do
+    for _, index in ipairs(call('ZRANGE', key(job.id, DUE), 0, -1)) do
       call('SADD', UNFINISHED, job.id .. '/' .. index)
     end
     activate(job.id)
@@ -62,8 +62,8 @@ end
 
 function operations.results(job)
   local wanted, manifests = as_set(cjson.decode(get(job.id, 'results') or '[]')), {}
-  for _, name in ipairs(call('HKEYS', key(job.id, 'blobs'))) do
-    if wanted[family_of(name)] then manifests[name] = call('HGET', key(job.id, 'blobs'), name) end
+  for _, name in ipairs(call('HKEYS', key(job.id, BLOBS))) do
+    if wanted[family_of(name)] then manifests[name] = call('HGET', key(job.id, BLOBS), name) end
   end
   return {done = get(job.id, 'state') == 'done', manifests = manifests}
 end

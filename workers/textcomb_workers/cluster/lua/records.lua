@@ -1,20 +1,17 @@
--- The ledger's keys, and the steps that its operations share. The files of this folder join into one script,
--- called with an operation's name and its arguments as JSON. Times are milliseconds on Redis's clock.
+-- The steps that the ledger's operations share. The constants of keys.py and the files of this folder join into
+-- one script, called with an operation's name and its arguments as JSON. Times are milliseconds on Redis's clock.
 --
 -- A job is a hash. Each unfinished unit of its open stage is in exactly one of three sorted sets:
 --   due   waits for a free slot      score: its turn
 --   sent  is a Celery message        score: when to give the message up
 --   held  is leased to an attempt    score: when the lease ends
 
-local PREFIX = ARGV[1]
-local JOBS, ACTIVE, UNFINISHED = PREFIX .. 'jobs', PREFIX .. 'active', PREFIX .. 'unfinished'
-local WORKERS, SEEN, SLOTS = PREFIX .. 'workers', PREFIX .. 'seen', PREFIX .. 'slots'
-local WAKE, SWEPT = PREFIX .. 'wake', PREFIX .. 'swept'
-local JOB_KEYS = {'due', 'sent', 'held', 'holders', 'mishaps', 'labels', 'blobs', 'packs', 'ended'}
+local JOB_KEYS = {DUE, SENT, HELD, HOLDERS, FAILURES, LABELS, BLOBS, PACKS, ENDED}
 
-local LEASE = 6000
+local LEASE = 6000  -- six heartbeats, so that a busy machine may miss a few
 local CLAIM_WITHIN = 3000
-local ATTEMPT_LIMIT = {failed = 3, lost = 12}
+local ATTEMPT_LIMIT = {failed = 3, lost = 12}  -- a lost worker says less about a unit than an error does
+local FIRST_IN_LINE = -1
 
 local call = redis.call
 local operations = {}
@@ -24,10 +21,10 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 -- A full Redis stops a script only at its first write, and never for a deletion. So the ledger keeps working
 -- when there is no room for blobs, and can say so. (It would refuse a transaction, even one that only reads.)
-call('DEL', PREFIX .. 'nothing')
+call('DEL', PROBE)
 
-local function key(id, part)
-  return PREFIX .. 'job:' .. id .. (part and ':' .. part or '')
+local function key(id, suffix)
+  return JOB .. id .. (suffix or '')
 end
 
 local function get(id, field)
@@ -53,20 +50,20 @@ local function stage_at(id, position)
 end
 
 local function label(id, stage, index)
-  return call('HGET', key(id, 'labels'), stage.name .. '/' .. index)
+  return call('HGET', key(id, LABELS), stage.name .. '/' .. index)
 end
 
 local function keys_of(id)
-  local keys = call('SMEMBERS', key(id, 'packs'))
+  local keys = call('SMEMBERS', key(id, PACKS))
   table.insert(keys, key(id))
-  for _, part in ipairs(JOB_KEYS) do table.insert(keys, key(id, part)) end
+  for _, suffix in ipairs(JOB_KEYS) do table.insert(keys, key(id, suffix)) end
   return keys
 end
 
 -- Which set holds a unit; nil if it is finished, or its stage is not open.
-local function place_of(unit)
+local function set_holding(unit)
   if is_active(unit.job) and number(unit.job, 'position') == unit.position then
-    for _, place in ipairs({'due', 'sent', 'held'}) do
+    for _, place in ipairs({DUE, SENT, HELD}) do
       if call('ZSCORE', key(unit.job, place), unit.index) then return place end
     end
   end
@@ -74,14 +71,14 @@ end
 
 local function move(id, index, from, to, score)
   call('ZREM', key(id, from), index)
-  call('HDEL', key(id, 'holders'), index)
+  call('HDEL', key(id, HOLDERS), index)
   if to then call('ZADD', key(id, to), score, index) end
 end
 
 local function set_labels(id, plans)
   for stage, labels in pairs(plans) do
     set(id, 'units:' .. stage, #labels)
-    for place, text in ipairs(labels) do call('HSET', key(id, 'labels'), stage .. '/' .. place - 1, text) end
+    for place, text in ipairs(labels) do call('HSET', key(id, LABELS), stage .. '/' .. place - 1, text) end
   end
 end
 
@@ -95,9 +92,9 @@ end
 local function promote(id, draft)
   for pack in pairs(draft.parts) do
     call('PERSIST', pack)
-    call('SADD', key(id, 'packs'), pack)
+    call('SADD', key(id, PACKS), pack)
   end
-  for name, manifest in pairs(draft.manifests) do call('HSET', key(id, 'blobs'), name, manifest) end
+  for name, manifest in pairs(draft.manifests) do call('HSET', key(id, BLOBS), name, manifest) end
 end
 
 local function as_set(items)
@@ -113,14 +110,14 @@ end
 -- Delete every blob whose family is not among these.
 local function keep_only(id, families)
   local kept = as_set(families)
-  for _, pack in ipairs(call('SMEMBERS', key(id, 'packs'))) do
+  for _, pack in ipairs(call('SMEMBERS', key(id, PACKS))) do
     if not kept[pack:match('[^:]*$')] then  -- a pack's key ends with its family
       call('UNLINK', pack)
-      call('SREM', key(id, 'packs'), pack)
+      call('SREM', key(id, PACKS), pack)
     end
   end
-  for _, name in ipairs(call('HKEYS', key(id, 'blobs'))) do
-    if not kept[family_of(name)] then call('HDEL', key(id, 'blobs'), name) end
+  for _, name in ipairs(call('HKEYS', key(id, BLOBS))) do
+    if not kept[family_of(name)] then call('HDEL', key(id, BLOBS), name) end
   end
 end
 
@@ -130,7 +127,7 @@ local function expire_at(id, time)
 end
 
 -- Add the time since the open stage began, or was resumed, to its total.
-local function stop_clock(id)
+local function add_stage_time(id)
   if get(id, 'state') == 'running' then
     call('HINCRBY', key(id), 'wall:' .. get(id, 'position'), now - number(id, 'opened'))
   end
@@ -139,16 +136,16 @@ end
 
 -- End a job. Its unfinished units stay due, for `retry`.
 local function finish(id, state)
-  stop_clock(id)
-  for _, place in ipairs({'sent', 'held'}) do
-    for _, index in ipairs(call('ZRANGE', key(id, place), 0, -1)) do move(id, index, place, 'due', index) end
+  add_stage_time(id)
+  for _, place in ipairs({SENT, HELD}) do
+    for _, index in ipairs(call('ZRANGE', key(id, place), 0, -1)) do move(id, index, place, DUE, index) end
   end
-  for _, index in ipairs(call('ZRANGE', key(id, 'due'), 0, -1)) do
+  for _, index in ipairs(call('ZRANGE', key(id, DUE), 0, -1)) do
     call('SREM', UNFINISHED, id .. '/' .. index)
   end
   set(id, 'state', state, 'finished', now)
   call('ZREM', ACTIVE, id)
-  call('XADD', key(id, 'ended'), '*', 'state', state)
+  call('XADD', key(id, ENDED), '*', 'state', state)
   expire_at(id, now + number(id, 'keep'))
 end
 
@@ -165,20 +162,20 @@ local function open_stage(id, position)
     stage = stage_at(id, position)
   end
   set(id, 'position', position, 'done', 0)
-  call('DEL', key(id, 'mishaps'))
+  call('DEL', key(id, FAILURES))
   keep_only(id, stage and stage.needs or cjson.decode(get(id, 'results')))
   if not stage then return finish(id, 'done') end
   for index = 0, number(id, 'units:' .. stage.name) - 1 do
-    call('ZADD', key(id, 'due'), index, index)
+    call('ZADD', key(id, DUE), index, index)
     call('SADD', UNFINISHED, id .. '/' .. index)
   end
 end
 
 -- An attempt ended without a commit. Its unit goes first in line, unless that has happened too often.
-local function mishap(id, index, kind, reason)
-  move(id, index, 'held', 'due', -1)
+local function count_failure(id, index, kind, reason)
+  move(id, index, HELD, DUE, FIRST_IN_LINE)
   call('HINCRBY', key(id), 'reruns', 1)
-  local count = call('HINCRBY', key(id, 'mishaps'), kind .. '/' .. index, 1)
+  local count = call('HINCRBY', key(id, FAILURES), kind .. '/' .. index, 1)
   if count >= ATTEMPT_LIMIT[kind] then
     local stage = stage_at(id, get(id, 'position'))
     local unit = stage.name .. ' (' .. label(id, stage, index) .. ')'
@@ -203,17 +200,17 @@ local function dispatch(version)
   local free, jobs, messages = tonumber(call('HGET', SLOTS, version)) or 0, {}, {}
   for _, id in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
     if get(id, 'version') == version then
-      local busy = call('ZCARD', key(id, 'sent')) + call('ZCARD', key(id, 'held'))
-      table.insert(jobs, {id = id, busy = busy, due = call('ZCARD', key(id, 'due'))})
+      local busy = call('ZCARD', key(id, SENT)) + call('ZCARD', key(id, HELD))
+      table.insert(jobs, {id = id, busy = busy, due = call('ZCARD', key(id, DUE))})
       free = free - busy
     end
   end
   for _ = 1, free do
     local job = next_served(jobs)
     if not job then break end
-    local index, position = call('ZRANGE', key(job.id, 'due'), 0, 0)[1], number(job.id, 'position')
+    local index, position = call('ZRANGE', key(job.id, DUE), 0, 0)[1], number(job.id, 'position')
     local stage = stage_at(job.id, position)
-    move(job.id, index, 'due', 'sent', now + CLAIM_WITHIN)
+    move(job.id, index, DUE, SENT, now + CLAIM_WITHIN)
     job.busy, job.due = job.busy + 1, job.due - 1
     table.insert(messages, {
       unit = {job = job.id, position = position, index = tonumber(index)},

@@ -1,26 +1,26 @@
 -- What a worker's processes do with one unit. An attempt is named by a random token.
 
 local function holder_of(unit)
-  local holder = call('HGET', key(unit.job, 'holders'), unit.index)
+  local holder = call('HGET', key(unit.job, HOLDERS), unit.index)
   return holder and cjson.decode(holder)
 end
 
 local function holds(attempt)
-  return place_of(attempt.unit) == 'held' and holder_of(attempt.unit).token == attempt.token
+  return set_holding(attempt.unit) == HELD and holder_of(attempt.unit).token == attempt.token
 end
 
 local function lease(attempt, place)
   local unit = attempt.unit
-  move(unit.job, unit.index, place, 'held', now + LEASE)
-  call('HSET', key(unit.job, 'holders'), unit.index,
+  move(unit.job, unit.index, place, HELD, now + LEASE)
+  call('HSET', key(unit.job, HOLDERS), unit.index,
     cjson.encode({token = attempt.token, worker = attempt.worker}))
 end
 
 -- False if the unit is finished or held by another: its message came twice, or late.
 function operations.claim(attempt)
-  local id, place = attempt.unit.job, place_of(attempt.unit)
+  local id, place = attempt.unit.job, set_holding(attempt.unit)
   if not place or get(id, 'version') ~= attempt.version then return false end
-  if place == 'held' then return holds(attempt) end
+  if place == HELD then return holds(attempt) end
   lease(attempt, place)
   if get(id, 'state') == 'queued' then set(id, 'state', 'running', 'opened', now) end
   call('HSETNX', key(id), 'started', now)
@@ -29,7 +29,7 @@ end
 
 -- The first commit of a unit wins, whoever holds the lease: all attempts compute the same blobs.
 function operations.commit(attempt)
-  local unit, id, place = attempt.unit, attempt.unit.job, place_of(attempt.unit)
+  local unit, id, place = attempt.unit, attempt.unit.job, set_holding(attempt.unit)
   local accepted = place ~= nil and is_whole(attempt.draft)
   if accepted then
     move(id, unit.index, place)
@@ -39,15 +39,15 @@ function operations.commit(attempt)
     call('ZINCRBY', ACTIVE, attempt.milliseconds, id)
     call('HINCRBY', key(id), 'work:' .. unit.position, attempt.milliseconds)
     if call('HINCRBY', key(id), 'done', 1) == number(id, 'units:' .. stage_at(id, unit.position).name) then
-      stop_clock(id)
+      add_stage_time(id)
       open_stage(id, unit.position + 1)
     end
   else
     for pack in pairs(attempt.draft.parts) do
       -- A pack that the job owns was committed by this very call, whose first reply was lost.
-      if call('SISMEMBER', key(id, 'packs'), pack) == 0 then call('UNLINK', pack) end
+      if call('SISMEMBER', key(id, PACKS), pack) == 0 then call('UNLINK', pack) end
     end
-    if holds(attempt) then mishap(id, unit.index, 'lost', 'Redis dropped its output before the commit.') end
+    if holds(attempt) then count_failure(id, unit.index, 'lost', 'Redis dropped its output before the commit.') end
   end
   return {accepted = accepted, messages = dispatch(attempt.version)}
 end
@@ -56,7 +56,7 @@ end
 function operations.abandon(attempt)
   if holds(attempt) then
     if ATTEMPT_LIMIT[attempt.kind] then
-      mishap(attempt.unit.job, attempt.unit.index, attempt.kind, attempt.reason)
+      count_failure(attempt.unit.job, attempt.unit.index, attempt.kind, attempt.reason)
     else
       fail(attempt.unit.job, attempt.reason, attempt.kind)
     end

@@ -1,7 +1,7 @@
--- What the keeper of each worker does, every second.
+-- A worker's heartbeat: it renews the worker's leases, reclaims those that have run out, and hands out units.
 
-local AWAY = 3000  -- if no keeper has called for this long, Redis was away, and the workers may not have been
-local FORGET = 60000  -- the workers' keys outlive the last worker by this much
+local OUTAGE = 3000  -- if no heartbeat has come for this long, Redis was down, and the workers may not have been
+local WORKERS_TTL = 60000  -- the workers' keys outlive the last worker by this much
 
 local function count_slots()
   call('DEL', SLOTS)
@@ -16,7 +16,7 @@ local function forget(worker)
   call('ZREM', SEEN, worker)
 end
 
-local function enrol(id, entry)
+local function register(id, entry)
   local changed = call('HGET', WORKERS, id) ~= entry
   call('HSET', WORKERS, id, entry)
   call('ZADD', SEEN, now + LEASE, id)
@@ -25,24 +25,24 @@ local function enrol(id, entry)
     changed = true
   end
   if changed then count_slots() end
-  for _, name in ipairs({WORKERS, SEEN, SLOTS}) do call('PEXPIRE', name, FORGET) end
+  for _, name in ipairs({WORKERS, SEEN, SLOTS}) do call('PEXPIRE', name, WORKERS_TTL) end
 end
 
 local function extend_leases(id)
-  for _, index in ipairs(call('ZRANGE', key(id, 'held'), 0, -1)) do
-    call('ZADD', key(id, 'held'), now + LEASE, index)
+  for _, index in ipairs(call('ZRANGE', key(id, HELD), 0, -1)) do
+    call('ZADD', key(id, HELD), now + LEASE, index)
   end
 end
 
-local function reap(id, queue)
-  for _, index in ipairs(call('ZRANGEBYSCORE', key(id, 'held'), '-inf', now)) do
+local function reclaim(id)
+  for _, index in ipairs(call('ZRANGEBYSCORE', key(id, HELD), '-inf', now)) do
     if not is_active(id) then return end
-    mishap(id, index, 'lost', 'its worker died, froze or was cut off. It may be running out of memory.')
+    count_failure(id, index, 'lost', 'its worker died, froze or was cut off. It may be running out of memory.')
   end
   -- While the queue holds anything, an unclaimed message may just be waiting in it.
-  if call('LLEN', queue) == 0 then
-    for _, index in ipairs(call('ZRANGEBYSCORE', key(id, 'sent'), '-inf', now)) do
-      move(id, index, 'sent', 'due', -1)
+  if call('LLEN', QUEUE) == 0 then
+    for _, index in ipairs(call('ZRANGEBYSCORE', key(id, SENT), '-inf', now)) do
+      move(id, index, SENT, DUE, FIRST_IN_LINE)
     end
   end
 end
@@ -59,26 +59,25 @@ local function refuse(id, version)
   end
 end
 
-function operations.tick(worker)
+function operations.heartbeat(worker)
   local reply = {unwanted = {}, needs = {}, refused = {}}
-  enrol(worker.id, worker.entry)
+  register(worker.id, worker.entry)
   for _, attempt in ipairs(worker.attempts) do
-    local place = place_of(attempt.unit)
+    local place = set_holding(attempt.unit)
     if not place then
       table.insert(reply.unwanted, attempt.token)
-    elseif place ~= 'held' or holds(attempt) then
+    elseif place ~= HELD or holds(attempt) then
       lease(attempt, place)  -- a worker that comes back takes up its unit again, unless another has
     end
   end
-  local swept = SWEPT .. ':' .. worker.version
-  local was_away = not call('SET', swept, now, 'PX', AWAY, 'GET')
+  local after_outage = not call('SET', SWEPT .. worker.version, now, 'PX', OUTAGE, 'GET')
   for _, id in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
     if not is_active(id) then
       call('ZREM', ACTIVE, id)  -- someone deleted its keys by hand
     elseif get(id, 'version') == worker.version then
-      if was_away then extend_leases(id) end
+      if after_outage then extend_leases(id) end
       reply.needs[id] = stage_at(id, get(id, 'position')).needs
-      reap(id, worker.queue)
+      reclaim(id)
     else
       reply.refused[id] = get(id, 'version')
       refuse(id, worker.version)
@@ -91,6 +90,6 @@ end
 function operations.leave(worker)
   forget(worker.id)
   count_slots()
-  call('PEXPIRE', SLOTS, FORGET)
+  call('PEXPIRE', SLOTS, WORKERS_TTL)
   return true
 end

@@ -1,7 +1,7 @@
 """A worker's private folder: its blob cache, and a marker for each attempt that one of its processes runs.
 
-The markers are how a busy process and the keeper talk. While a marker is there and its process is alive, the
-keeper renews the lease. The keeper takes a marker away to say that the unit is no longer wanted.
+The markers are how a busy process and the heartbeat talk. While a marker is there and its process is alive,
+the heartbeat renews the lease. It takes a marker away to say that the unit is no longer wanted.
 """
 
 import fcntl
@@ -14,20 +14,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from textcomb_workers.cluster.cache import Cache
 from textcomb_workers.cluster.ledger import Attempt, UnitId
+from textcomb_workers.cluster.store.cache import Cache
 
 _NAME = "textcomb-worker-"
 _VARIABLE = "TEXTCOMB_WORKER_FOLDER"  # how the pool's processes find it, whether forked or spawned
 
 
-class Scratch:
+class WorkerFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.cache = Cache(folder / "blobs")
 
     @classmethod
-    def create(cls) -> "Scratch":
+    def create(cls) -> "WorkerFolder":
         """A new folder that only this user can read. Those of killed workers are deleted first."""
         for alive in Path(tempfile.gettempdir()).glob(f"{_NAME}*/alive"):
             with suppress(OSError), alive.open() as lock:
@@ -41,7 +41,7 @@ class Scratch:
         return cls(folder)
 
     @classmethod
-    def inherited(cls) -> "Scratch":
+    def inherited(cls) -> "WorkerFolder":
         return cls(Path(os.environ[_VARIABLE]))
 
     def touch(self) -> None:

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
-from textcomb_workers.cluster import store
 from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.store import packs
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Fields, family
 
@@ -29,7 +29,7 @@ class Cache:
                 self._download(broker, job_id, name, path)
             return codec.read_file(path)
         except OSError:  # the disk is full, or the file was swept away just now
-            return store.read(broker, name, store.find(broker, job_id, name))
+            return packs.read(broker, name, packs.find(broker, job_id, name))
 
     def keep_only(self, families: dict[str, set[str]]) -> None:
         """Delete all but these families of these jobs. What a process has mapped stays valid."""
@@ -42,7 +42,7 @@ class Cache:
                     shutil.rmtree(blobs, ignore_errors=True)
 
     def _download(self, broker: Broker, job_id: str, name: str, path: Path) -> None:
-        manifest = store.find(broker, job_id, name)
+        manifest = packs.find(broker, job_id, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(path.parent).free < manifest["size"] + SPARE_DISK_BYTES:
             raise OSError("no room for a copy")
@@ -56,7 +56,7 @@ class Cache:
             partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
         try:
             with partial.open("wb") as file:
-                store.copy(
+                packs.copy(
                     broker, name, manifest, lambda offset, data: _write_at(file.fileno(), offset, data)
                 )
                 codec.end_file(file, manifest["fields"], manifest["size"])

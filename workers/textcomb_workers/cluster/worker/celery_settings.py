@@ -2,10 +2,11 @@
 
 import os
 
-from textcomb_workers.cluster.broker import CONNECT_SECONDS, PREFIX, REPLY_SECONDS
-from textcomb_workers.cluster.ledger import QUEUE
+from textcomb_workers.cluster import BROKER_VARIABLE
+from textcomb_workers.cluster.broker import CONNECT_SECONDS, REPLY_SECONDS
+from textcomb_workers.cluster.keys import PREFIX, QUEUE
 
-broker_url = os.environ.get("TEXTCOMB_BROKER")
+broker_url = os.environ.get(BROKER_VARIABLE)
 broker_connection_max_retries = None
 broker_connection_retry_on_startup = True
 broker_channel_error_retry = True  # a full Redis must not end the worker
@@ -22,7 +23,7 @@ broker_transport_options = {
 
 accept_content = ["json"]
 task_serializer = "json"
-task_default_queue = QUEUE
+task_default_queue = QUEUE.removeprefix(PREFIX)
 task_ignore_result = True
 
 # With these two, a worker takes a message only when it has a free slot.

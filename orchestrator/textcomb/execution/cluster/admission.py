@@ -6,6 +6,7 @@ from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import read_all
 from textcomb_workers.engine.blobs import Fields, family, from_fields
 from textcomb_workers.errors import BrokerError
+from textcomb_workers.settings import Settings
 from textcomb_workers.text.data import INPUT
 
 # The bytes that a job holds at its fullest, measured on long and short texts and rounded up.
@@ -13,7 +14,7 @@ PER_TEXT_BYTE = 2
 PER_EXPANDED_BYTE = 10  # trigrams and fuzzy matches give a text many more terms
 PER_ROW = 30
 PER_NEIGHBOUR = 18
-PER_FURTHER_NEIGHBOUR = 36  # past the usual 15, the candidates that sweeps pass on are the most of it
+PER_FURTHER_NEIGHBOUR = 36  # past the default number, the candidates that sweeps pass on are the most of it
 
 
 def is_durable(broker: Broker) -> bool:
@@ -21,7 +22,7 @@ def is_durable(broker: Broker) -> bool:
     return bool(broker.call(broker.redis.info, "persistence").get("aof_enabled", True))
 
 
-class Room:
+class MemoryBudget:
     """What Redis had free when an upload began, and what the job has asked of it so far."""
 
     def __init__(self, ledger: Ledger, request: Request) -> None:
@@ -50,8 +51,10 @@ class Room:
             self.rows += len(rows)
             per_byte = PER_EXPANDED_BYTE if settings.terms == "chars" or settings.fuzzy else PER_TEXT_BYTE
             self.needed += texts.nbytes * (per_byte - 1)
-            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * 15)
-            self.needed += len(rows) * PER_FURTHER_NEIGHBOUR * max(settings.neighbours - 15, 0)
+            self.needed += len(rows) * (PER_ROW + PER_NEIGHBOUR * Settings.neighbours)
+            self.needed += (
+                len(rows) * PER_FURTHER_NEIGHBOUR * max(settings.neighbours - Settings.neighbours, 0)
+            )
         if self.needed > self.free:
             raise BrokerError(
                 f"The job will not fit in Redis's memory: its first {self.rows:,} rows need about "

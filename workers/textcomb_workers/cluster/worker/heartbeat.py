@@ -1,4 +1,4 @@
-"""The thread that keeps a worker's leases, and reaps everyone's.
+"""The thread that renews a worker's leases each second, and reclaims any worker's that have run out.
 
 It runs in the worker's main process: beside a unit, it would starve whenever native code held the GIL.
 """
@@ -13,94 +13,96 @@ from functools import partial
 import psutil
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import Broker, RedisFull, job_key
+from textcomb_workers.cluster.broker import Broker, RedisFull
+from textcomb_workers.cluster.keys import PROBE
 from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker
-from textcomb_workers.cluster.scratch import Scratch
+from textcomb_workers.cluster.worker.folder import WorkerFolder
 from textcomb_workers.errors import BrokerError
 
-TICK_SECONDS = 1.0
+INTERVAL_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
 
-class Keeper(threading.Thread):
+class Heartbeat(threading.Thread):
     def __init__(
         self,
         url: str,
         name: str,
-        scratch: Scratch,
+        folder: WorkerFolder,
         processes: Callable[[], list[int]],
         send: Callable[[list[Message]], bool],
     ) -> None:
         super().__init__(name=name, daemon=True)
         self.id = secrets.token_hex(8)
         self.ledger = Ledger(Broker(url))
-        self.scratch = scratch
+        self.folder = folder
         self.processes = processes  # the process id behind each slot
         self.send = send
-        self.leaving = False  # the worker finishes its units, and offers no slots
+        self.draining = threading.Event()  # the worker finishes its units, and offers no slots
         self._ended = threading.Event()
-        self._ticking = threading.Lock()  # so that no tick enrols the worker again after it has left
+        self._beating = threading.Lock()  # so that no heartbeat registers the worker again after it has left
         self._refused: dict[str, str] = {}
 
     def run(self) -> None:
         connected = True
         while not self._ended.is_set():
             try:
-                with self._ticking:
+                with self._beating:
                     if self._ended.is_set():
                         return
-                    self._tick()
+                    self._beat()
                 if not connected:
                     log.warning("Redis is back.")
                 connected = True
-                self.ledger.await_job(TICK_SECONDS)
+                self.ledger.await_job(INTERVAL_SECONDS)
             except BrokerError as error:
                 if connected:
                     log.warning("%s The worker keeps trying.", error)
                 connected = False
-                self._ended.wait(TICK_SECONDS / 4)
+                self._ended.wait(INTERVAL_SECONDS / 4)
             except Exception:
-                log.exception("The lease keeper failed, and goes on.")
-                self._ended.wait(TICK_SECONDS)
+                log.exception("A heartbeat failed. The next may not.")
+                self._ended.wait(INTERVAL_SECONDS)
 
     def end(self) -> None:
         self._ended.set()
-        with self._ticking, suppress(BrokerError):
+        with self._beating, suppress(BrokerError):
             self.ledger.leave(self.id)
 
-    def _tick(self) -> None:
+    def _beat(self) -> None:
         running = []
-        for attempt, pid in self.scratch.attempts():
+        for attempt, pid in self.folder.attempts():
             status = _status(pid)
             if status in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE):
                 reason = f"its process on {self.name} died. It may be running out of memory."
                 self.send(self.ledger.abandon(attempt, "lost", reason))
-                self.scratch.unmark(attempt.token)
+                self.folder.unmark(attempt.token)
             elif status != psutil.STATUS_STOPPED:
                 running.append(attempt)
-        slots = 0 if self.leaving else sum(_status(pid) != psutil.STATUS_STOPPED for pid in self.processes())
-        orders = self.ledger.tick(self.id, Worker(self.name, slots), running)
-        if not self.send(orders.messages):
-            self._fail_if_full(orders.messages)
-        self.scratch.touch()
-        for token in orders.unwanted:
-            self.scratch.unmark(token)
-        self.scratch.cache.keep_only(orders.needs)
-        for job_id, version in orders.refused.items() - self._refused.items():
+        slots = (
+            0
+            if self.draining.is_set()
+            else sum(_status(pid) != psutil.STATUS_STOPPED for pid in self.processes())
+        )
+        reply = self.ledger.heartbeat(self.id, Worker(self.name, slots), running)
+        if not self.send(reply.messages):
+            self._fail_if_full(reply.messages)
+        self.folder.touch()
+        for token in reply.unwanted:
+            self.folder.unmark(token)
+        self.folder.cache.keep_only(reply.needs)
+        for job_id, version in reply.refused.items() - self._refused.items():
             log.warning(
-                "Refusing job %s: it needs textcomb version %s, and this worker runs version %s.",
-                job_id,
-                version,
-                __version__,
+                "Refusing job %s: it needs textcomb %s, and this is %s.", job_id, version, __version__
             )
-        self._refused = orders.refused
+        self._refused = reply.refused
 
     def _fail_if_full(self, unsent: list[Message]) -> None:
         """A full Redis takes no messages, so no unit would ever run to find it full and say so."""
         broker = self.ledger.broker
         try:
-            broker.call(partial(broker.redis.set, job_key("room"), "", px=1))
+            broker.call(partial(broker.redis.set, PROBE, "", px=1))
         except RedisFull as error:
             for message in unsent:
                 attempt = Attempt(message.unit, secrets.token_hex(8), self.name)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 SAMPLE_BYTES = 1 << 14
+LEAST_BYTES = 512  # a smaller sample is not worth the call
 WORTHWHILE = 0.75  # a part whose sample does not shrink to this share is stored as it is
 REPETITIVE = 0.3  # below this share, zstd alone is both fast and small
 
@@ -17,7 +18,7 @@ Method = Literal["none", "zstd", "halves"]
 def compress(part: memoryview, dtype: str | None) -> tuple[Method, memoryview]:
     """`dtype` is that of the NumPy array which the part is from, if any."""
     sample = part[len(part) // 2 :][:SAMPLE_BYTES]
-    share = len(_zstd(sample)) / len(sample) if len(sample) > 512 else 1
+    share = len(_zstd(sample)) / len(sample) if len(sample) > LEAST_BYTES else 1
     if share >= WORTHWHILE:
         return "none", part
     if share > REPETITIVE and dtype in ("<i4", "<u4"):

@@ -1,7 +1,7 @@
 """Blobs in Redis.
 
 An attempt writes its blobs into packs of its own, one hash for each family, which expire unless the ledger
-commits them. So a worker that thaws can neither overwrite a result nor revive a deleted job.
+commits them. So a worker that was frozen can neither overwrite a result nor revive a deleted job.
 A blob's manifest names its pack, and says how its parts join into an image (see `codec`).
 """
 
@@ -14,17 +14,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb_workers.cluster.broker import Broker, job_key
-from textcomb_workers.cluster.compression import Method, compress, decompress
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.keys import BLOBS, PACK, job_key
+from textcomb_workers.cluster.store.compression import Method, compress, decompress
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Fields, family
 from textcomb_workers.errors import JobFailed
 
 # Redis moves small values fastest, and rounds an allocation of just over 1 MiB up by a quarter.
 PART_BYTES = (1 << 20) - 64
-LANES = 3
+TRANSFER_THREADS = 3
 DRAFT_SECONDS = 600  # how long a pack that is not committed outlives its last write
-
 
 Part = tuple[int, int, Method]  # its offset and size in the image, and how it is compressed
 Manifest = dict[str, Any]  # pack, fields, size and parts
@@ -48,7 +48,7 @@ class Draft:
         self.parts: Counter[str] = Counter()  # by pack: a commit checks that they are all still there
 
     def put(self, name: str, blob: Fields) -> None:
-        pack = job_key(self.job_id, f"pack:{self.token}:{family(name)}")
+        pack = job_key(self.job_id, f"{PACK}{self.token}:{family(name)}")
         fields, pieces, size = [], [], 0
         for field, data in codec.encode(blob):
             fields.append(field)
@@ -64,7 +64,7 @@ class Draft:
             self.broker.call(self._write, pack, f"{name}#{offset}", stored)
             return offset, len(data), method
 
-        parts = _in_lanes(self.broker, send, pieces, size)
+        parts = _transfer(self.broker, send, pieces, size)
         self.manifests[name] = json.dumps({"pack": pack, "fields": fields, "size": size, "parts": parts})
 
     def discard(self) -> None:
@@ -80,7 +80,7 @@ class Draft:
 
 
 def find(broker: Broker, job_id: str, name: str) -> Manifest:
-    manifest = broker.call(broker.redis.hget, job_key(job_id, "blobs"), name)
+    manifest = broker.call(broker.redis.hget, job_key(job_id, BLOBS), name)
     if manifest is None:
         raise BlobMissing(name)
     return json.loads(manifest)
@@ -96,7 +96,7 @@ def copy(broker: Broker, name: str, manifest: Manifest, write: Callable[[int, me
             raise BlobMissing(name)
         write(offset, decompress(method, data, size))
 
-    _in_lanes(broker, fetch, manifest["parts"], manifest["size"])
+    _transfer(broker, fetch, manifest["parts"], manifest["size"])
 
 
 def read(broker: Broker, name: str, manifest: Manifest) -> Fields:
@@ -109,13 +109,13 @@ def read(broker: Broker, name: str, manifest: Manifest) -> Fields:
     return codec.decode(manifest["fields"], image)
 
 
-def _in_lanes(broker: Broker, move: Callable[[Any], Any], parts: list[Any], size: int) -> list[Any]:
+def _transfer(broker: Broker, move: Callable[[Any], Any], parts: list[Any], size: int) -> list[Any]:
     """While one part of a large blob is on the wire, others are compressed or unpacked."""
     if size <= PART_BYTES:
         return list(map(move, parts))
-    with ThreadPoolExecutor(LANES) as lanes:
+    with ThreadPoolExecutor(TRANSFER_THREADS) as pool:
         try:
-            return list(lanes.map(move, parts))
+            return list(pool.map(move, parts))
         except KeyboardInterrupt:
-            broker.patience = 0  # or the lanes would sit out an outage
+            broker.outage_seconds = 0  # or the threads would wait out an outage
             raise

@@ -6,24 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from textcomb_workers.cluster.broker import Broker, RedisFull, job_key
-from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Mishap, UnitId, Worker
-from textcomb_workers.cluster.scratch import Scratch
+from textcomb_workers.cluster.broker import Broker, RedisFull
+from textcomb_workers.cluster.keys import job_key
+from textcomb_workers.cluster.ledger import Attempt, FailureKind, Ledger, Message, UnitId, Worker
 from textcomb_workers.cluster.status import NoSuchJob, read_record, read_status
-from textcomb_workers.cluster.store import BlobMissing, Draft
+from textcomb_workers.cluster.store.packs import BlobMissing, Draft
+from textcomb_workers.cluster.worker.folder import WorkerFolder
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Unit
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES
 
-PATIENCE_SECONDS = 120  # with an absent Redis. After that the attempt is dropped, and its lease runs out.
+OUTAGE_SECONDS = (
+    120  # how long Redis is waited for. Then the attempt is dropped, and its lease runs out.
+)
 
 
 class Slot:
-    def __init__(self, url: str, scratch: Scratch, send: Callable[[list[Message]], bool]) -> None:
-        self.broker = Broker(url, PATIENCE_SECONDS)
+    def __init__(self, url: str, folder: WorkerFolder, send: Callable[[list[Message]], bool]) -> None:
+        self.broker = Broker(url, OUTAGE_SECONDS)
         self.ledger = Ledger(self.broker)
-        self.scratch = scratch
+        self.folder = folder
         self.send = send
         self._job = lru_cache(16)(self._read_job)
 
@@ -35,13 +38,13 @@ class Slot:
             return "not needed"
         started = time.perf_counter()
         try:
-            with self.scratch.marked(attempt) as marker:
+            with self.folder.marked(attempt) as marker:
                 unit = self._compute(attempt, lambda: not marker.exists())
                 while unit.saved:
                     draft.put(*unit.saved.popitem())
         except Exception as error:
             draft.discard()
-            self.send(self.ledger.abandon(attempt, *_mishap(error)))
+            self.send(self.ledger.abandon(attempt, *_failure(error)))
             if isinstance(error, Cancelled | BlobMissing | NoSuchJob):
                 return "stopped"
             raise
@@ -51,7 +54,7 @@ class Slot:
 
     def _compute(self, attempt: Attempt, is_cancelled: Callable[[], bool]) -> Unit:
         unit_id, job = attempt.unit, self._job(attempt.unit.job)
-        fetch = partial(self.scratch.cache.load, self.broker, unit_id.job)
+        fetch = partial(self.folder.cache.load, self.broker, unit_id.job)
         threads = cache(partial(self._threads, job, attempt))
 
         def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
@@ -77,7 +80,7 @@ class Slot:
         return Job.from_json(read_record(self.broker, job_id)["spec"])
 
 
-def _mishap(error: Exception) -> tuple[Mishap, str]:
+def _failure(error: Exception) -> tuple[FailureKind, str]:
     """How an error counts against its unit, and the reason that the user will see."""
     if isinstance(error, RedisFull):
         return "broker", str(error)
