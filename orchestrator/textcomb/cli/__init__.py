@@ -19,9 +19,9 @@ COMMANDS = {
     "run": "run",
     **{name: f"texts.{name}" for name in ("correct", "duplicates", "corpus", "plan")},
     **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export")},
-    **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "detached"),
-    **dict.fromkeys(("status", "jobs"), "status"),
-    **dict.fromkeys(("worker", "flower"), "services"),
+    **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "workers.detached"),
+    **dict.fromkeys(("status", "jobs"), "workers.status"),
+    **dict.fromkeys(("worker", "flower"), "workers.services"),
 }
 INTERRUPTED = 130
 

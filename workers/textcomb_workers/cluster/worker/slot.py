@@ -17,9 +17,7 @@ from textcomb_workers.engine.stage import Unit
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES
 
-OUTAGE_SECONDS = (
-    120  # how long Redis is waited for. Then the attempt is dropped, and its lease runs out.
-)
+OUTAGE_SECONDS = 120  # how long Redis is waited for. Then the attempt is dropped, and its lease runs out.
 
 
 class Slot:

@@ -39,13 +39,10 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
 
     use_broker(broker)
     say("Loading the kernels. The first start on a machine compiles them, which takes about half a minute.")
-    instance = app.Worker(
-        hostname=f"{name or f'worker-{os.getpid()}'}@{socket.gethostname()}",
-        concurrency=concurrency or available_cores(),
-        loglevel="INFO",
-        without_mingle=True,
-        without_gossip=True,
-    )
+    hostname = f"{name or f'worker-{os.getpid()}'}@{socket.gethostname()}"
+    slots = concurrency or available_cores()
+    quiet = {"without_mingle": True, "without_gossip": True}  # workers never need to hear from each other
+    instance = app.Worker(hostname=hostname, concurrency=slots, loglevel="INFO", **quiet)
     instance.start()
     raise SystemExit(instance.exitcode)
 

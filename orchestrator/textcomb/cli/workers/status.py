@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from textcomb.cli.detached import job_argument
 from textcomb.cli.options import broker_option
-from textcomb.cli.terminal import say, show, show_table
+from textcomb.cli.terminal import duration, say, show, show_table
+from textcomb.cli.workers.detached import job_argument
 
 if TYPE_CHECKING:
     from textcomb_workers.cluster.status import Status
@@ -40,9 +40,9 @@ def status(job: str, broker: str, as_json: bool) -> None:
 @json_option
 def jobs(broker: str, as_json: bool) -> None:
     """List the jobs in Redis."""
-    from textcomb import detached
+    from textcomb.detached import jobs
 
-    found = detached.jobs(broker)
+    found = jobs(broker)
     if as_json:
         _show_json(list(map(asdict, found)))
     elif not found:
@@ -62,8 +62,8 @@ def _lines(job: "Status") -> list[tuple[str, str]]:
     for stage in job.stages:
         if stage.name == job.stage:
             lines.append(("Stage", f"{stage.name}, {stage.done:,} of {stage.units:,} units done"))
-    left = "" if job.seconds_left is None else f", about {_duration(job.seconds_left)} left"
-    lines.append(("Progress", f"{int(job.progress * 100)}% in {_duration(job.seconds)}{left}"))
+    left = "" if job.seconds_left is None else f", about {duration(job.seconds_left)} left"
+    lines.append(("Progress", f"{int(job.progress * 100)}% in {duration(job.seconds)}{left}"))
     if job.reruns:
         lines.append(("Reruns", f"{job.reruns:,} (attempts that failed or lost their worker)"))
     if job.error:
@@ -77,12 +77,6 @@ def _lines(job: "Status") -> list[tuple[str, str]]:
         other = f" (version {worker.version}; the job needs {job.version})" * (worker.version != job.version)
         lines.append(("", f"{worker.name}, slots: {worker.slots}{other}"))
     return lines
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 def _moment(moment: datetime | None) -> str:

@@ -27,11 +27,11 @@ job_argument = together(click.argument("job"), broker_option(required=True))
 @broker_option(required=True)
 def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     """Upload a job for the workers, print its id, and exit."""
-    from textcomb import detached
+    from textcomb.detached import submit
     from textcomb_workers.cluster.status import NO_WORKER
 
     with progress_display() as listener:
-        handle = detached.submit(list(inputs), progress=listener, **options)
+        handle = submit(list(inputs), progress=listener, **options)
     show(handle.id)
     status = handle.status()
     for note in status.notes:
