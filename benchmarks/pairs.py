@@ -17,12 +17,12 @@ from textcomb_workers.engine.threads import run_stages
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
-from textcomb_workers.pairs.block import BLOCK_ROWS, rare_terms
 from textcomb_workers.pairs.copies import expand
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, whole_graph
-from textcomb_workers.pairs.index import CHUNK, FIELDS
-from textcomb_workers.pairs.search import CHUNK_COST, search
-from textcomb_workers.pairs.sweep import BATCH
+from textcomb_workers.pairs.search.index import CHUNK, FIELDS
+from textcomb_workers.pairs.search.walk import CHUNK_COST, search
+from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
+from textcomb_workers.pairs.sweep.scan import BATCH
 from textcomb_workers.settings import Settings
 from textcomb_workers.weights.data import WEIGHTS
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from benchmarks.pairs import run_pairs
 from textcomb_workers.pairs import methods
-from textcomb_workers.pairs.index import make_index
+from textcomb_workers.pairs.search.index import make_index
 
 MEASURES = ("cosine", "dice", "jaccard")
 METHODS = ("sweep", "search")

@@ -9,11 +9,12 @@ from benchmarks.pairs import neighbours_of, run_pairs
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, assert_best, by_bits, by_formula, run_with, without_self
 from textcomb_workers.numerics.arrays import SparseRows
-from textcomb_workers.pairs import block, methods, triangle
+from textcomb_workers.pairs import methods
 from textcomb_workers.pairs.copies import collapse
-from textcomb_workers.pairs.index import make_index
-from textcomb_workers.pairs.search import search
+from textcomb_workers.pairs.search.index import make_index
+from textcomb_workers.pairs.search.walk import search
 from textcomb_workers.pairs.stages import SWEPT
+from textcomb_workers.pairs.sweep import block, triangle
 from textcomb_workers.pairs.vectors import arrange, order_terms
 
 
@@ -101,7 +102,7 @@ def test_a_thousand_neighbours(method):
     assert_best(*found, without_self(by_formula(matrix, matrix, "cosine")))
 
 
-def test_the_tally_holds_the_most_common_terms():
+def test_the_bound_holds_the_most_common_terms():
     values = np.ones((200, block.MOST_COMMON + 100)) + np.random.default_rng(0).random((200, 1)) * 1e-3
     values[:, :200] += 30 * np.random.default_rng(1).random((200, 200)) ** 8
     matrix = reference.scaled(values, "cosine")
@@ -109,12 +110,12 @@ def test_the_tally_holds_the_most_common_terms():
     assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix), 15), expected))
 
 
-def test_floors_guessed_too_high_change_nothing(monkeypatch):
+def test_thresholds_guessed_too_high_change_nothing(monkeypatch):
     matrix = reference.zipf(5, 900, 300, 20, "cosine")
     expected = neighbours_of(run_with("sweep", matrix), 15)
     too_high = np.uint64(int(np.float32(0.6).view(np.uint32)) << 32)
     monkeypatch.setattr(
-        triangle, "guess_floors", lambda _, start, stop, *rest: np.full(stop - start, too_high)
+        triangle, "guess_thresholds", lambda _, start, stop, *rest: np.full(stop - start, too_high)
     )
     assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix, cores=2), 15), expected))
 
@@ -123,7 +124,7 @@ def test_floors_guessed_too_high_change_nothing(monkeypatch):
 @pytest.mark.parametrize(
     "make", [reference.templates, lambda rows, *rest: reference.zipf(6, rows, 999, *rest)]
 )
-def test_offers_are_linear_in_the_rows(rows, make):
+def test_candidates_are_linear_in_the_rows(rows, make):
     blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=[SWEPT])
     assert (
         0 < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("swept/")) < 200 * rows

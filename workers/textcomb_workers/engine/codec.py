@@ -19,9 +19,8 @@ from textcomb_workers.engine.blobs import Fields
 ALIGNMENT = 64
 MAPPED_BYTES = 1 << 20  # smaller files are read whole, and so are never held open
 _SIZE_BYTES = 8
-Entry = dict[
-    str, Any
-]  # of a field: name, kind, offset and size in the image; for NumPy also dtype, shape and order
+# Of a field: name, kind, offset and size in the image; for NumPy also dtype, shape and order.
+Entry = dict[str, Any]
 
 
 def encode(blob: Fields) -> Iterator[tuple[Entry, memoryview]]:

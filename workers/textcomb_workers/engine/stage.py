@@ -48,15 +48,12 @@ class Pipeline:
     results: tuple[Key, ...]  # what the client collects
 
     def __post_init__(self) -> None:
-        assert len({stage.name for stage in self.stages}) == len(self.stages), (
-            "plans find a stage by its name"
-        )
+        assert len({stage.name for stage in self.stages}) == len(self.stages), "plans go by a stage's name"
 
     def needs(self, position: int) -> set[str]:
         """A blob's lifetime: from this stage on, only these families are kept, in any store."""
-        return {
-            key.name for keys in (self.results, *(s.reads for s in self.stages[position:])) for key in keys
-        }
+        reads = [key for stage in self.stages[position:] for key in stage.reads]
+        return {key.name for key in (*self.results, *reads)}
 
 
 @dataclass

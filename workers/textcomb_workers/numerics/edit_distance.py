@@ -79,5 +79,5 @@ def letter_mask(points: np.ndarray, start: int, stop: int) -> np.uint64:
 
 @inline
 def fewest_edits(mask: np.uint64, other: np.uint64) -> int:
-    """A floor under the distance of two words, from their masks: an edit takes one letter and gives one."""
+    """A lower bound on the distance of two words, by their masks: an edit takes one letter and gives one."""
     return max(popcount(mask & ~other), popcount(other & ~mask))

@@ -17,18 +17,20 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 CACHE_LINE = 64
 CODES = 64  # bytes that `add_codes` takes
 _FLOAT, _INT, _SHORT = ir.FloatType(), ir.IntType(32), ir.IntType(16)
+# Defines a numba intrinsic, which kernels call without its first argument.
+_instruction: Callable[..., Callable[..., Any]] = intrinsic(prefer_literal=True)
 
 
 class Lanes(types.Type):
-    def __init__(self, count: int, whole: bool = False) -> None:
-        self.count, self.whole = count, whole
-        super().__init__(f"Lanes({count}, {'uint16' if whole else 'float32'})")
+    def __init__(self, count: int, integer: bool = False) -> None:
+        self.count, self.integer = count, integer
+        super().__init__(f"Lanes({count}, {'uint16' if integer else 'float32'})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(_SHORT if lanes.whole else _FLOAT, lanes.count))
+        super().__init__(manager, lanes, ir.VectorType(_SHORT if lanes.integer else _FLOAT, lanes.count))
 
 
 def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
@@ -37,11 +39,6 @@ def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     spare = np.zeros(size + CACHE_LINE, np.uint8)
     skip = -spare.ctypes.data % CACHE_LINE
     return spare[skip : skip + size].view(dtype).reshape(shape)
-
-
-def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
-    """A numba intrinsic. Kernels call it without its first argument."""
-    return intrinsic(prefer_literal=True)(typer)
 
 
 def _splat(builder: Any, value: Any, count: int) -> Any:
@@ -77,11 +74,11 @@ def _at_least(builder: Any, left: Any, right: Any) -> Any:
     return builder.zext(bits, ir.IntType(64))
 
 
-def _least(builder: Any, left: Any, right: Any) -> Any:
+def _minimum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", left, right), left, right)
 
 
-def least(left: Any, right: Any) -> Any:
+def minimum(left: Any, right: Any) -> Any:
     """The smaller of each lane."""
     raise NotImplementedError("only kernels can call this")
 
@@ -89,21 +86,18 @@ def least(left: Any, right: Any) -> Any:
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.ge, _at_least, types.uint64)
-_define(least, _least)
+_define(minimum, _minimum)
 
 
 @_instruction
 def zeros(typing: Any, count: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return ir.VectorType(_FLOAT, count.literal_value)(None)
-
-    return Lanes(count.literal_value)(count), emit
+    return Lanes(count.literal_value)(count), lambda *_: ir.VectorType(_FLOAT, count.literal_value)(None)
 
 
 @_instruction
 def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
     """Lanes of uint16 from such an array; from any other, its words as float32."""
-    lanes = Lanes(count.literal_value, whole=array.dtype == types.uint16)
+    lanes = Lanes(count.literal_value, integer=array.dtype == types.uint16)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values, context.get_value_type(lanes))
@@ -135,18 +129,14 @@ def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: An
 
 
 @_instruction
-def empty_tally(typing: Any) -> Any:
+def zero_sums(typing: Any) -> Any:
     """CODES lanes of uint16, for `add_codes`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return ir.VectorType(_SHORT, CODES)(None)
-
-    return Lanes(CODES, whole=True)(), emit
+    return Lanes(CODES, integer=True)(), lambda *_: ir.VectorType(_SHORT, CODES)(None)
 
 
 @_instruction
-def add_codes(typing: Any, codes: Any, at: Any, tally: Any, factor: Any) -> Any:
-    """`tally`, with `floor(code * factor / 256)` or a little more added in each lane.
+def add_codes(typing: Any, codes: Any, at: Any, sums: Any, factor: Any) -> Any:
+    """`sums`, with `floor(code * factor / 256)` or a little more added in each lane.
 
     The bytes from `at` are the codes of lanes 0, 32, 1, 33 and so on. They are multiplied as 16-bit words,
     so nothing is unpacked; a low byte can add up to one code's worth to the lane of the high byte beside it.
@@ -162,25 +152,19 @@ def add_codes(typing: Any, codes: Any, at: Any, tally: Any, factor: Any) -> Any:
         products = builder.mul(builder.zext(both, wide), builder.zext(factors, wide))
         return builder.add(values[2], builder.trunc(builder.lshr(products, wide(16)), values[2].type))
 
-    return tally(codes, at, tally, types.uint32), emit
+    return sums(codes, at, sums, types.uint32), emit
 
 
 @_instruction
-def as_floats(typing: Any, tally: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.uitofp(values[0], ir.VectorType(_FLOAT, CODES))
-
-    return Lanes(CODES)(tally), emit
+def as_floats(typing: Any, sums: Any) -> Any:
+    floats = ir.VectorType(_FLOAT, CODES)
+    return Lanes(CODES)(sums), lambda _, builder, signature, values: builder.uitofp(values[0], floats)
 
 
 @_instruction
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The first lane of a comparison's result, which must not be 0."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.true_bit)
-
-    return types.int64(types.uint64), emit
+    return types.int64(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
 @_instruction

@@ -3,11 +3,10 @@
 import numpy as np
 
 from textcomb_workers.numerics.arrays import SparseRows, entries, frozen
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.pairs.best import key_of, row_of, score_of
 from textcomb_workers.pairs.data import Distinct
-
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+from textcomb_workers.pairs.top_k import key_of, row_of, score_of
 
 
 def collapse(weights: SparseRows) -> Distinct:
@@ -20,25 +19,14 @@ def collapse(weights: SparseRows) -> Distinct:
 
 
 def expand(
-    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int
+    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool = True
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each input row's k neighbours (int32, -1 pads) and scores, from the graph of distinct vectors.
 
-    A row's copies score 1. Ties go to the lower row.
+    A row's copies score 1. Ties go to the lower row. Without `own`, the lists belong to queries.
     """
-    return _with_copies(distinct.of_row, neighbours, scores, k, own=True)
-
-
-def expand_queries(
-    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Like `expand`, for lists that belong to queries and not to the vectors themselves."""
-    return _with_copies(distinct.of_row, neighbours, scores, k, own=False)
-
-
-def _with_copies(
-    of_row: np.ndarray, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool
-) -> tuple[np.ndarray, np.ndarray]:
+    of_row = distinct.of_row
+    # A stable argsort, but faster: each row's number rides in the low half of its sort key.
     members = np.sort(of_row.astype(np.int64) << 32 | np.arange(len(of_row))).astype(np.int32)
     starts = np.cumsum(np.bincount(of_row + 1, minlength=1), dtype=np.int32)
     shape = (len(of_row if own else neighbours), k)
@@ -51,7 +39,7 @@ def _with_copies(
 @inline
 def mix(state: np.uint64, term: int, bits: int) -> np.uint64:
     """A hash, extended by a term and its weight's bits."""
-    state = (state ^ (np.uint64(term) << np.uint64(32) | np.uint64(bits))) * MIXER
+    state = (state ^ (np.uint64(term) << np.uint64(32) | np.uint64(bits))) * GOLDEN_RATIO
     return state ^ state >> np.uint64(29)
 
 
@@ -70,7 +58,7 @@ def _collapse(
         start, length = indptr[row], indptr[row + 1] - indptr[row]
         code = np.uint64(0)
         for at in range(start, start + length):
-            code += mix(MIXER, indices[at], bits[at])
+            code += mix(GOLDEN_RATIO, indices[at], bits[at])
         slot = code & last
         while length and of_row[row] < 0:
             if not slots[slot]:
@@ -82,9 +70,8 @@ def _collapse(
                 other = indptr[first[vector]]
                 same = indptr[first[vector] + 1] - other == length
                 for at in range(length if same else 0):
-                    same &= (
-                        indices[start + at] == indices[other + at] and bits[start + at] == bits[other + at]
-                    )
+                    same &= indices[start + at] == indices[other + at]
+                    same &= bits[start + at] == bits[other + at]
                 if same:
                     of_row[row] = vector
             slot = slot + np.uint64(1) & last

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from textcomb_workers.pairs.best import decode, encode, in_measure
-from textcomb_workers.pairs.block import make_block
-from textcomb_workers.pairs.sweep import CLOSED, sweep
+from textcomb_workers.pairs.sweep.block import make_block
+from textcomb_workers.pairs.sweep.scan import UNBEATABLE, sweep
+from textcomb_workers.pairs.top_k import decode, encode, in_measure
 from textcomb_workers.pairs.vectors import Vectors
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # row and other (int32), score (float32)
@@ -21,9 +21,9 @@ def pairs_above(
     """
     # The sweep aims a little low: Jaccard is rounded again, and a long row's product with its copy is not 1.
     aim = 0.999 * (2 * least / (1 + least) if measure == "jaccard" else least)
-    floors = np.full(vectors.rows, encode(np.array([aim], np.float32), np.array([-1]))[0])
-    no_heaps = np.full((len(lanes), 1), CLOSED)
-    for others, keys in sweep(make_block(vectors, lanes), no_heaps, vectors, stream, floors, own=True):
+    thresholds = np.full(vectors.rows, encode(np.array([aim], np.float32), np.array([-1]))[0])
+    block, no_heaps = make_block(vectors, lanes), np.full((len(lanes), 1), UNBEATABLE)
+    for others, keys in sweep(block, no_heaps, vectors, stream, thresholds, own=True):
         rows, scores = decode(keys)
         scores = np.where(of_row[rows] == of_row[others], np.float32(1), in_measure(scores, measure))
         kept = scores >= np.float32(least)

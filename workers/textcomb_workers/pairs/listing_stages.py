@@ -10,9 +10,9 @@ from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.pairs.block import BLOCK_ROWS
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, Listed, whole_graph
 from textcomb_workers.pairs.listing import pairs_above, with_zeros
+from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.weights.data import WEIGHTS
 

@@ -4,29 +4,27 @@ Costs are rough nanoseconds, counted and never timed. Both methods give the same
 changes only the time.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from textcomb_workers.numerics.arrays import SparseRows
-from textcomb_workers.pairs.block import BLOCK_ROWS, make_block, rare_terms
-from textcomb_workers.pairs.index import Index, make_index
-from textcomb_workers.pairs.search import search
-from textcomb_workers.pairs.sweep import sweep
+from textcomb_workers.pairs.search.index import InvertedIndex, make_index
+from textcomb_workers.pairs.search.walk import search
+from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
+from textcomb_workers.pairs.sweep.scan import Check, best_among
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 
 PAIR_COST, RARE_COST, COMMON_COST = 0.15, 0.6, 0.01  # in a sweep: each pair, rare product and common term
-TIE_COST = 0.07  # for each common term, when a pair is too close to the floors for the bound to dismiss it
+TIE_COST = 0.07  # for each common term, when a pair is too near the k-th best for the bound to dismiss it
 POSTING_COST, TAIL_COST = 100, 2  # to build an index: each posting, and each term of its row
 LONGEST_MEAN = 40  # the bounds of a search are too loose for rows with more terms, unless they are templates
+TRIANGLE_SHARE = 0.6  # of a sweep's cost, when it scores each pair once for both rows
 PROBES = 200
-
-Check = Callable[[], None]  # called about once a second; it may raise to stop the work
 
 
 class Method(NamedTuple):
-    postings: Index | None  # None: sweep
+    postings: InvertedIndex | None  # None: sweep
     row_cost: float  # of one row against the whole corpus
 
 
@@ -45,7 +43,7 @@ def sweep_cost(corpus: Vectors) -> float:
 def choose(queries: Vectors, corpus: Vectors, k: int) -> Method:
     """The cheaper method for all the queries, judged by searching for a few where an index might pay."""
     swept, mean = Method(None, sweep_cost(corpus)), len(corpus.terms) / max(corpus.rows, 1)
-    to_beat = swept.row_cost * (0.6 if queries is corpus else 1)  # a sweep then serves both rows of a pair
+    to_beat = swept.row_cost * (TRIANGLE_SHARE if queries is corpus else 1)
     building = len(corpus.terms) * (POSTING_COST + TAIL_COST * mean)
     if not mean or 2 * building >= to_beat * queries.rows or (mean > LONGEST_MEAN and not _templates(corpus)):
         return swept
@@ -56,20 +54,8 @@ def choose(queries: Vectors, corpus: Vectors, k: int) -> Method:
     return Method(index, float(row_cost)) if row_cost < to_beat else swept
 
 
-def best_among(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, stream: np.ndarray, k: int, check: Check
-) -> np.ndarray:
-    """Heaps of the best k of the corpus rows `stream`, for these rows of the queries, by sweeping."""
-    best = np.zeros((len(rows), k), np.uint64)
-    for at in range(0, len(rows) if len(stream) else 0, BLOCK_ROWS):
-        some = slice(at, at + BLOCK_ROWS)
-        for _ in sweep(make_block(queries, rows[some]), best[some], corpus, stream, None, queries is corpus):
-            check()
-    return best
-
-
 def best_of_all(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: Index | None, k: int, check: Check
+    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex | None, k: int, check: Check
 ) -> np.ndarray:
     """Heaps of the best k corpus rows. A search that would cost more than a sweep gives way to one."""
     best, left = np.zeros((len(rows), k), np.uint64), np.diff(queries.starts)[rows] > 0

@@ -4,9 +4,9 @@ import numpy as np
 
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs import methods
-from textcomb_workers.pairs.best import ranked
-from textcomb_workers.pairs.copies import collapse, expand_queries
+from textcomb_workers.pairs.copies import collapse, expand
 from textcomb_workers.pairs.data import Distinct
+from textcomb_workers.pairs.top_k import ranked
 from textcomb_workers.pairs.vectors import arrange, order_terms
 
 
@@ -31,7 +31,7 @@ def nearest(
     index, _ = methods.choose(new, stored, k)
     found, scores = ranked(methods.best_of_all(new, np.arange(new.rows), stored, index, k, check), measure)
     if copies:
-        found, scores = expand_queries(distinct, found, scores, k)
+        found, scores = expand(distinct, found, scores, k, own=False)
     else:
         found = np.append(distinct.first, np.int32(-1))[found]
     # Queries without terms are numbered -1, so they take the row of pads added here.

@@ -1,9 +1,7 @@
 """From `weights` to the exact nearest neighbours of every distinct row.
 
-`distinct` plans either `search`, for short rows, or `floors`, `sweep` and `merge`. Both end in `graph/b`.
+`distinct` plans either `search`, for short rows, or `thresholds`, `sweep` and `merge`. Both end in `graph/b`.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +9,13 @@ from textcomb_workers.engine import partition
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.pairs import methods, triangle
-from textcomb_workers.pairs.best import ranked
-from textcomb_workers.pairs.block import BLOCK_ROWS
+from textcomb_workers.pairs import methods
 from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, MAP_NEIGHBOURS, Graph
-from textcomb_workers.pairs.index import Index
+from textcomb_workers.pairs.search.index import InvertedIndex
+from textcomb_workers.pairs.sweep import triangle
+from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
+from textcomb_workers.pairs.top_k import ranked
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.weights.data import WEIGHTS
 
@@ -24,17 +23,11 @@ UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 
 
-class Swept(NamedTuple):
-    best: np.ndarray  # uint64[the unit's rows, k]: their heaps
-    rows: np.ndarray  # the later rows that it has candidates for
-    keys: np.ndarray  # uint64: those candidates
-
-
 VECTORS = Key("vectors", Vectors)
-INDEX = Key("pair_index", Index)
+INDEX = Key("pair_index", InvertedIndex)
 PLAN = Key("pair_plan", dict[str, list[partition.Range]])  # each stage's units, as ranges of the vectors
-FLOORS = Key("floors", np.ndarray)  # uint64[a unit's rows]
-SWEPT = Key("swept", Swept)
+THRESHOLDS = Key("thresholds", np.ndarray)  # uint64[a unit's rows]
+SWEPT = Key("swept", triangle.Swept)
 
 
 def _neighbours(unit: Unit) -> int:
@@ -58,7 +51,7 @@ def prepare(unit: Unit) -> None:
     if index is None:
         blocks = _blocks(unit, vectors, row_cost * triangle.SAMPLE_SHARE)
         ranges = partition.ranges(vectors.rows, unit.job.cores, unit.settings.partition)
-        plan = {"floors": blocks, "sweep": partition.pieces(ranges, BLOCK_ROWS), "merge": blocks}
+        plan = {"thresholds": blocks, "sweep": partition.pieces(ranges, BLOCK_ROWS), "merge": blocks}
     else:
         unit.save(INDEX, index)
         plan = {"search": _blocks(unit, vectors, row_cost)}
@@ -80,43 +73,39 @@ def _piece(unit: Unit) -> tuple[Vectors, int, int]:
     return Vectors(*map(frozen, unit.load(VECTORS))), start, stop
 
 
-def _load_floors(unit: Unit) -> np.ndarray:
-    return np.concatenate(unit.load_all(FLOORS, len(unit.load(PLAN)["floors"])))
+def _load_thresholds(unit: Unit) -> np.ndarray:
+    return np.concatenate(unit.load_all(THRESHOLDS, len(unit.load(PLAN)["thresholds"])))
 
 
 def search(unit: Unit) -> None:
-    (vectors, start, stop), index = _piece(unit), Index(*map(frozen, unit.load(INDEX)))
+    (vectors, start, stop), index = _piece(unit), InvertedIndex(*map(frozen, unit.load(INDEX)))
     rows = np.arange(start, stop)
     _save_graph(unit, methods.best_of_all(vectors, rows, vectors, index, _neighbours(unit), unit.check))
 
 
-def guess_floors(unit: Unit) -> None:
-    keys = triangle.guess_floors(*_piece(unit), _neighbours(unit), unit.check)
-    unit.save(FLOORS[unit.index], keys)
+def guess_thresholds(unit: Unit) -> None:
+    keys = triangle.guess_thresholds(*_piece(unit), _neighbours(unit), unit.check)
+    unit.save(THRESHOLDS[unit.index], keys)
 
 
 def sweep(unit: Unit) -> None:
-    best, (rows, keys) = triangle.meet_later(*_piece(unit), _load_floors(unit), _neighbours(unit), unit.check)
-    unit.save(SWEPT[unit.index], Swept(best, rows, keys))
+    swept = triangle.sweep_later(*_piece(unit), _load_thresholds(unit), _neighbours(unit), unit.check)
+    unit.save(SWEPT[unit.index], swept)
 
 
 def merge(unit: Unit) -> None:
     vectors, start, stop = _piece(unit)
-    heaps, offers = [], []
-    for index, (first, _) in enumerate(unit.load(PLAN)["sweep"]):
-        if first < stop:
-            swept = unit.load(SWEPT[index])
-            heaps.append(swept.best[max(start - first, 0) : stop - first])
-            offers.append((swept.rows, swept.keys))
-    best = np.concatenate(heaps)
-    triangle.settle(vectors, start, best, _load_floors(unit), offers, unit.check)
+    firsts = [first for first, _ in unit.load(PLAN)["sweep"] if first < stop]
+    swept = unit.load_all(SWEPT, len(firsts))
+    best = np.concatenate([swept[s].best[max(start - at, 0) : stop - at] for s, at in enumerate(firsts)])
+    triangle.merge(vectors, start, best, _load_thresholds(unit), swept, unit.check)
     _save_graph(unit, best)
 
 
 STAGES = (
     Stage("distinct", "pairs", prepare, single, reads=(WEIGHTS,)),
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX)),
-    Stage("floors", "pairs", guess_floors, planned, reads=(PLAN, VECTORS)),
-    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, FLOORS)),
-    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, FLOORS, SWEPT)),
+    Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS)),
+    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS)),
+    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, SWEPT)),
 )

@@ -35,14 +35,10 @@ class TermOrder(NamedTuple):
 
 def order_terms(corpus: SparseRows, queries: SparseRows | None = None) -> TermOrder:
     """The terms that rows of the corpus share with each other or, if given, with the queries."""
-    if queries is None:
-        counts = _term_counts(corpus, 0)
-        kept = np.flatnonzero(counts > 1)
-    else:
-        asked = _term_counts(queries, 0)
-        counts = _term_counts(corpus, len(asked))
-        kept = np.flatnonzero(asked * counts[: len(asked)])
-    kept = np.sort(counts[kept] << 32 | kept) & 0xFFFFFFFF
+    terms = max(corpus.columns, queries.columns if queries else 0)
+    counts = tally(corpus.indices, terms)
+    kept = np.flatnonzero(counts * tally(queries.indices, terms) if queries else counts > 1)
+    kept = kept[np.argsort(counts[kept], kind="stable")]
     rank = np.full(len(counts), -1, np.int32)
     rank[kept] = np.arange(len(kept))
     return TermOrder(rank, (counts[kept] / (len(corpus.indptr) - 1)).astype(np.float32))
@@ -64,11 +60,6 @@ def arrange(weights: SparseRows, rows: np.ndarray, order: TermOrder, measure: st
     return Vectors(*map(frozen, arrays))
 
 
-def _term_counts(weights: SparseRows, terms: int) -> np.ndarray:
-    """The rows that hold each term, for at least `terms` terms."""
-    return tally(weights.indices, max(terms, int(weights.indices.max(initial=-1)) + 1))
-
-
 @kernel
 def _renumber(
     indptr: np.ndarray,
@@ -84,7 +75,11 @@ def _renumber(
     weights: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """Each row is sorted by marking its terms in a bitmap, with a bit in `groups` for each word in use."""
+    """Give each row's terms their ranks, in ascending order, with no comparisons to mispredict.
+
+    A term sets its bit in `marks`, 64 to a word, and leaves its weight at `spread[term]`. The bits are then
+    read from the lowest. To skip the empty words, `groups` has a bit for each word of `marks` that is in use.
+    """
     one, filled = np.uint64(1), 0
     for position, row in enumerate(rows):
         square = 0.0
@@ -92,15 +87,15 @@ def _renumber(
             square += np.float64(data[at]) ** 2
             term = rank[indices[at]]
             if term >= 0:
-                spread[term] = data[at]
-                marks[term >> 6] |= one << np.uint64(term & 63)
-                groups[term >> 12] |= one << np.uint64(term >> 6 & 63)
+                word, spread[term] = term >> 6, data[at]
+                marks[word] |= one << np.uint64(term & 63)
+                groups[word >> 6] |= one << np.uint64(word & 63)
         for group in range(len(groups)):
             while groups[group]:
                 word = group * 64 + lowest_bit(groups[group])
                 term = word * 64 + lowest_bit(marks[word])
                 terms[filled], weights[filled] = term, spread[term]
                 filled += 1
-                marks[word] &= marks[word] - one
+                marks[word] &= marks[word] - one  # clears the lowest bit
                 groups[group] &= groups[group] - np.uint64(marks[word] == 0)
         starts[position + 1], squares[position] = filled, square

@@ -1,7 +1,7 @@
 """The postings of short rows, with what `search` needs to pass over most of them.
 
-A posting's *tail* is the rest of its row: the terms commoner than its own. Its *reach* is the length of the
-term and the tail, as a share of the row's.
+A posting's *tail* is the rest of its row: the terms commoner than its own. Its *norm* is the length of the
+term and the tail, as a share of the row's: the suffix norm of L2AP (Anastasiu and Karypis 2014).
 """
 
 from typing import NamedTuple
@@ -16,24 +16,25 @@ from textcomb_workers.pairs.vectors import Vectors
 
 CHUNK = 16  # postings that lie together and are tested at once
 PLANES = 4  # of 32 bits, in a tail's signature, which has a bit for each term
-# Where a posting's fields lie from its place. SIZE is its row's, and PEAK its tail's greatest weight.
-ROW, WEIGHT, SIZE, PEAK, SIGNATURE = range(0, 5 * CHUNK, CHUNK)
+# Where a posting's fields lie from its place. SIZE is its row's, and TAIL_MAX its tail's greatest weight.
+ROW, WEIGHT, SIZE, TAIL_MAX, SIGNATURE = range(0, 5 * CHUNK, CHUNK)
 FIELDS = 4 + PLANES
-LEVELS = 255  # reach is rounded up to a multiple of 1 / LEVELS
+NORM_BITS = 8
+LEVELS = (1 << NORM_BITS) - 1  # a norm is rounded up to a multiple of 1 / LEVELS
 RECENT = 1 << 12  # endings that are remembered, to find ties
 SHORT = 48  # a row with more terms than this, and than twice the mean, would fill its signatures
 
 
-class Index(NamedTuple):
-    """Term t's postings are `starts[t]:starts[t + 1]`, by falling reach and then by row."""
+class InvertedIndex(NamedTuple):
+    """Term t's postings are `starts[t]:starts[t + 1]`, by falling norm and then by row."""
 
     starts: np.ndarray  # int64[terms + 1]
-    reaches: np.ndarray  # uint8[postings]
+    norms: np.ndarray  # uint8[postings]
     fields: np.ndarray  # uint32: [chunks, FIELDS, CHUNK], flat. Weights and sizes are float32 bits
     long_rows: np.ndarray  # int64: rows that are left out, for a sweep
 
 
-def make_index(vectors: Vectors, k: int) -> Index:
+def make_index(vectors: Vectors, k: int) -> InvertedIndex:
     """An index for searches of up to k neighbours."""
     lengths = np.diff(vectors.starts)
     short = lengths <= max(SHORT, 2 * lengths.mean())
@@ -43,10 +44,10 @@ def make_index(vectors: Vectors, k: int) -> Index:
     order.sort()
     fields = aligned_zeros((postings // CHUNK + 1) * FIELDS * CHUNK, dtype=np.uint32)
     starts = np.zeros(len(vectors.shares) + 1, np.int64)
-    index = Index(starts, np.zeros(postings, np.uint8), fields, np.flatnonzero(~short))
+    index = InvertedIndex(starts, np.zeros(postings, np.uint8), fields, np.flatnonzero(~short))
     _fill(vectors, order, row_bits, k, np.full((RECENT, 3), -1), index)
     np.maximum.accumulate(starts, out=starts)  # for terms that only long rows hold
-    return Index(*map(frozen, index))
+    return InvertedIndex(*map(frozen, index))
 
 
 @inline
@@ -62,14 +63,14 @@ def _bits(value: float) -> np.uint32:
 
 @kernel
 def _sort_keys(vectors: Vectors, rows: np.ndarray, row_bits: int, keys: np.ndarray) -> None:
-    """A key for each posting: its term, then its reach, falling, then its row."""
+    """A key for each posting: its term, then its norm, falling, then its row."""
     filled = 0
     for row in rows:
         square, scale = 0.0, 0.5 / vectors.sizes[row]
         for at in range(vectors.starts[row + 1] - 1, vectors.starts[row] - 1, -1):
             square += np.float64(vectors.weights[at]) ** 2
-            reach = min(int(np.sqrt(square * scale) * LEVELS) + 1, LEVELS)
-            keys[filled] = (np.int64(vectors.terms[at]) << 8 | LEVELS - reach) << row_bits | row
+            norm = min(int(np.sqrt(square * scale) * LEVELS) + 1, LEVELS)
+            keys[filled] = (np.int64(vectors.terms[at]) << NORM_BITS | LEVELS - norm) << row_bits | row
             filled += 1
 
 
@@ -85,7 +86,9 @@ def _same_ends(vectors: Vectors, row: int, other: int, length: int) -> bool:
 
 
 @kernel
-def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, k: int, seen: np.ndarray, index: Index) -> None:
+def _fill(
+    vectors: Vectors, order: np.ndarray, row_bits: int, k: int, seen: np.ndarray, index: InvertedIndex
+) -> None:
     """A posting is left out when k + 1 lower rows have its weight, tail and size.
 
     Whatever would find it here finds those rows with at least its score, so the thousands of ties in a corpus
@@ -93,26 +96,27 @@ def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, k: int, seen: np.n
     """
     row_mask, filled, fields = (1 << row_bits) - 1, 0, index.fields
     for position, key in enumerate(order):
+        # Rows come in no order: fetch the offset of one far ahead, and the entries of one half as far.
         prefetch(vectors.starts, order[min(position + 32, len(order) - 1)] & row_mask)
         soon = order[min(position + 16, len(order) - 1)] & row_mask
         prefetch(vectors.terms, vectors.starts[soon + 1] - 1)
         prefetch(vectors.weights, vectors.starts[soon + 1] - 1)
         prefetch(vectors.sizes, soon)
 
-        term, row = key >> row_bits + 8, key & row_mask
+        term, row = key >> row_bits + NORM_BITS, key & row_mask
         place = filled // CHUNK * CHUNK * FIELDS + filled % CHUNK
-        for field in range(PEAK, FIELDS * CHUNK, CHUNK):
+        for field in range(TAIL_MAX, FIELDS * CHUNK, CHUNK):
             fields[place + field] = 0
         at, code = vectors.starts[row + 1] - 1, np.uint64(_bits(vectors.sizes[row]))
         while vectors.terms[at] != term:
             field, bit = signature_bit(vectors.terms[at])
             fields[place + field] |= bit
-            fields[place + PEAK] = max(fields[place + PEAK], _bits(vectors.weights[at]))
+            fields[place + TAIL_MAX] = max(fields[place + TAIL_MAX], _bits(vectors.weights[at]))
             code = mix(code, vectors.terms[at], _bits(vectors.weights[at]))
             at -= 1
         fields[place + ROW], fields[place + SIZE] = row, _bits(vectors.sizes[row])
         fields[place + WEIGHT] = _bits(vectors.weights[at])
-        index.reaches[filled] = LEVELS - (key >> row_bits & 255)
+        index.norms[filled] = LEVELS - (key >> row_bits & LEVELS)
 
         ending = np.int64(mix(code, term, _bits(vectors.weights[at])) >> np.uint64(1))
         slot = ending % RECENT

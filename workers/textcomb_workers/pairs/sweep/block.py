@@ -18,7 +18,7 @@ STRIP = CODES  # lanes that are bounded at once
 PART = 16  # lanes that are scored at once
 RUN = 32  # postings that are copied at once; their arrays are padded for it
 COMMON_SHARE = 0.04  # a term in more of the rows than this is cheaper in the tables
-MOST_COMMON = 8192  # with more, the rounding up of codes could overflow a 16-bit tally
+MOST_COMMON = 8192  # with more, the rounding up of codes could overflow a 16-bit sum
 
 
 class Block(NamedTuple):

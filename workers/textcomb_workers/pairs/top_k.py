@@ -1,4 +1,4 @@
-"""The best k neighbours of each row.
+"""The top k neighbours of each row, as heaps.
 
 A neighbour is a uint64 key: its score's bits above its row's, inverted. So a greater key is a higher score
 or, in a tie, a lower row, and 0 is no neighbour. A row of `best` (uint64[rows, k]) is a heap with its least
@@ -11,8 +11,9 @@ from textcomb_workers.numerics.jit import inline, kernel
 
 ROW_BITS = np.uint64(32)
 ROW_MASK = np.uint64(0xFFFFFFFF)
-NEARLY_ONE = np.float32(1 - 1e-6)
-TINY = np.float32(1e-30)
+NEARLY_ONE = np.float32(1 - 1e-6)  # a score from here up counts as 1
+UNDER_ROUNDING = np.float32(1 - 2e-6)  # covers that step up to 1, and the rounding of a division
+TINY = np.float32(1e-30)  # above 0, so that rows with no shared term never pass
 
 
 @inline
@@ -38,9 +39,9 @@ def pair_score(product: np.float32, sizes: np.float32) -> np.float32:
 
 
 @inline
-def bar_of(key: np.uint64) -> np.float32:
+def cutoff_of(key: np.uint64) -> np.float32:
     """A positive number safely under the key's score: a pair whose ratio is lower cannot beat the key."""
-    return max(score_of(key) * np.float32(1 - 2e-6), TINY)
+    return max(score_of(key) * UNDER_ROUNDING, TINY)
 
 
 @inline
@@ -57,7 +58,7 @@ def replace_least(best: np.ndarray, row: int, key: np.uint64) -> None:
 
 
 @kernel
-def accept(best: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
+def push_all(best: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
     """Offer `keys[i]` to the heap `best[rows[i]]`."""
     for at in range(len(rows)):
         if keys[at] > best[rows[at], 0]:

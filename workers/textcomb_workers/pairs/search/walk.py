@@ -3,10 +3,10 @@
 A pair is found at the rarest term that it shares. So a query walks its terms from the rarest, and in each
 term's postings it needs to count only that term and the two tails (see index.py):
 
-- The score is at most the product of the two reaches. Postings come by falling reach, so the walk stops
+- The score is at most the product of the two norms. Postings come by falling norm, so the walk stops
   where this drops under the k-th best so far.
-- The tails add at most the query's weights that hit the posting's signature, times the posting's peak. This
-  is tested for a chunk of postings at once. Without a hit, the one term gives the exact score.
+- The tails add at most the query's weights that hit the posting's signature, times the greatest
+  weight in its tail. This is tested a chunk at a time. Without a hit, the one term gives the exact score.
 - What passes is scored in full, a few rows at a time, so that their memory is fetched side by side.
 """
 
@@ -15,31 +15,42 @@ import numpy as np
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import add_where, load, lowest_bit, prefetch, zeros
-from textcomb_workers.pairs.best import bar_of, key_of, pair_score, replace_least, row_of
-from textcomb_workers.pairs.index import CHUNK, FIELDS, LEVELS, PEAK, ROW, SIZE, WEIGHT, Index, signature_bit
+from textcomb_workers.pairs.search.index import (
+    CHUNK,
+    FIELDS,
+    LEVELS,
+    ROW,
+    SIZE,
+    TAIL_MAX,
+    WEIGHT,
+    InvertedIndex,
+    signature_bit,
+)
+from textcomb_workers.pairs.top_k import cutoff_of, key_of, pair_score, replace_least, row_of
 from textcomb_workers.pairs.vectors import Vectors
 
 QUEUE = 16  # rows that wait to be scored in full
 AHEAD = 3  # chunks that are fetched before their turn
-CHUNK_COST, ROW_COST, TERM_COST = 20, 30, 1  # as in methods.py
+CHUNK_COST, ROW_COST, TERM_COST = 20, 30, 1  # rough nanoseconds, as in methods.py
+TERM_ROUNDING = 2e-7  # a term rounds three times, by 2**-24 each: in the product, the sum and the bound
 
 
 def search(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: Index, best: np.ndarray, budget: float
+    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex, best: np.ndarray, budget: float
 ) -> np.ndarray:
     """Bring the indexed rows into `best`, the heaps of these rows of the queries.
 
     Returns each row's cost. A row that is over the budget is unfinished.
     """
     costs = np.zeros(len(rows), np.int64)
-    asked, queue = np.zeros(len(corpus.shares), np.float32), np.empty(QUEUE + CHUNK, np.uint32)
+    dense, queue = np.zeros(len(corpus.shares), np.float32), np.empty(QUEUE + CHUNK, np.uint32)
     rows = frozen(rows, np.int32)
-    _search(queries, rows, int(budget), corpus, index, queries is corpus, asked, queue, best, costs)
+    _search(queries, rows, int(budget), corpus, index, queries is corpus, dense, queue, best, costs)
     return costs
 
 
 @inline
-def _offer(best: np.ndarray, query: int, score: np.float32, row: int) -> None:
+def _push(best: np.ndarray, query: int, score: np.float32, row: int) -> None:
     """A row can come again at a commoner term, with at most the score that it had."""
     key = key_of(score, row)
     if key > best[query, 0] and score > 0:
@@ -52,25 +63,19 @@ def _offer(best: np.ndarray, query: int, score: np.float32, row: int) -> None:
 
 @inline
 def _score_in_full(
-    corpus: Vectors,
-    rows: np.ndarray,
-    count: int,
-    asked: np.ndarray,
-    size: float,
-    best: np.ndarray,
-    query: int,
+    corpus: Vectors, rows: np.ndarray, n: int, dense: np.ndarray, size: float, best: np.ndarray, query: int
 ) -> int:
-    """Offer the first `count` rows to the query whose weights, by term, are `asked`. Returns the cost."""
-    for place in range(count):
+    """Offer the first n rows to the query whose weights, by term, are `dense`. Returns the cost."""
+    for place in range(n):
         prefetch(corpus.terms, corpus.starts[rows[place]])
         prefetch(corpus.weights, corpus.starts[rows[place]])
-    cost = count * ROW_COST
-    for place in range(count):
+    cost = n * ROW_COST
+    for place in range(n):
         row, product = rows[place], np.float32(0)
         start, stop = corpus.starts[row], corpus.starts[row + 1]
         for at in range(np.uint64(start), np.uint64(stop)):
-            product += asked[corpus.terms[at]] * corpus.weights[at]
-        _offer(best, query, pair_score(product, corpus.sizes[row] + size), row)
+            product += dense[corpus.terms[at]] * corpus.weights[at]
+        _push(best, query, pair_score(product, corpus.sizes[row] + size), row)
         cost += (stop - start) * TERM_COST
     return cost
 
@@ -81,9 +86,9 @@ def _search(
     rows: np.ndarray,
     budget: int,
     corpus: Vectors,
-    index: Index,
+    index: InvertedIndex,
     own: bool,
-    asked: np.ndarray,
+    dense: np.ndarray,
     queue: np.ndarray,
     best: np.ndarray,
     costs: np.ndarray,
@@ -93,21 +98,21 @@ def _search(
         first, stop = np.uint64(queries.starts[row]), np.uint64(queries.starts[row + 1])
         size, square, cost = queries.sizes[row], 0.0, 0
         for at in range(first, stop):
-            asked[terms[at]] = weights[at]
+            dense[terms[at]] = weights[at]
             square += np.float64(weights[at]) ** 2
-            prefetch(index.reaches, index.starts[terms[at]])
-        margin = np.float32(1 - 2e-7 * (stop - first))  # for the rounding of sums
+            prefetch(index.norms, index.starts[terms[at]])
+        margin = np.float32(1 - TERM_ROUNDING * (stop - first))
 
         for at in range(first, stop):
-            reach = np.float32(np.sqrt(max(square / (2 * size), 0) + 1e-9) / LEVELS)
+            norm = np.float32(np.sqrt(max(square / (2 * size), 0) + 1e-9) / LEVELS)  # 1e-9: cancellation
             square -= np.float64(weights[at]) ** 2
             posting, end, waiting = index.starts[terms[at]], index.starts[terms[at] + 1], 0
             while True:
-                bar = bar_of(best[query, 0]) * margin
-                going = posting < end and reach * index.reaches[posting] >= bar and cost <= budget
+                cutoff = cutoff_of(best[query, 0]) * margin
+                going = posting < end and norm * index.norms[posting] >= cutoff and cost <= budget
                 if waiting >= (QUEUE if going else 1):
-                    cost += _score_in_full(corpus, queue, waiting, asked, size, best, query)
-                    waiting, bar = 0, bar_of(best[query, 0]) * margin
+                    cost += _score_in_full(corpus, queue, waiting, dense, size, best, query)
+                    waiting, cutoff = 0, cutoff_of(best[query, 0]) * margin
                 if not going:
                     break
 
@@ -119,10 +124,10 @@ def _search(
                     field, bit = signature_bit(terms[later])
                     hits = add_where(fields, chunk + field, bit, hits, weights[later])
                 bounds = load(fields, chunk + WEIGHT, CHUNK) * weights[at]
-                bounds = bounds + hits * load(fields, chunk + PEAK, CHUNK)
-                passed = bounds >= (load(fields, chunk + SIZE, CHUNK) + size) * bar
+                bounds = bounds + hits * load(fields, chunk + TAIL_MAX, CHUNK)
+                passed = bounds >= (load(fields, chunk + SIZE, CHUNK) + size) * cutoff
                 passed &= np.uint64((1 << min(end - posting + skipped, CHUNK)) - (1 << skipped))
-                alone = zeros(CHUNK) >= hits
+                alone = zeros(CHUNK) >= hits  # the tails share no term
                 posting += CHUNK - skipped
                 cost += CHUNK_COST + int(np.int64(stop - at)) * TERM_COST
 
@@ -136,7 +141,7 @@ def _search(
                     if alone >> np.uint64(lane) & one:
                         product = np.uint32(fields[place + np.uint64(WEIGHT)]).view(np.float32) * weights[at]
                         sizes = np.uint32(fields[place + np.uint64(SIZE)]).view(np.float32) + size
-                        _offer(best, query, pair_score(product, sizes), other)
+                        _push(best, query, pair_score(product, sizes), other)
                     else:
                         prefetch(corpus.starts, other)
                         prefetch(corpus.sizes, other)
@@ -145,4 +150,4 @@ def _search(
 
         costs[query] = cost
         for at in range(first, stop):
-            asked[terms[at]] = 0
+            dense[terms[at]] = 0
