@@ -10,8 +10,8 @@ from celery import Celery, Task, signals
 from kombu import Connection
 from threadpoolctl import threadpool_limits
 
-from textcomb_workers.cluster.broker import checked_url
-from textcomb_workers.cluster.ledger import UnitId
+from textcomb_workers.cluster.broker import Broker, checked_url
+from textcomb_workers.cluster.ledger import Ledger, UnitId
 from textcomb_workers.cluster.worker.folder import WorkerFolder
 from textcomb_workers.cluster.worker.heartbeat import Heartbeat
 from textcomb_workers.cluster.worker.messages import TASK, send
@@ -70,8 +70,10 @@ def _prepare(instance: Any, **_: Any) -> None:
         logging.getLogger(__name__).exception("The worker cannot start.")
         raise SystemExit(1) from None
     gc.freeze()
-    processes = partial(_processes, instance)
-    heartbeat = Heartbeat(app.conf.broker_url, instance.hostname, folder, processes, partial(send, app))
+    ledger = Ledger(Broker(app.conf.broker_url))
+    heartbeat = Heartbeat(
+        ledger, instance.hostname, folder, partial(_processes, instance), partial(send, app)
+    )
 
     def stop(**_: Any) -> None:
         heartbeat.end()

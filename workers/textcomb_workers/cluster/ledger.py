@@ -12,7 +12,7 @@ from textcomb_workers.cluster import keys
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.engine.job import Job
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # `status` need not wait for NumPy
     from textcomb_workers.cluster.store.packs import Draft
     from textcomb_workers.engine.stage import Pipeline
 
@@ -51,10 +51,6 @@ class Worker:
     slots: int
     version: str = __version__
 
-    @property
-    def host(self) -> str:
-        return self.name.rpartition("@")[2]
-
 
 @dataclass(frozen=True)
 class HeartbeatReply:
@@ -92,7 +88,7 @@ class Ledger:
                 {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(position))}
             )
         plans = {stage.name: stage.units(job) for stage in pipeline.stages}
-        return self._run("submit", id=draft.job_id, record=record, plans=plans, draft=_contents(draft))
+        return self._run("submit", id=draft.job_id, record=record, plans=plans, draft=draft.contents)
 
     def control(self, action: Action, job_id: str) -> str | None:
         """Returns the job's state afterwards (for `delete`, its last), or None if there is no such job."""
@@ -123,7 +119,7 @@ class Ledger:
         self, attempt: Attempt, draft: "Draft", plans: Mapping[str, list[str]], seconds: float
     ) -> tuple[bool, list[Message]]:
         """Whether this attempt was the first to finish, and the messages to send now."""
-        outcome = {"draft": _contents(draft), "plans": plans, "milliseconds": round(seconds * 1000)}
+        outcome = {"draft": draft.contents, "plans": plans, "milliseconds": round(seconds * 1000)}
         reply = self._run("commit", **asdict(attempt), **outcome)
         return reply["accepted"], _messages(reply["messages"])
 
@@ -164,10 +160,6 @@ def _source() -> str:
     parts = [(folder / f"{name}.lua").read_text("utf-8") for name in ("records", "jobs", "units", "workers")]
     entry = "return cjson.encode(operations[ARGV[1]](cjson.decode(ARGV[2])))"
     return "\n".join([keys.lua_constants(), *parts, entry])
-
-
-def _contents(draft: "Draft") -> dict[str, Any]:
-    return {"parts": draft.parts, "manifests": draft.manifests}
 
 
 def _messages(entries: list[dict[str, Any]]) -> list[Message]:

@@ -1,18 +1,16 @@
 """The commands that start, end and collect jobs on workers: submit, fetch, cancel, retry and delete."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import textcomb
 from textcomb.cli.display import progress_display
 from textcomb.cli.options import broker_option, folder_options, inputs_argument, job_options, together
 from textcomb.cli.terminal import say, show
 from textcomb_workers.cluster import KEEP_DAYS
 from textcomb_workers.errors import InputError
-
-if TYPE_CHECKING:
-    from textcomb.detached import JobHandle
 
 job_argument = together(click.argument("job"), broker_option(required=True))
 
@@ -27,11 +25,10 @@ job_argument = together(click.argument("job"), broker_option(required=True))
 @broker_option(required=True)
 def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     """Upload a job for the workers, print its id, and exit."""
-    from textcomb.detached import submit
     from textcomb_workers.cluster.status import NO_WORKER
 
     with progress_display() as listener:
-        handle = submit(list(inputs), progress=listener, **options)
+        handle = textcomb.submit(list(inputs), progress=listener, **options)
     show(handle.id)
     status = handle.status()
     for note in status.notes:
@@ -51,7 +48,7 @@ def fetch(job: str, broker: str, output: Path, overwrite: bool, report_texts: bo
     """
     from textcomb.cli.run import deliver
 
-    handle = _attach(job, broker)
+    handle = textcomb.attach(job, broker)
     if handle.status().kind == "run":
         deliver(handle.finish, output, overwrite, report_texts)
         return
@@ -71,7 +68,7 @@ def fetch(job: str, broker: str, output: Path, overwrite: bool, report_texts: bo
 @job_argument
 def cancel(job: str, broker: str) -> None:
     """Stop a job. `retry` can resume it."""
-    state = _attach(job, broker).cancel()
+    state = textcomb.attach(job, broker).cancel()
     if state == "cancelled":
         say(f"Job {job} is cancelled. `textcomb retry` resumes it; `textcomb delete` frees its memory.")
     else:
@@ -82,7 +79,7 @@ def cancel(job: str, broker: str) -> None:
 @job_argument
 def retry(job: str, broker: str) -> None:
     """Resume a failed or cancelled job from its finished units."""
-    state = _attach(job, broker).retry()
+    state = textcomb.attach(job, broker).retry()
     say(f"Job {job} is {state}. `textcomb fetch {job} -o OUT` gets its result.")
 
 
@@ -90,11 +87,5 @@ def retry(job: str, broker: str) -> None:
 @job_argument
 def delete(job: str, broker: str) -> None:
     """Stop a job, and remove it and its result from Redis."""
-    _attach(job, broker).delete()
+    textcomb.attach(job, broker).delete()
     say(f"Job {job} is deleted.")
-
-
-def _attach(job: str, broker: str) -> "JobHandle":
-    from textcomb.detached import attach
-
-    return attach(job, broker)

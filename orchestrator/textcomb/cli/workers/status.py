@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import textcomb
 from textcomb.cli.options import broker_option
 from textcomb.cli.terminal import duration, say, show, show_table
 from textcomb.cli.workers.detached import job_argument
@@ -22,10 +23,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @json_option
 def status(job: str, broker: str, as_json: bool) -> None:
     """Show a job's stage, progress, time left and workers."""
-    from textcomb.detached import JobHandle
     from textcomb_workers.cluster.status import NO_WORKER
 
-    found = JobHandle(job.strip(), broker).status()
+    found = textcomb.JobHandle(job.strip(), broker).status()
     if as_json:
         _show_json(asdict(found))
     else:
@@ -40,9 +40,7 @@ def status(job: str, broker: str, as_json: bool) -> None:
 @json_option
 def jobs(broker: str, as_json: bool) -> None:
     """List the jobs in Redis."""
-    from textcomb.detached import jobs
-
-    found = jobs(broker)
+    found = textcomb.jobs(broker)
     if as_json:
         _show_json(list(map(asdict, found)))
     elif not found:

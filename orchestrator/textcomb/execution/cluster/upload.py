@@ -2,9 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from textcomb.execution.cluster.admission import MemoryBudget
 from textcomb.execution.progress import Listener, ignore
@@ -37,15 +37,18 @@ def upload(
         cores = sum(worker.slots for worker in workers if worker.version == __version__)
     draft, budget = Draft(ledger.broker, secrets.token_hex(5)), MemoryBudget(ledger, request)
     started = time.perf_counter()
+    sender = ThreadPoolExecutor(1)  # stores each blob while the next is read
+    pending = [sender.submit(lambda: None)]
+
+    def put(name: str, blob: Fields) -> None:
+        budget.admit(name, blob)
+        pending.pop().result()
+        pending.append(sender.submit(draft.put, name, blob))
+        on_blob(name, blob)
+
     try:
-        with _sending(draft) as send:
-
-            def put(name: str, blob: Fields) -> None:
-                budget.admit(name, blob)
-                send(name, blob)
-                on_blob(name, blob)
-
-            job = request.upload(put, cores or CORES_WITHOUT_WORKERS, listener)
+        job = request.upload(put, cores or CORES_WITHOUT_WORKERS, listener)
+        pending.pop().result()
         facts = {
             "notes": request.source.notes,
             "seconds": time.perf_counter() - started,
@@ -57,30 +60,10 @@ def upload(
                 f"or the input paused for over {DRAFT_SECONDS // 60} minutes. Submit the job again."
             )
     except BaseException:
+        ledger.broker.outage_seconds = 0  # do not wait out an outage on the way out
+        sender.shutdown()
         with suppress(BrokerError):  # then the draft expires
             if draft.job_id not in ledger.job_ids():  # Ctrl-C may come just after the submission
                 draft.discard()
         raise
     return draft.job_id
-
-
-@contextmanager
-def _sending(draft: Draft) -> Iterator[Callable[[str, Fields], None]]:
-    """Gives a function that stores a blob while the caller reads the next."""
-    pending: list[Future[None]] = []
-
-    def wait() -> None:
-        while pending:
-            pending.pop().result()
-
-    def send(name: str, blob: Fields) -> None:
-        wait()
-        pending.append(sender.submit(draft.put, name, blob))
-
-    with ThreadPoolExecutor(1) as sender:
-        try:
-            yield send
-            wait()
-        except BaseException:
-            draft.broker.outage_seconds = 0  # do not wait out an outage on the way out
-            raise

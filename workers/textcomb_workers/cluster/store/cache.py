@@ -34,11 +34,8 @@ class Cache:
     def keep_only(self, families: dict[str, set[str]]) -> None:
         """Delete all but these families of these jobs. What a process has mapped stays valid."""
         for job in self.folder.glob("*"):
-            if job.name not in families:
-                shutil.rmtree(job, ignore_errors=True)
-                continue
-            for blobs in job.iterdir():
-                if blobs.name not in families[job.name]:
+            for blobs in job.iterdir() if job.name in families else [job]:
+                if blobs.name not in families.get(job.name, ()):
                     shutil.rmtree(blobs, ignore_errors=True)
 
     def _download(self, broker: Broker, job_id: str, name: str, path: Path) -> None:

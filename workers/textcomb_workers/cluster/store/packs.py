@@ -46,6 +46,7 @@ class Draft:
         self.token = secrets.token_hex(8)
         self.manifests: dict[str, str] = {}
         self.parts: Counter[str] = Counter()  # by pack: a commit checks that they are all still there
+        self.contents = {"parts": self.parts, "manifests": self.manifests}
 
     def put(self, name: str, blob: Fields) -> None:
         pack = job_key(self.job_id, f"{PACK}{self.token}:{family(name)}")

@@ -54,7 +54,7 @@ class WorkerFolder:
 
     @contextmanager
     def marked(self, attempt: Attempt) -> Iterator[Path]:
-        marker = self._marker(attempt.token)
+        marker = self.folder / f"{attempt.token}.attempt"
         self.folder.mkdir(0o700, exist_ok=True)  # the system may clean its temporary folder under a worker
         try:
             marker.write_text(json.dumps(asdict(attempt) | {"pid": os.getpid()}))
@@ -63,7 +63,7 @@ class WorkerFolder:
             self.unmark(attempt.token)
 
     def unmark(self, token: str) -> None:
-        self._marker(token).unlink(missing_ok=True)
+        (self.folder / f"{token}.attempt").unlink(missing_ok=True)
 
     def attempts(self) -> Iterator[tuple[Attempt, int]]:
         """The attempts under way, each with the id of its process."""
@@ -73,6 +73,3 @@ class WorkerFolder:
             except (FileNotFoundError, json.JSONDecodeError):  # just ended, or just beginning
                 continue
             yield Attempt(UnitId(**values["unit"]), values["token"], values["worker"]), values["pid"]
-
-    def _marker(self, token: str) -> Path:
-        return self.folder / f"{token}.attempt"

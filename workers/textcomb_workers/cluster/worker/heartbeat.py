@@ -8,12 +8,13 @@ import secrets
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import psutil
 
 from textcomb_workers import __version__
-from textcomb_workers.cluster.broker import Broker, RedisFull
+from textcomb_workers.cluster.broker import RedisFull
 from textcomb_workers.cluster.keys import PROBE
 from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker
 from textcomb_workers.cluster.worker.folder import WorkerFolder
@@ -24,21 +25,17 @@ INTERVAL_SECONDS = 1.0
 log = logging.getLogger(__name__)
 
 
+@dataclass(eq=False)
 class Heartbeat(threading.Thread):
-    def __init__(
-        self,
-        url: str,
-        name: str,
-        folder: WorkerFolder,
-        processes: Callable[[], list[int]],
-        send: Callable[[list[Message]], bool],
-    ) -> None:
-        super().__init__(name=name, daemon=True)
+    ledger: Ledger
+    hostname: str
+    folder: WorkerFolder
+    processes: Callable[[], list[int]]  # the process id behind each slot
+    send: Callable[[list[Message]], bool]
+
+    def __post_init__(self) -> None:
+        super().__init__(name=self.hostname, daemon=True)
         self.id = secrets.token_hex(8)
-        self.ledger = Ledger(Broker(url))
-        self.folder = folder
-        self.processes = processes  # the process id behind each slot
-        self.send = send
         self.draining = threading.Event()  # the worker finishes its units, and offers no slots
         self._ended = threading.Event()
         self._beating = threading.Lock()  # so that no heartbeat registers the worker again after it has left

@@ -8,7 +8,7 @@ from typing import Any
 
 from textcomb_workers.cluster.broker import Broker, RedisFull
 from textcomb_workers.cluster.keys import job_key
-from textcomb_workers.cluster.ledger import Attempt, FailureKind, Ledger, Message, UnitId, Worker
+from textcomb_workers.cluster.ledger import Attempt, FailureKind, Ledger, Message, UnitId
 from textcomb_workers.cluster.status import NoSuchJob, read_record, read_status
 from textcomb_workers.cluster.store.packs import BlobMissing, Draft
 from textcomb_workers.cluster.worker.folder import WorkerFolder
@@ -66,9 +66,9 @@ class Slot:
 
     def _threads(self, job: Job, attempt: Attempt) -> int:
         """A unit may use all the slots of its machine, if its stage has too few units to fill them."""
-        stage, here = PIPELINES[job.kind].stages[attempt.unit.position], Worker(attempt.worker, 0)
+        stage, host = PIPELINES[job.kind].stages[attempt.unit.position], attempt.worker.rpartition("@")[2]
         units = self.broker.call(self.broker.redis.hget, job_key(attempt.unit.job), f"units:{stage.name}")
-        slots = sum(worker.slots for worker in self.ledger.workers()[0] if worker.host == here.host)
+        slots = sum(worker.slots for worker in self.ledger.workers()[0] if worker.name.endswith(f"@{host}"))
         return slots if 0 < int(units or 0) < slots else 1
 
     def _read_job(self, job_id: str) -> Job:
