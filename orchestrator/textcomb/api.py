@@ -9,6 +9,7 @@ from textcomb.execution.choice import execute
 from textcomb.execution.options import FileName, prepare
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Finished
+from textcomb.folder.reading import read_result
 from textcomb.result import Result
 from textcomb.results import tables
 from textcomb_workers.engine.job import Kind
@@ -36,7 +37,7 @@ def duplicates(inputs: Any, **options: Any) -> pa.Table:
 
 def load(path: FileName) -> Result:
     """Open a result folder."""
-    return Result.load(Path(path))
+    return read_result(Path(path), Result)
 
 
 def finish(

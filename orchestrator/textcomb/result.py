@@ -1,7 +1,7 @@
 """What `textcomb.run` and `textcomb.load` return. Slow parts are imported when they are first used."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pyarrow as pa
 
@@ -13,12 +13,6 @@ from textcomb.results.export import export_table
 
 class Result(ResultData):
     """A finished job. docs/results.md has the columns of its Arrow tables."""
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        from textcomb.folder.reading import read_result
-
-        return read_result(path, cls)
 
     def save(self, path: FileName, overwrite: bool = False, report_texts: bool = True) -> list[Path]:
         """Write the result folder. Returns the edited files that were renamed to make way, if any."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from textcomb.execution.request import Finished
     from textcomb.result import Result
 
-CLUSTERS_SHOWN = 30
+CLUSTERS_SHOWN, TERMS_SHOWN = 30, 6
 
 
 @click.command()
@@ -60,15 +60,10 @@ def deliver(
 
 def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
     counts, quality = result.info["counts"], result.info["quality"]
-    clusters = result.clusters.slice(0, CLUSTERS_SHOWN).to_pylist()
+    clusters = result.clusters[:CLUSTERS_SHOWN].select(["cluster", "size", "name", "terms"]).to_pydict()
     show()
-    show_table(
-        ["cluster", "texts", "name", "terms"],
-        [
-            [row["cluster"], row["size"], row["name"], ", ".join(row["terms"].split(", ")[:6])]
-            for row in clusters
-        ],
-    )
+    clusters["terms"] = [", ".join(terms.split(", ")[:TERMS_SHOWN]) for terms in clusters["terms"]]
+    show_table(["cluster", "texts", "name", "terms"], list(zip(*clusters.values(), strict=True)))
     if counts["clusters"] > CLUSTERS_SHOWN:
         show(f"... and {counts['clusters'] - CLUSTERS_SHOWN:,} smaller clusters")
     show()

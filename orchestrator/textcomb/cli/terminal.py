@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
+from operator import call
 
 import click
 
@@ -30,13 +31,10 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right. On a terminal the last column is cut to fit."""
     cells = [list(header)] + [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    numeric = [bool(rows) and isinstance(rows[0][column], int | float) for column in range(len(header))]
+    pads = [str.rjust if isinstance(value, int | float) else str.ljust for value in (rows or cells)[0]]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     for row in cells:
-        aligned = map(
-            lambda text, width, right: (text.rjust if right else text.ljust)(width), row, widths, numeric
-        )
-        line = "  ".join(aligned).rstrip()
+        line = "  ".join(map(call, pads, row, widths)).rstrip()
         show(line if len(line) <= room else line[: room - 1] + "…")
 
 

@@ -47,13 +47,8 @@ class ResultData:
         blobs, columns, rows = finished.blobs, finished.job.columns, finished.input()
         model = blobs.only(MODEL)
         texts = texts_of(rows, columns)
-        documents = tables.documents(
-            tables.ids_of(rows, columns),
-            texts,
-            blobs.load(PLACEMENT),
-            blobs.load(REGIONS),
-            blobs.load(DUPLICATES).duplicate_of,
-        )
+        placed = blobs.load(PLACEMENT), blobs.load(REGIONS), blobs.load(DUPLICATES).duplicate_of
+        documents = tables.documents(tables.ids_of(rows, columns), texts, *placed)
         large: dict[str, Callable[[], pa.Table]] = {"input": lambda: rows}
         large["neighbours"] = cache(lambda: tables.neighbours(finished))
         if finished.job.settings.all_pairs is not None:
@@ -141,16 +136,8 @@ class ResultData:
             return self.describe()
         if level not in self.described:
             groups, count, fit = self.groups(level), int(regions.max()) + 1, self.model.load(PLACEMENT).fit
-            self.described[level] = naming.describe(
-                self.texts,
-                self.tfidf,
-                self.model.load(TERMS),
-                groups,
-                count,
-                fit,
-                self.settings,
-                self.info["language"],
-            )
+            corpus, language = (self.texts, self.tfidf, self.model.load(TERMS)), self.info["language"]
+            self.described[level] = naming.describe(*corpus, groups, count, fit, self.settings, language)
         given = self.given_names if level == "cluster" else []
         shown = given_names.shown_names(given, regions, self.model.load(MAP).hits)
         return [
@@ -162,7 +149,7 @@ class ResultData:
         """The same map, with its cells grouped into another number of clusters."""
         clusters = Settings.choose(clusters=clusters).clusters
         regions = cut(self.model.load(MAP), clusters)
-        column = tables.cluster_column(self.model.load(PLACEMENT).cell, regions)
+        column = tables.unless_negative(tables.groups_of(self.model.load(PLACEMENT).cell, regions.cluster))
         documents = self.documents.set_column(self.documents.column_names.index("cluster"), "cluster", column)
         info = self.info | {"settings": self.info["settings"] | {"clusters": clusters}}
         model = Blobs(self.model)

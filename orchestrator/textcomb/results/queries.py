@@ -71,10 +71,8 @@ def assign(
     seen = stored >= 0
     cell, fit = result.model.load(PLACEMENT)
     placed.cell[seen], placed.fit[seen], placed.novel[seen] = cell[stored[seen]], fit[stored[seen]], False
-    ids, duplicate_of = (
-        tables.ids_of(rows, finished.job.columns),
-        finished.blobs.load(DUPLICATES).duplicate_of,
-    )
+    ids = tables.ids_of(rows, finished.job.columns)
+    duplicate_of = finished.blobs.load(DUPLICATES).duplicate_of
     documents = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of)
     return documents.append_column("novel", pa.array(placed.novel))
 

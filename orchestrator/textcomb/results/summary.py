@@ -23,9 +23,6 @@ MAX_LABELS = 2000  # a column with more values than this holds ids or texts, not
 
 def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
     job, blobs = finished.job, finished.blobs
-    statuses = {
-        status["values"]: status["counts"] for status in pc.value_counts(documents["status"]).to_pylist()
-    }
     rows, cols, _ = blobs.load(MAP).codebook.shape
     libraries = {library.__name__: library.__version__ for library in (np, scipy, numba, pa)}
     return {
@@ -38,7 +35,7 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
         "versions": {"textcomb": __version__, "python": platform.python_version()} | libraries,
         "counts": {
             "rows": job.rows,
-            **{status: statuses.get(status, 0) for status in STATUSES},
+            **{status: pc.sum(pc.equal(documents["status"], status)).as_py() for status in STATUSES},
             "duplicates": job.rows - documents["duplicate_of"].null_count,
             "corrections": pc.sum(blobs.load(CORRECTIONS)["count"], min_count=0).as_py(),
             "terms": blobs.load(WEIGHTS).columns,
@@ -63,12 +60,5 @@ def label_scores(labels: pa.ChunkedArray, clusters: np.ndarray) -> dict[str, Any
             "unscored": f"The label column has {len(classes):,} values; 1 to {MAX_LABELS:,} can be scored."
         }
     table = confusion(pc.index_in(names, classes).to_numpy(), clusters[np.asarray(labelled)])
-    return {
-        "nmi": table.nmi,
-        "accuracy": table.accuracy,
-        "confusion": {
-            "labels": classes.to_pylist(),
-            "clusters": table.clusters,
-            "counts": table.counts.tolist(),
-        },
-    }
+    counted = {"labels": classes.to_pylist(), "clusters": table.clusters, "counts": table.counts.tolist()}
+    return {"nmi": table.nmi, "accuracy": table.accuracy, "confusion": counted}

@@ -39,10 +39,10 @@ def documents(
             "row": np.arange(len(cell)),
             "id": ids,
             "status": pa.array(STATUSES).take(status),
-            "cell": _unless_negative(cell),
-            "cluster": cluster_column(cell, regions),
+            "cell": unless_negative(cell),
+            "cluster": unless_negative(groups_of(cell, regions.cluster)),
             "fit": pa.array(placement.fit, mask=cell < 0),
-            "duplicate_of": _unless_negative(duplicate_of),
+            "duplicate_of": unless_negative(duplicate_of),
         }
     )
 
@@ -50,10 +50,6 @@ def documents(
 def groups_of(cell: np.ndarray, group_of_cell: np.ndarray) -> np.ndarray:
     """Each row's group, or -1 for a row without a cell."""
     return np.append(group_of_cell, -1).astype(np.int32)[cell]
-
-
-def cluster_column(cell: np.ndarray, regions: Regions) -> pa.Array:
-    return _unless_negative(groups_of(cell, regions.cluster))
 
 
 def neighbours(finished: Finished) -> pa.Table:
@@ -86,13 +82,13 @@ def duplicates(finished: Finished) -> pa.Table:
         {
             "row": np.arange(finished.job.rows),
             "id": ids_of(finished.input(), finished.job.columns),
-            "duplicate_of": _unless_negative(found.duplicate_of),
+            "duplicate_of": unless_negative(found.duplicate_of),
             "score": pa.array(found.score, mask=found.duplicate_of < 0),
         }
     )
 
 
-def _unless_negative(values: np.ndarray) -> pa.Array:
+def unless_negative(values: np.ndarray) -> pa.Array:
     return pa.array(values, mask=values < 0)
 
 

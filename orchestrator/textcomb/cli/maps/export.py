@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from textcomb.cli.options import output_file_option, result_argument
+from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
 from textcomb_workers.errors import InputError
 
@@ -23,11 +24,10 @@ def export(folder: Path, output: Path) -> None:
     Each row gains its number, status, cluster and the cluster's name, its fit, the row that it duplicates,
     and its corrected text.
     """
-    from textcomb.cli.outputs import check_outputs, write_output
-    from textcomb.result import Result
+    from textcomb.api import load
 
     check_outputs([output], [])
-    result = Result.load(folder)
+    result = load(folder)
     if output.exists() and _names_an_input(output.resolve().name, result):
         raise InputError(
             f"{output} has the name of an input of this result, and would be lost. Give another file name, "

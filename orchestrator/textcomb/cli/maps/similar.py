@@ -30,14 +30,7 @@ def similar(folder: Path, text: str, count: int, as_json: bool) -> None:
     elif as_json:
         click.echo("\n".join(map(json.dumps, found)))
     else:
-        rows = [
-            [
-                row["score"],
-                row["id"],
-                row["cluster"],
-                ", ".join(row["shared"]),
-                excerpt(row["text"], EXCERPT_CHARACTERS),
-            ]
-            for row in found
-        ]
+        for row in found:
+            row |= {"shared": ", ".join(row["shared"]), "text": excerpt(row["text"], EXCERPT_CHARACTERS)}
+        rows = [[row[key] for key in ("score", "id", "cluster", "shared", "text")] for row in found]
         show_table(["score", "id", "cluster", "shared words", "text"], rows)

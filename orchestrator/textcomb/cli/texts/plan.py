@@ -25,14 +25,7 @@ FIGURE_FORMATS = (".png", ".svg", ".pdf")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--figures", metavar="FILE", type=PATH, help="Draw both partitions, as .png, .svg or .pdf.")
 @job_options
-def plan(
-    inputs: tuple[Path, ...],
-    documents: int | None,
-    as_json: bool,
-    figures: Path | None,
-    cores: int | None,
-    **options: Any,
-) -> None:
+def plan(inputs: tuple[Path, ...], documents: int | None, as_json: bool, **options: Any) -> None:
     """Show each core's range of pairs; predict time and memory.
 
     With INPUT, the job is run on samples, with the options of `run`, to predict the whole.
@@ -40,6 +33,7 @@ def plan(
     from textcomb.execution.choice import available_cores, check_cores
     from textcomb.plan import ranges as planning
 
+    figures, cores = options.pop("figures"), options.pop("cores")
     if bool(inputs) == (documents is not None):
         raise InputError(
             "Give either INPUT or --documents N, such as: textcomb plan --documents 150 --cores 4"
