@@ -12,6 +12,8 @@ from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import code_points, utf8
 
+Pair = tuple[np.ndarray, np.ndarray]
+
 _TYPO_KEYS = 7
 _MINIMA = 64  # MinHash values of a text
 _MULTIPLIERS = np.random.default_rng(0).integers(2**32, size=_MINIMA, dtype=np.uint32) | np.uint32(1)
@@ -27,7 +29,7 @@ class Keys(NamedTuple):
     counts: np.ndarray  # uint8[rows]
 
 
-def letters_of(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def letters_of(words: pa.Array) -> Pair:
     """The words' code points and offsets, without apostrophes: those are punctuation."""
     return code_points(pc.replace_substring(words, "'", ""))
 
@@ -42,8 +44,8 @@ def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarra
     keys = np.empty(rows * (_TYPO_KEYS + _MINIMA // band), np.uint64)
     fingerprints, signs, sketches = np.zeros((3, rows), np.uint64)
     found = Keys(fingerprints, signs, sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8))
-    hashes, minima = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
-    written = _keys(*utf8(texts), *letters_of(words), ids, indptr, band, least_letters, hashes, minima, found)
+    buffers = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
+    written = _keys(utf8(texts), letters_of(words), (ids, indptr), buffers, band, least_letters, found)
     wordless = np.flatnonzero(found.letters == 0)
     visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
     found.fingerprints[wordless[~visible]] = 0
@@ -86,17 +88,7 @@ def _edge(
 
 @kernel
 def _keys(
-    data: np.ndarray,
-    offsets: np.ndarray,
-    points: np.ndarray,
-    starts: np.ndarray,
-    ids: np.ndarray,
-    indptr: np.ndarray,
-    band: int,
-    least_letters: float,
-    hashes: np.ndarray,
-    minima: np.ndarray,
-    found: Keys,
+    texts: Pair, words: Pair, tokens: Pair, buffers: Pair, band: int, least_letters: float, found: Keys
 ) -> int:
     """Each key is blind to one direction in which duplicates differ.
 
@@ -105,6 +97,7 @@ def _keys(
     - One end of every word, in four patterns: a typo leaves one end of its word alone.
     - Bands of MinHash values of the words: a share of them changed, added or moved.
     """
+    (data, offsets), (points, starts), (ids, indptr), (hashes, minima) = texts, words, tokens, buffers
     _hash_words(points, starts, hashes)
     keys, written = found.keys, 0
     for row in range(len(indptr) - 1):

@@ -41,10 +41,8 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
             except (OSError, ValueError):
                 arrays = build()
                 _keep(arrays, path)
-            _loaded[name] = {
-                key: frozen(array) if isinstance(array, np.ndarray) else array
-                for key, array in arrays.items()
-            }
+            numeric = {key: frozen(array) for key, array in arrays.items() if isinstance(array, np.ndarray)}
+            _loaded[name] = arrays | numeric
         return _loaded[name]
 
 

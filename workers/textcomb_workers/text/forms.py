@@ -46,22 +46,14 @@ def list_forms(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> tup
     """
     lowered, ends = np.empty(lengths.sum(dtype=np.int64), np.uint8), np.zeros(len(starts) + 1, np.int64)
     forms, recent = np.empty(len(starts), np.int32), np.zeros((1 << _RECENT_BITS, 3), np.uint64)
-    listed = _list(data, starts, lengths, recent, lowered, ends, forms)
+    listed = _list(data, starts, lengths, (recent, lowered, ends, forms))
     return from_utf8(lowered, ends[: listed + 1]), forms
 
 
 @kernel
-def _list(
-    data: np.ndarray,
-    starts: np.ndarray,
-    lengths: np.ndarray,
-    recent: np.ndarray,
-    lowered: np.ndarray,
-    ends: np.ndarray,
-    forms: np.ndarray,
-) -> int:
+def _list(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray, out: tuple[np.ndarray, ...]) -> int:
     """A slot of `recent` holds the last token of up to 16 bytes that hashed to it, whole, and its place."""
-    listed = 0
+    (recent, lowered, ends, forms), listed = out, 0
     for token in range(len(starts)):
         start, length = starts[token], lengths[token]
         if length <= 16 and start + 16 <= len(data):

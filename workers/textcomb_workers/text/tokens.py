@@ -1,7 +1,7 @@
 """Texts to tokens, in one compiled scan of Arrow's buffer. Python never sees a token."""
 
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +26,7 @@ _GLUE = np.zeros(256, np.uint8)
 _GLUE[list(b"-(*[:")] = GLUED
 
 
-@dataclass(frozen=True)
-class Tokens:
+class Tokens(NamedTuple):
     """Text i has tokens `indptr[i]:indptr[i + 1]`. Numbers and stop words are tokens too."""
 
     words: pa.Array  # distinct, lower-cased and composed (NFKC), in order of first appearance
@@ -45,22 +44,20 @@ def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
     letters and their marks, and nothing else.
     """
     data, offsets = utf8(texts)
-    size = int(offsets[-1] - offsets[0])
-    most = size // 2 + len(texts)  # pages that are never written cost nothing
+    most = int(offsets[-1] - offsets[0]) // 2 + len(texts)  # pages that are never written cost nothing
     lengths = np.empty(most, np.int32)
     starts, flags = np.empty(most, np.int64), np.empty(most, np.uint8)
     indptr = np.zeros(len(texts) + 1, np.int64)
     classes = char.classes_for(data[offsets[0] : offsets[-1]], letters_only)
-    _scan(data, offsets, classes, starts, lengths, flags, indptr)
-    count = int(indptr[-1])
-    starts, lengths = starts[:count], lengths[:count]
+    _scan(data, offsets, classes, (starts, lengths, flags, indptr))
+    starts, lengths, flags = starts[: indptr[-1]], lengths[: indptr[-1]], flags[: indptr[-1]].copy()
     listed, forms = list_forms(data, starts, lengths)
     found = listed.dictionary_encode()
     words, ids = found.dictionary, found.indices.to_numpy()
     if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
         merged = normalise(words).dictionary_encode()
         words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
-    return Tokens(words, ids.take(forms), flags[:count].copy(), indptr, starts, lengths)
+    return Tokens(words, ids.take(forms), flags, indptr, starts, lengths)
 
 
 def mark_glued(tokens: Tokens, texts: pa.Array) -> None:
@@ -148,21 +145,13 @@ def _code_flags(
 
 
 @kernel
-def _scan(
-    data: np.ndarray,
-    offsets: np.ndarray,
-    classes: np.ndarray,
-    starts: np.ndarray,
-    lengths: np.ndarray,
-    flags: np.ndarray,
-    indptr: np.ndarray,
-) -> None:
+def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tuple[np.ndarray, ...]) -> None:
     """Find where each token lies, and its flags.
 
     A chunk is a run of text between spaces. What marks it as code may come after its first words, so its
     flags are added to its tokens when it ends.
     """
-    count = 0
+    (starts, lengths, flags, indptr), count = found, 0
     for text in range(len(offsets) - 1):
         at, stop = offsets[text], offsets[text + 1]
         chunk_start, chunk_token, chunk_flags = at, count, 0

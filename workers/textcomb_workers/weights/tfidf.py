@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.jit import kernel
 
 
@@ -13,28 +14,19 @@ def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_arra
     terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)
     ends, slots = np.zeros(len(indptr), np.int64), np.full(word_terms.shape[1], -1, np.int64)
     term_ids = np.append(word_terms.indices, 0).astype(np.int32)  # a word without terms reads one too
-    _count(ids, indptr, word_terms.indptr.astype(np.int32), term_ids, slots, terms, counts, ends)
-    shape = len(indptr) - 1, word_terms.shape[1]
-    matrix = sparse.csr_array((counts[: ends[-1]], terms[: ends[-1]], ends.astype(np.int32)), shape)
+    links = SparseRows(word_terms.indptr.astype(np.int32), term_ids, counts[:0], len(slots))
+    _count(ids, indptr, links, slots, SparseRows(ends, terms, counts, len(slots)))
+    matrix = SparseRows(ends, terms[: ends[-1]], counts[: ends[-1]], len(slots)).matrix()
     return matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
 
 
 @kernel
-def _count(
-    ids: np.ndarray,
-    indptr: np.ndarray,
-    term_starts: np.ndarray,
-    term_ids: np.ndarray,
-    slots: np.ndarray,
-    terms: np.ndarray,
-    counts: np.ndarray,
-    ends: np.ndarray,
-) -> None:
+def _count(ids: np.ndarray, indptr: np.ndarray, links: SparseRows, slots: np.ndarray, to: SparseRows) -> None:
     """`slots[term]` is where the term was last written: one before this text's start is stale.
 
     Whether a word has a term, and whether a term is new, cannot be predicted, so neither is a branch.
     """
-    written = 0
+    (term_starts, term_ids, _, _), (ends, terms, counts, _), written = links, to, 0
     for text in range(len(indptr) - 1):
         start = listed = written
         for token in range(indptr[text], indptr[text + 1]):
@@ -65,11 +57,9 @@ def weigh(
     counts: sparse.csr_array, lengths: np.ndarray, idf: np.ndarray, tf: str, unit_length: bool
 ) -> sparse.csr_array:
     """tf x idf in float32, without zeros. `tf` is `raw`, `log` (1 + ln count) or `share` (count / length)."""
-    weights = np.empty(counts.nnz, np.float32)
+    matrix = counts.copy()
     scales = 1 / np.maximum(lengths, 1.0, dtype=np.float64) if tf == "share" else np.ones(len(lengths))
-    indptr, indices = counts.indptr.astype(np.int64), counts.indices.astype(np.int32)
-    _weigh(indptr, indices, counts.data.astype(np.float32), scales, idf, tf == "log", unit_length, weights)
-    matrix = sparse.csr_array((weights, indices, counts.indptr.copy()), counts.shape)
+    _weigh(SparseRows.of(matrix), scales, idf, tf == "log", unit_length)
     if not idf.all():
         matrix.eliminate_zeros()
     return matrix
@@ -77,19 +67,14 @@ def weigh(
 
 @kernel
 def _weigh(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    counts: np.ndarray,
-    scales: np.ndarray,
-    idf: np.ndarray,
-    logarithmic: bool,
-    unit_length: bool,
-    weights: np.ndarray,
+    rows: SparseRows, scales: np.ndarray, idf: np.ndarray, logarithmic: bool, unit_length: bool
 ) -> None:
+    """Turn counts into weights, in place."""
+    indptr, indices, weights, _ = rows
     for row in range(len(indptr) - 1):
         squares = 0.0
         for entry in range(indptr[row], indptr[row + 1]):
-            count = np.float64(counts[entry])
+            count = np.float64(weights[entry])
             if logarithmic and count > 1:
                 count = 1 + np.log(count)
             weights[entry] = count * scales[row] * idf[indices[entry]]
