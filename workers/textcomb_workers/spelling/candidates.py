@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from textcomb_workers.spelling import parts
 from textcomb_workers.spelling.dictionary.letters import EncodedWords, encode
@@ -140,13 +141,7 @@ def _is_variant(words: pa.Array, candidates: pa.Table, lexicon: Lexicon) -> np.n
     return pc.or_(pc.equal(typed, meant), pc.equal(words, meant)).to_numpy(zero_copy_only=False)
 
 
-def _table(
-    word: np.ndarray,
-    kind: np.ndarray | int,
-    text: pa.Array,
-    zipf: np.ndarray | float,
-    cost: np.ndarray | float,
-) -> pa.Table:
+def _table(word: np.ndarray, kind: ArrayLike, text: pa.Array, zipf: ArrayLike, cost: ArrayLike) -> pa.Table:
     full = partial(np.full, len(word))
     columns = full(word, np.int32), full(kind, np.int8), text, full(zipf, np.float32), full(cost, np.float32)
     return pa.table(list(columns), names=["word", "kind", "text", "zipf", "cost"])

@@ -4,15 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from textcomb_workers.spelling import odds, ties
+from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling import odds
 from textcomb_workers.spelling.candidates import ACCENT, LEARNT, SPLIT, STRETCH
-from textcomb_workers.spelling.neighbours import Pairs, trials_of
+from textcomb_workers.spelling.dictionary.lexicon import matches
+from textcomb_workers.spelling.dictionary.orthography import orthography
+from textcomb_workers.spelling.neighbours import Pairs, Trials, trials_of
+from textcomb_workers.spelling.parts import best_of_each
 from textcomb_workers.spelling.sites import FOREIGN, GUARDED, IN_CODE, ORDINARY, SHOUTED, Sites
 from textcomb_workers.spelling.survey import Usage
 
 ORDINARY_ODDS, GUARDED_ODDS = 0.1, 0.9  # what it takes to correct a token of that level
 LEARNT_LEAD = 8  # a corpus's own word needs this many times the uses of a word that it corrects
+LEAD, ACCENT_LEAD = 0.15, 0.3  # over the next candidate; a word without its accents still reads well
+CUE = 1.5  # what the word before adds to a score, or takes from it
 _RULED_OUT = -50.0
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
@@ -39,13 +46,13 @@ def judge(
     """For a corpus. `candidates` also has `first` and `last`, and all its words have a site up to GUARDED."""
     word, kind, zipf, cost, first, last = odds.columns(candidates, "word kind zipf cost first last")
     counts = np.append(pairs.word_counts, 0)
-    uses = np.where(kind == SPLIT, pairs.count(first, last), counts[first])
+    uses = np.where(kind == SPLIT, pairs.seen(first, last), counts[first])
     score = np.where(kind == SPLIT, usage.zipf(zipf, uses), zipf) - cost
     score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = _RULED_OUT
 
     open_sites = sites.take(sites.level <= GUARDED)
     trials = trials_of(open_sites, word, first, last)
-    gains, lead = ties.cues(candidates, trials, words, language)
+    gains, lead = _cues(candidates, trials, words, language)
     gains += pairs.gain(*trials.before) + pairs.gain(*trials.after)
     marked = (sites.level >= FOREIGN) & (sites.level <= IN_CODE)
     names = np.bincount(sites.word[marked], minlength=len(counts))
@@ -55,10 +62,10 @@ def judge(
 
     # A corpus's own word is no correction if it is itself corrected, so the first round finds those.
     for _ in range(2):
-        best = _best_of_each(word, score)
+        best = best_of_each(word, score)
         doubted, repeats, rows = word[best], (counts - shouts)[word[best]], candidates.take(best)
         in_place = score[trials.candidate] + gains
-        chosen = _best_of_each(trials.site, in_place)
+        chosen = best_of_each(trials.site, in_place)
         owner = np.searchsorted(doubted, word[trials.candidate[chosen]])
         gain = np.bincount(owner, in_place[chosen]) / np.bincount(owner) - score[best]
         evidence = odds.Evidence(gain, repeats, contexts[doubted], uses[best], names[doubted])
@@ -69,7 +76,7 @@ def judge(
         score[(kind == LEARNT) & np.isin(first, doubted[level > 0])] = _RULED_OUT
 
     level[(names[doubted] > 0) & (level == GUARDED) & (kind[best] < STRETCH)] = ORDINARY
-    tied = ties.too_close(trials.site, in_place, chosen, lead)
+    tied = _too_close(trials.site, in_place, chosen, lead)
     best[owner[tied]] = -1
     differs = chosen[(trials.candidate[chosen] != best[owner]) & (level[owner] > 0) & ~tied]
     exceptions = open_sites.take(trials.site[differs]), trials.candidate[differs]
@@ -79,18 +86,10 @@ def judge(
 def judge_alone(candidates: pa.Table, error_rate: float) -> tuple[np.ndarray, np.ndarray]:
     """For words that the corpus lacks: the best candidate of each, and its `max_level` (0: no change)."""
     word, zipf, cost = odds.columns(candidates, "word zipf cost")
-    best = _best_of_each(word, zipf - cost)
+    best = best_of_each(word, zipf - cost)
     rows = candidates.take(best)
     log_odds = np.minimum(odds.alone(rows, (zipf - cost)[best], 0), odds.ceiling(rows, 0, 0))
     return best, _max_level(log_odds, cost[best], error_rate)
-
-
-def _best_of_each(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The place of the first highest score in each run of the ascending `groups`."""
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
-    highest = np.repeat(np.maximum.reduceat(scores, starts), np.diff(starts, append=len(scores)))
-    top = np.flatnonzero(scores == highest)
-    return top[np.searchsorted(top, starts)]
 
 
 def _error_rate(log_odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
@@ -111,3 +110,31 @@ def _max_level(log_odds: np.ndarray, cost: np.ndarray, error_rate: float) -> np.
     log_odds = log_odds + np.log10(error_rate / USUAL_ERROR_RATE)
     guarded = (log_odds > GUARDED_ODDS) & (cost <= odds.NEAR_KEY_COST)
     return np.select([guarded, log_odds > ORDINARY_ODDS], [GUARDED, ORDINARY]).astype(np.uint8)
+
+
+def _cues(
+    candidates: pa.Table, trials: Trials, words: pa.Array, language: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """What grammar adds to each trial's score, and the lead that it needs.
+
+    `envio` is `envío` after `el` and `envió` after `se`. After `te` it may be either.
+    """
+    accent = (candidates["kind"].to_numpy() == ACCENT)[trials.candidate]
+    lead, grammar = np.where(accent, ACCENT_LEAD, LEAD), orthography(language).grammar
+    if grammar is None:
+        return np.zeros(len(lead)), lead
+
+    def after(role: str) -> np.ndarray:
+        ids = pc.index_in(from_list(grammar[role].split()), words).drop_null().to_numpy()
+        return accent & np.isin(trials.before[0], ids)
+
+    past = matches(candidates["text"].combine_chunks(), grammar["past"])[trials.candidate]
+    gains = CUE * past * (after("before_past").astype(int) - after("before_noun"))
+    return gains, np.where(after("before_verb") & ~past, CUE, lead)
+
+
+def _too_close(site: np.ndarray, scores: np.ndarray, chosen: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    """For each site with trials, whether another is within the `lead` that its `chosen` one needs."""
+    run = np.cumsum(np.diff(site, prepend=-1) > 0) - 1
+    near = scores > (scores[chosen] - lead[chosen])[run]
+    return np.bincount(run[near], minlength=len(chosen)) > 1

@@ -1,6 +1,6 @@
 """How well each candidate fits between a token's two neighbours, by the corpus's own pairs of words."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +17,7 @@ _FILTER_BITS = 22
 _BLOCK = 1 << 15
 
 
-@dataclass(frozen=True)
-class Trials:
+class Trials(NamedTuple):
     """Each candidate of each site's word, site by site. A candidate's first and last word are ids, or -1."""
 
     site: np.ndarray
@@ -66,18 +65,17 @@ def _slots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return mixed >> np.uint32(32 - _FILTER_BITS)
 
 
-@dataclass(frozen=True)
-class Pairs:
+class Pairs(NamedTuple):
     keys: np.ndarray  # sorted
     counts: np.ndarray
     word_counts: np.ndarray
 
-    def count(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def seen(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.append(self.counts, 0)[find(self.keys, pair_keys(first, second))]
 
     def gain(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """log10 of how much more often two words meet than by chance; near 0 where too little is known."""
         uses = np.append(self.word_counts, 0).astype(float)
         expected = uses[first] * uses[second] / max(uses.sum(), 1)
-        ratio = (self.count(first, second) + PSEUDO_COUNT) / (expected + PSEUDO_COUNT)
+        ratio = (self.seen(first, second) + PSEUDO_COUNT) / (expected + PSEUDO_COUNT)
         return WEIGHT * np.clip(np.log10(ratio), -MOST_GAIN, MOST_GAIN)

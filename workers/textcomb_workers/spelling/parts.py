@@ -20,6 +20,14 @@ DOUBLE_BONUS = 1.6  # `tooo` is `too`, although `to` is far commoner
 STRETCH_GAP = 1.5  # Zipf from a word down to a stretch of it. `ieee` is no stretch of `ie`.
 
 
+def best_of_each(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The place of the first highest score in each run of the ascending `groups`."""
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    highest = np.repeat(np.maximum.reduceat(scores, starts), np.diff(starts, append=len(scores)))
+    top = np.flatnonzero(scores == highest)
+    return top[np.searchsorted(top, starts)]
+
+
 def is_affixed(words: pa.Array, lexicon: Lexicon, usage: Usage) -> np.ndarray:
     """Which of these are a word of the language or of the corpus, with a prefix or a suffix."""
     written, owners, stems = orthography(lexicon.language), [], []
@@ -52,8 +60,7 @@ def halves(words: pa.Array, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray, n
     plausible = (lengths > 3) | ((lengths == 3) & (lexicon.target_zipf >= COMMON_HALF)) | lexicon.is_stop_word
     kept = (second >= 0) & plausible[first] & plausible[second] & (lengths[second] > 1)
     owner, first, second = owner[kept], first[kept], second[kept]
-    order = np.lexsort((-lexicon.target_zipf[first] - lexicon.target_zipf[second], owner))
-    best = order[np.diff(owner[order], prepend=-1) > 0]
+    best = best_of_each(owner, lexicon.target_zipf[first] + lexicon.target_zipf[second])
     return owner[best], first[best], second[best]
 
 
@@ -79,8 +86,7 @@ def unstretched(words: pa.Array, zipf: np.ndarray, lexicon: Lexicon) -> tuple[np
     kept &= (common - zipf[owner] >= STRETCH_GAP) | lexicon.is_stop_word[target]
     score = common + DOUBLE_BONUS * doubles * (common >= COMMON_DOUBLED)
     owner, target, score = owner[kept], target[kept], score[kept]
-    order = np.lexsort((-score, owner))
-    best = order[np.diff(owner[order], prepend=-1) > 0]
+    best = best_of_each(owner, score)
     return owner[best], target[best]
 
 

@@ -1,6 +1,5 @@
 """A first look at a corpus's words: which are in doubt, and which are its own."""
 
-from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -25,8 +24,7 @@ CORPUS_WEIGHT = 0.7  # in a word's prior, against its general frequency, for a c
 SMALL_CORPUS = 50_000  # ...this many tokens
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """How a corpus uses words."""
 
     tokens: int

@@ -37,12 +37,8 @@ def sound_out(
     """Write a word's sounds from `sounds[at]` on, and return where they end. A doubled sound counts once."""
     previous = SILENT
     for place in range(start, stop):
-        sound = table[
-            _plain_at(letters, place - 1, start, stop),
-            letters[place] & BASE_LETTER,
-            _plain_at(letters, place + 1, start, stop),
-            _plain_at(letters, place + 2, start, stop),
-        ]
+        before, after = _plain_at(letters, place - 1, start, stop), _plain_at(letters, place + 1, start, stop)
+        sound = table[before, letters[place] & BASE_LETTER, after, _plain_at(letters, place + 2, start, stop)]
         if sound != SILENT and sound != previous:
             sounds[at] = sound
             at += 1

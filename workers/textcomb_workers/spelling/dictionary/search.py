@@ -23,8 +23,10 @@ from textcomb_workers.spelling.dictionary.word_index import (
     FEWEST_LOOSE_SOUNDS,
     MOST_FORMS,
     PREFIX,
+    SOUNDS,
     WordIndex,
     buckets_of,
+    pack,
 )
 
 
@@ -101,7 +103,8 @@ def _search(
         load_pattern(sound_pattern, heard, 1, heard_end)
         mask, threshold = letter_mask(typed_plain, 1, length + 1), floors[query]
         farthest = min(max(2, (length + 2) // 2), most_edits)
-        forms = buckets_of(typed_plain, 1, length + 1, heard, heard_end, len(buckets) - 1, begins, 0)
+        packed = pack(typed_plain, 1, length + 1, PREFIX), pack(heard, 1, heard_end, SOUNDS)
+        forms = buckets_of(packed[0], packed[1], len(buckets) - 1, begins, 0)
         for form in range(forms):  # in loops of their own, the cache misses overlap
             begins[form], ends[form] = buckets[begins[form]], buckets[begins[form] + 1]
         for form in range(forms):

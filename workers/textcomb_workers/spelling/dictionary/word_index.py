@@ -21,6 +21,7 @@ FEWEST_LOOSE_SOUNDS = 5  # with fewer, one sound less fits thousands of words
 MOST_FORMS = 1 + PREFIX + PREFIX * (PREFIX - 1) // 2 + 1 + SOUNDS
 
 _SOUND_FORM = 1 << 50  # above any packed form, so that sounds and letters hash apart
+Packed = tuple[int, int]  # a word's first letters or sounds, five bits each, and how many
 
 
 class WordIndex(NamedTuple):
@@ -52,11 +53,11 @@ def build_index(words: EncodedWords, errors: ErrorModel) -> WordIndex:
 
 
 @inline
-def _packed(symbols: np.ndarray, start: int, stop: int) -> int:
-    packed = 0
-    for at in range(stop - 1, start - 1, -1):
+def pack(symbols: np.ndarray, start: int, stop: int, most: int) -> Packed:
+    packed, count = 0, min(stop - start, most)
+    for at in range(start + count - 1, start - 1, -1):
         packed = packed << 5 | symbols[np.uint64(at)]
-    return packed
+    return packed, count
 
 
 @inline
@@ -66,17 +67,15 @@ def _without(packed: int, place: int) -> int:
 
 
 @step
-def _list_buckets(
-    head: int, length: int, sounds: int, sound_count: int, size: int, buckets: np.ndarray, first: int
-) -> int:
-    """Write the buckets of a word's forms from `buckets[first]` on, closest first. Returns their end."""
-    at = first
+def buckets_of(head: Packed, heard: Packed, size: int, buckets: np.ndarray, at: int) -> int:
+    """Write the buckets of a word's forms from `buckets[at]` on, closest first. Returns their end."""
+    (letters, length), (sounds, sound_count) = head, heard
     # The kinds: the head whole, the sounds whole, the head less one letter, less two, the sounds less one.
     for kind in range(5):
         count = (1, 1, length, length, sound_count if sound_count >= FEWEST_LOOSE_SOUNDS else 0)[kind]
         for place in range(count):
             for earlier in range(place if kind == 3 else 1):
-                form = sounds if kind in (1, 4) else head
+                form = sounds if kind in (1, 4) else letters
                 if kind >= 2:
                     form = _without(form, place)
                 if kind == 3:
@@ -88,22 +87,6 @@ def _list_buckets(
     return at
 
 
-@inline
-def buckets_of(
-    plain: np.ndarray,
-    start: int,
-    stop: int,
-    sounds: np.ndarray,
-    end: int,
-    size: int,
-    buckets: np.ndarray,
-    at: int,
-) -> int:
-    length, sound_count = min(stop - start, PREFIX), min(end - start, SOUNDS)
-    head, heard = _packed(plain, start, start + length), _packed(sounds, start, start + sound_count)
-    return _list_buckets(head, length, heard, sound_count, size, buckets, at)
-
-
 @kernel
 def _file_words(index: WordIndex, sound_table: np.ndarray, places: np.ndarray, ends: np.ndarray) -> None:
     """Fill an index by a counting sort. Word i goes in the buckets `places[ends[i]:ends[i + 1]]`."""
@@ -113,7 +96,8 @@ def _file_words(index: WordIndex, sound_table: np.ndarray, places: np.ndarray, e
         start, stop = offsets[word], offsets[word + 1]
         masks[word] = letter_mask(plain, start, stop)
         sound_ends[word] = sound_out(sound_table, letters, start, stop, sounds, start)
-        ends[word + 1] = buckets_of(plain, start, stop, sounds, sound_ends[word], size, places, ends[word])
+        head, heard = pack(plain, start, stop, PREFIX), pack(sounds, start, sound_ends[word], SOUNDS)
+        ends[word + 1] = buckets_of(head, heard, size, places, ends[word])
     for at in range(ends[-1]):
         buckets[places[at]] += 1
     for bucket in range(size):
