@@ -2,13 +2,16 @@
 
 from contextlib import closing
 from itertools import chain, islice
+from typing import IO
 
-from textcomb.inputs import plain
+import pyarrow as pa
+
+from textcomb.inputs import limits, plain
 from textcomb.inputs.chats import discord, irc, telegram, whatsapp
+from textcomb.inputs.chats.messages import Chat, documents
 from textcomb.inputs.files.file import DELIMITED, JSON, PLAIN, READABLE, File
 from textcomb.inputs.files.text import NotText, TextFile, unix_lines
 from textcomb.inputs.source import Rows
-from textcomb.inputs.tables.columnar import columnar_tables
 from textcomb.inputs.tables.delimited import DelimitedReader
 from textcomb.inputs.tables.json_shapes import unwrap
 from textcomb.inputs.tables.jsons import is_json_lines, json_values, line_tables
@@ -36,7 +39,7 @@ def read_file(file: File, alone: bool) -> Rows:
                 yield from workbook_tables(stream, file)
         elif head.startswith((b"PAR1\x15", b"ARROW1\0")) or file.suffix in (".parquet", ".pq"):
             with file.seekable(head) as stream:
-                yield from columnar_tables(stream, is_arrow=head.startswith(b"ARROW1"))
+                yield from _columnar_tables(stream, is_arrow=head.startswith(b"ARROW1"))
         else:
             try:
                 yield from _text_rows(TextFile(file, chain([head], chunks)), alone)
@@ -56,7 +59,8 @@ def _text_rows(text: TextFile, alone: bool) -> Rows:
     lines = [line for line in sample if line.strip()][:_SAMPLE_LINES]
     for kind in (irc, whatsapp):
         if lines and kind.recognises(lines):
-            return kind.rows(text)
+            chat = Chat(text.name, text.name, text.file)
+            return documents(kind.messages(text.line_lists(), chat), chat)
     if layout := _table_layout(text, alone):
         tables = DelimitedReader(text, layout).tables()
         if text.has_byte_order_mark and text.head.startswith(b'"'):  # as our own files begin
@@ -65,6 +69,23 @@ def _text_rows(text: TextFile, alone: bool) -> Rows:
             tables = map(unguard_table, tables)
         return discord.table_rows(tables, layout.header.cells, text.file) or tables
     return iter(()) if suffix in DELIMITED else plain.rows(text, alone)
+
+
+def _columnar_tables(stream: IO[bytes], is_arrow: bool) -> Rows:
+    if is_arrow:
+        reader = pa.ipc.open_file(stream)
+        batches = map(reader.get_batch, range(reader.num_record_batches))
+    else:
+        from pyarrow import parquet
+
+        source = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        about = source.metadata
+        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        rows = min(about.num_rows * limits.BATCH_BYTES // max(size, 1), limits.BATCH_ROWS)
+        batches = source.iter_batches(max(rows, 1), use_threads=False)
+    for batch in batches:
+        batch.validate(full=True)  # neither format promises valid UTF-8
+        yield pa.Table.from_batches([batch])
 
 
 def _looks_like_json(head: bytes, suffix: str) -> bool:

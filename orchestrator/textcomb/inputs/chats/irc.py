@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from textcomb.inputs.chats.messages import UNDATED, Chat, Message, documents
-from textcomb.inputs.files.text import TextFile
-from textcomb.inputs.source import Rows
+from textcomb.inputs.chats.messages import UNDATED, Chat, Message
 
 _STAMP = r"\s*\[?(?:(?P<date>\d{4}-\d\d-\d\d)[ T])?(?P<clock>[012]?\d:[0-5]\d(?::[0-5]\d)?)Z?\]?"
 _NICK = r"[@+%&~]?(?P<nick>[^\s<>]+)"
@@ -48,12 +46,7 @@ def recognises(lines: list[str]) -> bool:
     return (spoken > 0 or only_notices) and spoken + other >= _LOG_SHARE * len(lines)
 
 
-def rows(text: TextFile) -> Rows:
-    chat = Chat(text.name, text.name, text.file)
-    return documents(_messages(text.line_lists(), chat), chat)
-
-
-def _messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
+def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
     """A leading `nick:` goes only if that nick speaks in the log, so `note: reboot` stays whole."""
     clock, speakers, first_line = _Clock(chat.key), set[str](), 1
     for lines in blocks:

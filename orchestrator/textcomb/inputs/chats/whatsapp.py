@@ -6,9 +6,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from textcomb.inputs.chats.messages import Chat, Message, documents
-from textcomb.inputs.files.text import TextFile
-from textcomb.inputs.source import Rows
+from textcomb.inputs.chats.messages import Chat, Message
 
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _NO_MARKS = dict.fromkeys(map(ord, _MARKS))
@@ -58,12 +56,7 @@ def recognises(lines: list[str]) -> bool:
     return bool(opens) and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
 
 
-def rows(text: TextFile) -> Rows:
-    chat = Chat(text.name, text.name, text.file)
-    return documents(_messages(text.line_lists(), chat), chat)
-
-
-def _messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
+def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
     entries = _entries(chain.from_iterable(blocks), chat)
     # Day or month first is one decision for the file, so entries wait for a date that shows which.
     waiting = []
