@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from textcomb.inputs import limits
 from textcomb.inputs.files.file import READABLE, File, file_errors, printable
@@ -36,9 +36,13 @@ def find_files(paths: list[Path], options: ReadOptions, notes: Notes, stack: Exi
                 files += _walk(path, prefix, options, notes, stack, frozenset())
                 continue
             stored = path if name != STDIN and path.is_file() else _copy_pipe(path, stack)
-            file = File(name, partial(open, stored, "rb"), stored.stat().st_size, options, notes)
+            file = File(name, partial(_open, stored), stored.stat().st_size, options, notes)
             files += _unzip(file, prefix, stack) if _is_archive(file) else [file]
     return files
+
+
+def _open(path: os.PathLike[str]) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 - a folder's entries are not Paths
 
 
 def _copy_pipe(path: Path, stack: ExitStack) -> Path:
@@ -87,7 +91,7 @@ def _walk(
         elif not entry.is_file():
             notes.count("Broken links and special files skipped", first=name)
         else:
-            file = File(name, partial(open, entry, "rb"), entry.stat().st_size, options, notes, found=True)
+            file = File(name, partial(_open, entry), entry.stat().st_size, options, notes, found=True)
             if file.suffix == ".zip":
                 with file_errors(name):
                     yield from _unzip(file, f"{name}/", stack)
