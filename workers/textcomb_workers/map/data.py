@@ -41,7 +41,7 @@ class Classifier(NamedTuple):
     profiles: Profiles | None  # None where there are too many clusters for terms to vote
 
 
-class OnlineTraining(NamedTuple):
+class Online(NamedTuple):
     steps: int
     novel_below: float  # the fit under which a new text is novel
 
@@ -75,7 +75,7 @@ class MapErrors(NamedTuple):
 MAP = Key("map", Map)
 CLASSIFIER = Key("classifier", Classifier)  # of the batch trainer
 NORMS = Key("norms", np.ndarray)  # of the batch trainer: see `fit.norms`
-ONLINE = Key("online", OnlineTraining)  # of the online trainer
+ONLINE = Key("online", Online)  # of the online trainer
 PLACEMENT = Key("placement", Placement)
 REGIONS = Key("regions", Regions)
 MAP_ERRORS = Key("map_scores", MapErrors)

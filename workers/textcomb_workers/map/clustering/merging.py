@@ -18,7 +18,8 @@ def merge_order(
     sums = np.array(sums, np.float64, order="C")
     lengths = np.linalg.norm(sums, axis=1)
     merges, partners = np.zeros((count - 1, 2), np.int32), np.zeros(count, np.int32)
-    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 1, partners, np.empty(count), merges)
+    costs = np.full(count, -np.inf)  # which makes each group look for a partner
+    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 1, partners, costs, merges)
     return merges
 
 
@@ -56,8 +57,6 @@ def _merge(
 ) -> None:
     """Each group remembers its cheapest partner, and looks again only when either of them changes."""
     count = len(sums)
-    for group in range(count):
-        costs[group] = -np.inf  # it has to look
     done = 0
     while done < len(merges):
         one = 0

@@ -6,16 +6,7 @@ from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.cut import cut
-from textcomb_workers.map.data import (
-    MAP,
-    MAP_ERRORS,
-    ONLINE,
-    PLACEMENT,
-    REGIONS,
-    Map,
-    MapErrors,
-    OnlineTraining,
-)
+from textcomb_workers.map.data import MAP, MAP_ERRORS, ONLINE, PLACEMENT, REGIONS, Map, MapErrors, Online
 from textcomb_workers.map.grid import hexgrid
 from textcomb_workers.map.online import som
 from textcomb_workers.map.online.place import placement_of, scaled_rows
@@ -43,7 +34,7 @@ def train(unit: Unit) -> None:
     used = int(np.count_nonzero(hits))
     trained = Map(codebook.reshape(*shape, terms), hits, np.zeros(cells, np.int32), used)
     unit.save(MAP, trained)
-    unit.save(ONLINE, OnlineTraining(steps, float(np.quantile(placement.fit[has_terms], NOVEL_SHARE))))
+    unit.save(ONLINE, Online(steps, float(np.quantile(placement.fit[has_terms], NOVEL_SHARE))))
     unit.save(PLACEMENT, placement)
     unit.save(REGIONS, cut(trained, min(settings.clusters or used, used)))
     beside = (hexgrid.neighbours(*shape)[found.cell] == found.second[:, None]).any(axis=1)
