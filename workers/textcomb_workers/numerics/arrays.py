@@ -7,6 +7,8 @@ from scipy.sparse import csr_array
 
 from textcomb_workers.numerics.jit import kernel
 
+Entries = tuple[np.ndarray, np.ndarray, np.ndarray]  # a matrix's offsets, columns and values
+
 
 class SparseRows(NamedTuple):
     """A CSR matrix as plain arrays, which a blob can hold."""
@@ -35,8 +37,7 @@ def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     return view
 
 
-def entries(rows: SparseRows | csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A matrix's offsets, columns and values."""
+def entries(rows: SparseRows | csr_array) -> Entries:
     return frozen(rows.indptr, np.int64), frozen(rows.indices, np.int32), frozen(rows.data, np.float32)
 
 

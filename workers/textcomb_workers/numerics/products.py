@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.numerics.arrays import entries, frozen
+from textcomb_workers.numerics.arrays import Entries, entries, frozen
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, load, store, zeros
 
@@ -39,7 +39,7 @@ def times(matrix: csr_array, dense: np.ndarray, spread: Spread = in_turn) -> np.
     out = aligned_zeros(matrix.shape[0], wide.shape[1])
 
     def multiply(rows: slice) -> None:
-        _multiply(starts[rows.start : rows.stop + 1], *rest, wide, out[rows], 0, out.shape[1], False)
+        _multiply((starts[rows.start : rows.stop + 1], *rest), wide, out[rows], 0, out.shape[1], False)
 
     spread(multiply, row_blocks(matrix))
     return out[:, : dense.shape[1]]
@@ -49,7 +49,7 @@ def transposed_times(matrix: csr_array, dense: np.ndarray, spread: Spread = in_t
     """`matrix.T @ dense`, in float32."""
     arrays, wide = entries(matrix), padded(dense)
     out = aligned_zeros(matrix.shape[1], wide.shape[1])
-    spread(lambda at: _multiply(*arrays, wide, out, at, at + STRIP, True), range(0, out.shape[1], STRIP))
+    spread(lambda at: _multiply(arrays, wide, out, at, at + STRIP, True), range(0, out.shape[1], STRIP))
     return out[:, : dense.shape[1]]
 
 
@@ -58,7 +58,7 @@ def group_sums(vectors: np.ndarray, group: np.ndarray, groups: int) -> np.ndarra
     starts, ones = np.arange(len(group) + 1, dtype=np.int64), np.ones(len(group), np.float32)
     wide = padded(vectors)
     out = aligned_zeros(groups, wide.shape[1])
-    _multiply(frozen(starts), frozen(group, np.int32), frozen(ones), wide, out, 0, out.shape[1], True)
+    _multiply((frozen(starts), frozen(group, np.int32), frozen(ones)), wide, out, 0, out.shape[1], True)
     return out[:, : vectors.shape[1]]
 
 
@@ -101,22 +101,13 @@ def padded(dense: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _multiply(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    dense: np.ndarray,
-    out: np.ndarray,
-    left: int,
-    right: int,
-    transposed: bool,
-) -> None:
-    """Fill the columns left:right of `out`, which start as zeros."""
-    width = dense.shape[1]
+def _multiply(matrix: Entries, dense: np.ndarray, out: np.ndarray, left: int, right: int, flip: bool) -> None:
+    """Fill the columns left:right of `out`, which start as zeros. `flip` transposes the matrix."""
+    (starts, columns, values), width = matrix, dense.shape[1]
     for row in range(len(starts) - 1):
         first, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
         for strip in range(left, right, STRIP):
-            if transposed:
+            if flip:
                 source = load(dense, row * width + strip, STRIP)
                 for at in range(first, stop):
                     target = columns[at] * width + strip

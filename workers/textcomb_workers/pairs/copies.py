@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from textcomb_workers.numerics.arrays import SparseRows, entries, frozen
+from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.pairs.data import Distinct
+from textcomb_workers.pairs.data import Distinct, Graph
 from textcomb_workers.pairs.top_k import key_of, row_of, score_of
 
 
@@ -14,13 +14,11 @@ def collapse(weights: SparseRows) -> Distinct:
     rows = len(indptr) - 1
     of_row, first = np.full(rows, -1, np.int32), np.empty(rows, np.int32)
     slots = np.zeros(2 << rows.bit_length(), np.uint64)
-    count = _collapse(indptr, indices, data.view(np.uint32), slots, of_row, first)
+    count = _collapse((indptr, indices, data.view(np.uint32)), slots, of_row, first)
     return Distinct(of_row, first[:count].copy())
 
 
-def expand(
-    distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool = True
-) -> tuple[np.ndarray, np.ndarray]:
+def expand(distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool = True) -> Graph:
     """Each input row's k neighbours (int32, -1 pads) and scores, from the graph of distinct vectors.
 
     A row's copies score 1. Ties go to the lower row. Without `own`, the lists belong to queries.
@@ -30,9 +28,9 @@ def expand(
     members = np.sort(of_row.astype(np.int64) << 32 | np.arange(len(of_row))).astype(np.int32)
     starts = np.cumsum(np.bincount(of_row + 1, minlength=1), dtype=np.int32)
     shape = (len(of_row if own else neighbours), k)
-    found = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
-    graph = frozen(neighbours, np.int32), frozen(scores, np.float32)
-    _expand(starts, members, *graph, own, np.empty(k + 1, np.uint64), *found)
+    found = Graph(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+    graph = Graph(frozen(neighbours, np.int32), frozen(scores, np.float32))
+    _expand(starts, members, graph, own, np.empty(k + 1, np.uint64), found)
     return found
 
 
@@ -44,15 +42,9 @@ def mix(state: np.uint64, term: int, bits: int) -> np.uint64:
 
 
 @kernel
-def _collapse(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    bits: np.ndarray,
-    slots: np.ndarray,
-    of_row: np.ndarray,
-    first: np.ndarray,
-) -> int:
+def _collapse(weights: Entries, slots: np.ndarray, of_row: np.ndarray, first: np.ndarray) -> int:
     """`slots` is an open hash table; an entry holds the top half of a hash, and its vector plus 1."""
+    indptr, indices, bits = weights
     count, half, last = 0, np.uint64(32), np.uint64(len(slots) - 1)
     for row in range(len(of_row)):
         start, length = indptr[row], indptr[row + 1] - indptr[row]
@@ -80,20 +72,14 @@ def _collapse(
 
 @kernel
 def _expand(
-    starts: np.ndarray,
-    members: np.ndarray,
-    neighbours: np.ndarray,
-    scores: np.ndarray,
-    own: bool,
-    keys: np.ndarray,
-    found: np.ndarray,
-    found_scores: np.ndarray,
+    starts: np.ndarray, members: np.ndarray, graph: Graph, own: bool, keys: np.ndarray, out: Graph
 ) -> None:
     """Vector v's rows are `members[starts[v]:starts[v + 1]]`, ascending.
 
     `keys` is sorted by insertion, which moves nothing unless vectors tie. It is one longer than the answer,
     so that it serves all copies of a vector: each leaves out itself, or else the last.
     """
+    (neighbours, scores), (found, found_scores) = graph, out
     for source in range(len(neighbours)):
         count = 0
         for place in range(-1 if own else 0, neighbours.shape[1]):

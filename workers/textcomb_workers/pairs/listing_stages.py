@@ -1,18 +1,20 @@
 """`--all-pairs T`: the blobs `listed/u`, which join to every pair of input rows that scores at least T."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from textcomb_workers.engine import partition
-from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, Listed, whole_graph
-from textcomb_workers.pairs.listing import pairs_above, with_zeros
-from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
+from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, make_block
+from textcomb_workers.pairs.sweep.scan import UNBEATABLE, sweep
+from textcomb_workers.pairs.top_k import decode, encode, in_measure
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.weights.data import WEIGHTS
 
@@ -27,6 +29,34 @@ class Listing(NamedTuple):
 
 
 LISTING = Key("listing", Listing)
+
+
+def pairs_above(
+    vectors: Vectors, of_row: np.ndarray, lanes: np.ndarray, stream: np.ndarray, least: float, measure: str
+) -> Iterator[Listed]:
+    """Pairs of a row in `lanes` (one block) and a later row in `stream`, scoring `least` or more but not 0.
+
+    Both hold input rows, ascending, and `vectors` has one for every input row. Copies score 1.
+    """
+    # The sweep aims a little low: Jaccard is rounded again, and a long row's product with its copy is not 1.
+    aim = 0.999 * (2 * least / (1 + least) if measure == "jaccard" else least)
+    thresholds = np.full(vectors.rows, encode(np.array([aim], np.float32), np.array([-1]))[0])
+    block, no_heaps = make_block(vectors, lanes), np.full((len(lanes), 1), UNBEATABLE)
+    for others, keys in sweep(block, no_heaps, vectors, stream, thresholds, own=True):
+        rows, scores = decode(keys)
+        scores = np.where(of_row[rows] == of_row[others], np.float32(1), in_measure(scores, measure))
+        kept = scores >= np.float32(least)
+        yield Listed(rows[kept], others[kept], scores[kept])
+
+
+def with_zeros(pairs: Listed, start: int, stop: int, rows: int) -> Listed:
+    """All pairs of rows start:stop with later rows, in order; those not given score 0."""
+    later = rows - 1 - np.arange(start, stop)
+    row = np.repeat(np.arange(start, stop, dtype=np.int32), later)
+    offsets = np.cumsum(later) - rows  # a pair's place is its row's offset plus its other row
+    scores = np.zeros(len(row), np.float32)
+    scores[offsets[pairs.row - start] + pairs.other] = pairs.score
+    return Listed(row, (np.arange(len(row)) - offsets[row - start]).astype(np.int32), scores)
 
 
 def _refuse_over_limit(pairs: int, job: Job, amount: str = "{:,}") -> None:
@@ -76,14 +106,13 @@ def list_pairs(unit: Unit) -> None:
     for part in pairs_above(vectors, of_row, rows[start:stop], rows[start:], least, measure):
         parts.append(part)
         unit.check()
-    row, other, score = map(np.concatenate, zip(*parts, strict=True))
+    pairs = concatenated(parts)
     if least == 0:
-        row, other, score = with_zeros((row, other, score), start, stop, len(rows))
+        unit.save(LISTED[unit.index], with_zeros(pairs, start, stop, len(rows)))
     else:
         # Each lane met the later rows in order, so a stable sort by lane leaves both ascending.
-        order = np.argsort(np.searchsorted(rows[start:stop], row).astype(np.uint16), kind="stable")
-        row, other, score = row[order], other[order], score[order]
-    unit.save(LISTED[unit.index], Listed(row, other, score))
+        order = np.argsort(np.searchsorted(rows[start:stop], pairs.row).astype(np.uint16), kind="stable")
+        unit.save(LISTED[unit.index], Listed(*(column[order] for column in pairs)))
 
 
 STAGES = (

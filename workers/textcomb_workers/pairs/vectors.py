@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.numerics.arrays import SparseRows, entries, frozen, tally
+from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, tally
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import lowest_bit
 
@@ -46,46 +46,30 @@ def order_terms(corpus: SparseRows, queries: SparseRows | None = None) -> TermOr
 
 def arrange(weights: SparseRows, rows: np.ndarray, order: TermOrder, measure: str) -> Vectors:
     """These rows of the weights, as vectors."""
-    indptr, indices, data = entries(weights)
-    rank, kept = order.rank, len(order.shares)
-    room = int((indptr[rows + 1] - indptr[rows]).sum()) + 1
+    room = int((weights.indptr[rows + 1] - weights.indptr[rows]).sum())
     starts, squares = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.float32)
     terms, values = np.empty(room, np.uint32), np.empty(room, np.float32)
-    marks, spread = np.zeros(kept // 64 + 1, np.uint64), np.empty(kept, np.float32)
-    groups = np.zeros(len(marks) // 64 + 1, np.uint64)
-    rows = frozen(rows, np.int32)
-    _renumber(indptr, indices, data, rows, rank, marks, groups, spread, starts, terms, values, squares)
+    _renumber(entries(weights), frozen(rows, np.int32), order, (starts, terms, values), squares)
     sizes = np.where((squares > 0) & (measure != "cosine"), squares / 2, np.float32(0.5))
     arrays: list[np.ndarray] = [starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares]
     return Vectors(*map(frozen, arrays))
 
 
 @kernel
-def _renumber(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    data: np.ndarray,
-    rows: np.ndarray,
-    rank: np.ndarray,
-    marks: np.ndarray,
-    groups: np.ndarray,
-    spread: np.ndarray,
-    starts: np.ndarray,
-    terms: np.ndarray,
-    weights: np.ndarray,
-    squares: np.ndarray,
-) -> None:
+def _renumber(given: Entries, rows: np.ndarray, order: TermOrder, out: Entries, squares: np.ndarray) -> None:
     """Give each row's terms their ranks, in ascending order, with no comparisons to mispredict.
 
     A term sets its bit in `marks`, 64 to a word, and leaves its weight at `spread[term]`. The bits are then
     read from the lowest. To skip the empty words, `groups` has a bit for each word of `marks` that is in use.
     """
-    one, filled = np.uint64(1), 0
+    (indptr, indices, data), (starts, terms, weights), kept = given, out, len(order.shares)
+    marks, groups = np.zeros(kept // 64 + 1, np.uint64), np.zeros(kept // 64**2 + 1, np.uint64)
+    spread, one, filled = np.zeros(kept, np.float32), np.uint64(1), 0
     for position, row in enumerate(rows):
         square = 0.0
         for at in range(indptr[row], indptr[row + 1]):
             square += np.float64(data[at]) ** 2
-            term = rank[indices[at]]
+            term = order.rank[indices[at]]
             if term >= 0:
                 word, spread[term] = term >> 6, data[at]
                 marks[word] |= one << np.uint64(term & 63)

@@ -44,8 +44,8 @@ def search(
     """
     costs = np.zeros(len(rows), np.int64)
     dense, queue = np.zeros(len(corpus.shares), np.float32), np.empty(QUEUE + CHUNK, np.uint32)
-    rows = frozen(rows, np.int32)
-    _search(queries, rows, int(budget), corpus, index, queries is corpus, dense, queue, best, costs)
+    work = dense, queue, best, costs
+    _search(queries, frozen(rows, np.int32), corpus, index, queries is corpus, int(budget), work)
     return costs
 
 
@@ -82,17 +82,9 @@ def _score_in_full(
 
 @kernel
 def _search(
-    queries: Vectors,
-    rows: np.ndarray,
-    budget: int,
-    corpus: Vectors,
-    index: InvertedIndex,
-    own: bool,
-    dense: np.ndarray,
-    queue: np.ndarray,
-    best: np.ndarray,
-    costs: np.ndarray,
+    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex, own: bool, cap: int, out: tuple
 ) -> None:
+    dense, queue, best, costs = out
     terms, weights, fields, one = queries.terms, queries.weights, index.fields, np.uint64(1)
     for query, row in enumerate(rows):
         first, stop = np.uint64(queries.starts[row]), np.uint64(queries.starts[row + 1])
@@ -109,7 +101,7 @@ def _search(
             posting, end, waiting = index.starts[terms[at]], index.starts[terms[at] + 1], 0
             while True:
                 cutoff = cutoff_of(best[query, 0]) * margin
-                going = posting < end and norm * index.norms[posting] >= cutoff and cost <= budget
+                going = posting < end and norm * index.norms[posting] >= cutoff and cost <= cap
                 if waiting >= (QUEUE if going else 1):
                     cost += _score_in_full(corpus, queue, waiting, dense, size, best, query)
                     waiting, cutoff = 0, cutoff_of(best[query, 0]) * margin
