@@ -22,15 +22,8 @@ def map_contents(result: ResultData, texts: bool) -> dict[str, Any]:
     model, cell = result.model, result.model.load(PLACEMENT).cell
     codebook, hits = model.load(MAP).codebook, model.load(MAP).hits
     grid = Grid.of(*codebook.shape[:2])
-    terms = naming.key_terms(
-        result.texts,
-        result.tfidf,
-        model.load(TERMS),
-        cell,
-        len(hits),
-        result.settings,
-        result.info["language"],
-    )
+    known, language = model.load(TERMS), result.info["language"]
+    terms = naming.key_terms(result.texts, result.tfidf, known, cell, len(hits), result.settings, language)
     cut = [key for key in _LEVELS if key == "cluster" or (result.regions(key) != result.regions()).any()]
     return {
         "palette": PALETTE,

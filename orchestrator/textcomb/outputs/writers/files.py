@@ -3,16 +3,17 @@
 import os
 import secrets
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+from isal.igzip import IGzipFile
 
 from textcomb.outputs.writers.text import write_delimited, write_json, write_json_lines
 from textcomb_workers.errors import InputError, TextcombError
 
-Writer = Callable[[pa.Table, IO[bytes]], list[str] | None]
+Writer = Callable[[pa.Table, Any], list[str] | None]
 
 
 def check_output(path: Path, inputs: Iterable[Any] = ()) -> None:
@@ -40,8 +41,8 @@ def write_table(table: pa.Table, path: Path) -> list[str]:
         with partial.open("xb") as file:
             if target.exists():
                 partial.chmod(target.stat().st_mode & 0o777)
-            with ExitStack() as stack:
-                notes = write(table, stack.enter_context(_gzip(file)) if gzipped else file)
+            with IGzipFile("", "wb", fileobj=file, mtime=0) if gzipped else nullcontext(file) as stream:
+                notes = write(table, stream)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
@@ -53,12 +54,6 @@ def write_table(table: pa.Table, path: Path) -> list[str]:
     finally:
         partial.unlink(missing_ok=True)
     return notes or []
-
-
-def _gzip(file: IO[bytes]) -> Any:
-    from isal import igzip
-
-    return igzip.IGzipFile("", "wb", fileobj=file, mtime=0)
 
 
 def _writer(path: Path) -> tuple[Writer, bool]:

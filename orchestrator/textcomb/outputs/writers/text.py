@@ -7,17 +7,29 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from textcomb.inputs.source import TEXT, as_text, value_text
-from textcomb.outputs.writers.rows import python_rows
+from textcomb.inputs.tables.formulas import guard
+
+_BATCH_ROWS = 10_000
+
+
+def python_rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+    for batch in table.to_batches(_BATCH_ROWS):
+        yield from zip(*map(_values, batch.columns), strict=True)
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if column.type == pa.float32():  # 0.1, not 0.10000000149
+        column = column.cast(TEXT).cast(pa.float64())
+    elif pa.types.is_timestamp(column.type) and column.type.unit == "ns":
+        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+    return column.to_pylist()
 
 
 def write_delimited(table: pa.Table, file: IO[bytes], delimiter: str) -> None:
-    import pyarrow.compute as pc
-    from pyarrow import csv
-
-    from textcomb.inputs.tables.formulas import guard
-
     def as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if column.type in (pa.float32(), pa.float64()):
             return pc.if_else(pc.is_nan(column), None, column)

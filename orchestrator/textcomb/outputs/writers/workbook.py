@@ -12,7 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from textcomb.inputs.source import TEXT, as_text, unused_name, value_text
-from textcomb.outputs.writers.rows import python_rows
+from textcomb.outputs.writers.text import python_rows
 from textcomb_workers.errors import InputError
 
 SHEET_ROWS = 1_048_576
