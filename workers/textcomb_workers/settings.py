@@ -77,6 +77,10 @@ class Settings:
     schedule: Literal["falling", "printed"] = "falling"  # the online trainer's learning rate
     row_scale: Literal["unit", "none"] = "unit"  # the online trainer's rows
 
+    # The input's other columns, where their own values leave it open
+    date_order: Literal["dmy", "mdy", None] = None
+    decimal: Literal["point", "comma", None] = None
+
     @classmethod
     def choose(cls, **options: Any) -> "Settings":
         """Settings from a user's options: those given win over the recipe's, which win over the defaults."""
@@ -103,7 +107,8 @@ class Settings:
             if get_origin(field.type) is Literal:
                 choices, option = get_args(field.type), field.name.replace("_", "-")
                 _require(
-                    getattr(self, field.name) in choices, f"--{option} must be one of {', '.join(choices)}."
+                    getattr(self, field.name) in choices,
+                    f"--{option} must be one of {', '.join(filter(None, choices))}.",
                 )
         _require(_whole(self.seed, 0, 2**32 - 1), "--seed must be a whole number from 0 to 4294967295.")
         _require(
