@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from textcomb_workers.engine.blobs import BARE, Blobs, Fields, family
+from textcomb_workers.embeddings.data import BY_ROWS
+from textcomb_workers.engine.blobs import BARE, Blobs, Fields, family, to_fields
 
 _RULES = ("fixes", "fix", "site_keys", "site_fix")
 # For each family of format 1, the new names of its fields.
@@ -48,5 +49,6 @@ def _map_blobs(old: Fields) -> dict[str, Fields]:
     return {
         "map": grid | {"owner": old["home"], "chosen": old["chosen"]},
         "classifier": classifier,
+        "term_embeddings": to_fields(BY_ROWS),
         "norms": {BARE: old["norms"]},
     }

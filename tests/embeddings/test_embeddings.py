@@ -7,7 +7,7 @@ import textcomb
 from tests.map.topics import PLAIN, topic_texts
 from textcomb.execution import request
 from textcomb.results.scores import confusion
-from textcomb_workers.embeddings import stages as embed
+from textcomb_workers.embeddings import data, english, models, stages
 from textcomb_workers.errors import InputError
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -78,13 +78,36 @@ def test_rows_without_an_embedding_go_by_their_words():
     assert np.mean(result.assign(topic_texts(50, 4, 1)[0], embeddings=np.zeros((50, 16)))["novel"]) < 0.2
 
 
-def test_a_model_places_paraphrases_across_units_and_shards(extra, monkeypatch):
-    monkeypatch.setattr(embed, "UNIT_ROWS", 3)
+@pytest.mark.parametrize(("model", "by_terms"), [(MODEL, False), ("english", False), ("english", True)])
+def test_a_model_places_paraphrases_across_units_and_shards(model, by_terms, monkeypatch, tmp_path):
+    if model == MODEL:
+        pytest.importorskip("sentence_transformers", reason="the `model` extra is not installed")
+    else:
+        monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr(stages, "MOST_TOKENS", 0 if by_terms else 1000)
+    for module in (data, stages):
+        monkeypatch.setattr(module, "UNIT_ROWS", 3)
     monkeypatch.setattr(request, "SHARD_ROWS", 4)
-    result = textcomb.run([*PARAPHRASES, ""], clusters=2, model=MODEL)
+    textcomb.run([*PARAPHRASES, ""], clusters=2, model=model).save(tmp_path)
+    result = textcomb.load(tmp_path)
+    assert bool(len(result.model.load(data.TERM_EMBEDDINGS).terms)) == by_terms
     dogs, money = result.groups()[[0, 4]]
     assert result.groups().tolist() == [dogs] * 4 + [money] * 4 + [-1]
-    assert result.assign(["Poodle kennel", "Stock market loans"])["cluster"].to_pylist() == [dogs, money]
+    new = ["Poodle terrier", "Stock inflation"] if by_terms else ["Poodle kennel", "Stock market loans"]
+    assert result.assign(new)["cluster"].to_pylist() == [dogs, money]
+
+
+def test_the_english_model_is_close_to_its_original_whatever_the_batch(extra):
+    vectors = models.embed("english", PARAPHRASES)
+    assert np.array_equal(vectors[3:4], models.embed("english", PARAPHRASES[3:4]))
+    assert (vectors * models.embed(MODEL, PARAPHRASES)).sum(axis=1).min() > 0.97
+
+
+def test_a_model_that_cannot_be_fetched_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(InputError, match="Cannot fetch --model english"):
+        english.load_english()
 
 
 def test_a_model_in_a_folder_gives_the_librarys_vectors(extra, tmp_path):
@@ -92,7 +115,7 @@ def test_a_model_in_a_folder_gives_the_librarys_vectors(extra, tmp_path):
 
     model, texts = SentenceTransformer(MODEL), [*PARAPHRASES * 3, "many words " * 5000]
     model.save(str(tmp_path), create_model_card=False)
-    np.testing.assert_allclose(embed.embed(str(tmp_path), texts), model.encode(texts), atol=1e-3)
+    np.testing.assert_allclose(models.embed(str(tmp_path), texts), model.encode(texts), atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["", "absent/folder/model"])

@@ -3,6 +3,7 @@
 from textcomb_workers.duplicates import stages as duplicates
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.embeddings import stages as embeddings
+from textcomb_workers.embeddings.data import TERM_EMBEDDINGS
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.engine.stage import Pipeline
 from textcomb_workers.map import assign_stages
@@ -29,6 +30,7 @@ MODEL = (
     EDITS,
     WEIGHTS,
     TERMS,
+    TERM_EMBEDDINGS,
     DISTINCT,
     MAP,
     CLASSIFIER,
@@ -41,8 +43,8 @@ MODEL = (
 PIPELINES: dict[Kind, Pipeline] = {
     "run": Pipeline(
         (
-            *embeddings.STAGES,  # first, so that a model that cannot be loaded costs no other work
             *WEIGHING,
+            *embeddings.STAGES,
             *duplicates.STAGES,
             *pairs.STAGES,
             *listing_stages.STAGES,
@@ -57,7 +59,7 @@ PIPELINES: dict[Kind, Pipeline] = {
     ),
     "duplicates": Pipeline((*text.STAGES, *duplicates.STAGES), results=(INPUT, DUPLICATES)),
     "assign": Pipeline(
-        (*embeddings.STAGES, *text.STAGES, *duplicates.STAGES, *assign_stages.STAGES),
+        (*embeddings.NEW_TEXT_STAGES, *text.STAGES, *duplicates.STAGES, *assign_stages.STAGES),
         results=(INPUT, ASSIGNED, DUPLICATES),
     ),
 }

@@ -1,8 +1,10 @@
-"""The blobs of embeddings, and one way to read those of `--model` and of `--embeddings`."""
+"""The blobs of embeddings, and one way to read them wherever they came from."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Job
@@ -10,17 +12,36 @@ from textcomb_workers.engine.stage import Unit
 
 UNIT_ROWS = 256
 
+
+class TermEmbeddings(NamedTuple):
+    """In a corpus too large to embed row by row, a row's embedding is the weighted sum of its terms'."""
+
+    terms: np.ndarray  # int32[t]: columns of the weights. Empty where the rows themselves are embedded
+    vectors: np.ndarray  # float16[t, e], less their mean
+
+    def of_rows(self, weights: csr_array) -> np.ndarray:
+        return weights[:, self.terms] @ self.vectors.astype(np.float32)
+
+
+BY_ROWS = TermEmbeddings(np.zeros(0, np.int32), np.zeros((0, 0), np.float16))
+
 UPLOADED = Key("embeddings", np.ndarray)  # float32[a shard's rows, e]
-EMBEDDED = Key("embedded", np.ndarray)  # float16[UNIT_ROWS, e]
-EMBEDDINGS = (UPLOADED, EMBEDDED)  # what a stage that calls `embeddings_of` reads
+EMBEDDED = Key("embedded", np.ndarray)  # float16[UNIT_ROWS, e]: of rows, or of terms
+TERM_EMBEDDINGS = Key("term_embeddings", TermEmbeddings)  # of every job with `--model`
+EMBEDDINGS = (UPLOADED, EMBEDDED, TERM_EMBEDDINGS)  # what a stage that calls `embeddings_of` reads
 
 
-def embeddings_of(unit: Unit, rows: np.ndarray) -> np.ndarray | None:
-    """[n, e]: the embeddings of these rows of the input, which must ascend; None if the job has none."""
+def embeddings_of(unit: Unit, rows: np.ndarray, weights: csr_array) -> np.ndarray | None:
+    """[n, e]: the embeddings of these ascending rows of the input, which have these weights; or None."""
     job = unit.job
-    if not (job.embeddings or job.settings.model):
+    if job.embeddings:
+        key, starts = UPLOADED, list(job.shard_starts)
+    elif not job.settings.model:
         return None
-    key, starts = (UPLOADED, job.shard_starts) if job.embeddings else (EMBEDDED, unit_starts(job))
+    elif len((by_terms := unit.load(TERM_EMBEDDINGS)).terms):
+        return by_terms.of_rows(weights)
+    else:
+        key, starts = EMBEDDED, unit_starts(job)
     return np.concatenate([unit.load(key[piece])[held] for piece, held in by_piece(rows, starts)])
 
 

@@ -1,37 +1,45 @@
-"""Sentence embeddings for `--model`."""
-
-import threading
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any
+"""Embeds the rows for `--model`. Of a large corpus, the English model embeds the commonest terms instead."""
 
 import numpy as np
 
-from textcomb_workers.embeddings.data import EMBEDDED, by_piece, unit_starts
+from textcomb_workers.embeddings import english
+from textcomb_workers.embeddings.data import (
+    BY_ROWS,
+    EMBEDDED,
+    TERM_EMBEDDINGS,
+    UNIT_ROWS,
+    TermEmbeddings,
+    by_piece,
+    unit_starts,
+)
+from textcomb_workers.embeddings.models import embed
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.stage import Stage, Unit, rows_label
-from textcomb_workers.errors import InputError
+from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
+from textcomb_workers.weights.data import TERMS, Terms
 
-BATCH_ROWS = 16
-CHARACTERS_PER_TOKEN = 12  # at most, in any real text: the tokeniser need not see what the model cannot
+MOST_TOKENS = 1_200_000  # that the English model reads row by row: some 70,000 short texts, or 10,000 long
+TOKENS_PER_TERM = 2.5  # of a text, with its function words and punctuation
+MOST_TERMS = 30_000
 
-_loading = threading.Lock()
+
+def plan_embedding(unit: Unit) -> None:
+    terms = unit.load(TERMS)
+    tokens = min(TOKENS_PER_TERM * terms.df.sum(), english.MOST_TOKENS * terms.documents)
+    if unit.settings.model == english.NAME and unit.settings.terms == "words" and tokens > MOST_TOKENS:
+        starts = range(0, len(_common(terms)), UNIT_ROWS)
+        unit.plan("embed terms", [f"terms from {start + 1}" for start in starts])
+        unit.plan("join terms", ["all terms"])
+    else:
+        unit.save(TERM_EMBEDDINGS, BY_ROWS)
+        _plan_rows(unit)
 
 
-def embed(name: str, texts: Sequence[str], check: Callable[[], None] = lambda: None) -> np.ndarray:
-    """float16[n, e]: the texts' embeddings, of length 1, by a model on Hugging Face or in a folder."""
-    with _loading:
-        model = _load(name)
-    longest = min(model.max_seq_length or 8192, 8192) * CHARACTERS_PER_TOKEN
-    order = sorted(range(len(texts)), key=lambda row: len(texts[row]))  # so that a batch needs little padding
-    batches = []
-    for start in range(0, len(order), BATCH_ROWS):
-        check()
-        batch = [texts[row].strip()[:longest] for row in order[start : start + BATCH_ROWS]]
-        batches.append(model.encode(batch, normalize_embeddings=True, show_progress_bar=False))
-    return np.concatenate(batches).astype(np.float16)[np.argsort(order)]
+def plan_as_stored(unit: Unit) -> None:
+    """New texts are embedded as the map's own were."""
+    if not len(unit.load(TERM_EMBEDDINGS).terms):
+        _plan_rows(unit)
 
 
 def embed_rows(unit: Unit) -> None:
@@ -42,38 +50,36 @@ def embed_rows(unit: Unit) -> None:
     unit.save(EMBEDDED[unit.index], embed(str(job.settings.model), texts, unit.check))
 
 
-@lru_cache(maxsize=1)
-def _load(name: str) -> Any:
-    try:
-        import torch
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
-    except ImportError as error:
-        raise InputError(
-            "--model needs the optional extra, here or on every worker. In textcomb's folder, run: "
-            "pip install '.[model]'"
-        ) from error
-    torch.set_num_threads(1)  # units run side by side
-    logging.disable_progress_bar()
-    try:
-        model = SentenceTransformer(name, trust_remote_code=False, model_kwargs={"use_safetensors": True})
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"Cannot load --model {name!r}. Give a sentence-transformers model with safetensors weights: "
-            "its name on Hugging Face, such as sentence-transformers/all-MiniLM-L6-v2, or a folder that "
-            f"every worker has. The cause: {cause}"
-        ) from error
-    # The first call sets up the tokeniser, which threads can then share.
-    model.encode([""], show_progress_bar=False)
-    return model
+def embed_terms(unit: Unit) -> None:
+    terms = unit.load(TERMS)
+    words = terms.labels.take(_common(terms)[unit.index * UNIT_ROWS :][:UNIT_ROWS]).to_pylist()
+    unit.save(EMBEDDED[unit.index], embed(english.NAME, words, unit.check))
 
 
-def _units(job: Job) -> list[str]:
-    if not job.settings.model or job.embeddings or job.settings.trainer != "batch":
-        return []
-    starts = unit_starts(job)
-    return list(map(rows_label, starts, starts[1:]))
+def join_terms(unit: Unit) -> None:
+    common = _common(unit.load(TERMS))
+    vectors = np.concatenate(unit.load_all(EMBEDDED, -(-len(common) // UNIT_ROWS)), dtype=np.float32)
+    unit.save(TERM_EMBEDDINGS, TermEmbeddings(common, (vectors - vectors.mean(axis=0)).astype(np.float16)))
 
 
-STAGES = (Stage("embed", "embed", embed_rows, _units, reads=(INPUT,)),)
+def _common(terms: Terms) -> np.ndarray:
+    return np.argsort(-terms.df, kind="stable")[:MOST_TERMS].astype(np.int32)
+
+
+def _plan_rows(unit: Unit) -> None:
+    starts = unit_starts(unit.job)
+    unit.plan("embed", list(map(rows_label, starts, starts[1:])))
+
+
+def _if_model(job: Job) -> list[str]:
+    return single(job) if job.settings.model and not job.embeddings else []
+
+
+_ROWS = Stage("embed", "embed", embed_rows, planned, reads=(INPUT,))
+STAGES = (
+    Stage("plan embedding", "embed", plan_embedding, _if_model, reads=(TERMS,)),
+    Stage("embed terms", "embed", embed_terms, planned, reads=(TERMS,)),
+    _ROWS,
+    Stage("join terms", "embed", join_terms, planned, reads=(TERMS, EMBEDDED)),
+)
+NEW_TEXT_STAGES = (Stage("plan embedding", "embed", plan_as_stored, _if_model, (TERM_EMBEDDINGS,)), _ROWS)

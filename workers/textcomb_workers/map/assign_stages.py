@@ -49,7 +49,7 @@ def assign(unit: Unit) -> None:
     if settings.trainer == "online":
         cell, fit, novel = place_online(unit, weights, settings)
     else:
-        vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop))
+        vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop), weights)
         cell, fit, novel = place(unit, weights, rows, scores, vectors)
 
     # A stored text in other capitals or spacing has its weights, and goes where it went.

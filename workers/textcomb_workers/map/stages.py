@@ -74,7 +74,7 @@ def learn(unit: Unit) -> None:
     else:
         rows, weights = rows[unit.load(SAMPLE).drawn], unit.load(SAMPLE_WEIGHTS).matrix()
         neighbours, scores = concatenated(unit.load_all(SAMPLE_GRAPH, -(-len(rows) // LINK_ROWS)))
-    texts = Texts(weights, neighbours, scores, embeddings_of(unit, rows))
+    texts = Texts(weights, neighbours, scores, embeddings_of(unit, rows, weights))
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
     copies = np.bincount(of_row + 1)[of_row[rows] + 1]
     trained = train(texts, copies, population, settings.clusters, settings.map, settings.seed, spread)
@@ -117,7 +117,8 @@ def _block_rows(unit: Unit) -> np.ndarray:
 
 
 def _locate(unit: Unit, rows: np.ndarray, cells: np.ndarray, scores: np.ndarray) -> Places:
-    texts = Texts(unit.load(WEIGHTS).matrix()[rows], cells, scores, embeddings_of(unit, rows))
+    weights = unit.load(WEIGHTS).matrix()[rows]
+    texts = Texts(weights, cells, scores, embeddings_of(unit, rows, weights))
     return locate(unit.load(TRAINED).map, unit.load(TRAINED).classifier, texts)
 
 

@@ -18,7 +18,8 @@ CENTURY_TURN = 69  # as in POSIX, 68 is 2068 and 69 is 1969
 _CLOCK = (
     r"(?i)^(?P<before>.*?)(?:T|\b)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
-    r"[\s\p{Zs}]*(?P<half>[ap]\.? ?m\b\.?)?\s*(?P<zone>(?:(?-i:Z|[A-Z]{2,3}T|UTC)\b)?(?:[-+]\d\d?(?::?\d\d)?\b)?)"
+    r"[\s\p{Zs}]*(?P<half>[ap]\.? ?m\b\.?)?\s*"
+    r"(?P<zone>(?:(?-i:Z|[A-Z]{2,3}T|UTC)\b)?(?:[-+]\d\d?(?::?\d\d)?\b)?)"
     r"(?P<after>.*)$"
 )
 # How each month's name starts in English, Spanish, Polish, German, French, Portuguese and Italian.
