@@ -25,3 +25,9 @@ def stop_words(language: str, kind: str = "function") -> frozenset[str]:
     if language == "el":  # wordfreq folds the final sigma
         words = [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
     return frozenset(words + [f"{short}'{word}" for short in ELISIONS.get(language, ()) for word in words])
+
+
+@cache
+def vague_words() -> frozenset[str]:
+    """Words that are terms but name no subject, such as `thing` and `made`: English, Spanish and Polish."""
+    return frozenset((files(__package__) / "stop_lists" / "vague.txt").read_text("utf-8").split())

@@ -1,10 +1,43 @@
 """The terms that set groups of rows apart, from a bounded sample of each group."""
 
+from collections.abc import Collection
+from typing import NamedTuple
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 _SAMPLE_ENTRIES = 400_000  # of the TF-IDF matrix, for all groups together
 _SAMPLE_ROWS = 30_000
+KEYWORDS = 32  # of each group: the terms that can count towards its name
+VAGUE_WEIGHT = 0.25  # of a word such as "thing" or "made", standing alone
+VAGUE_IS_POINT = 0.6  # such a word is not vague in a group where this share of the texts have it
+
+
+class Keywords(NamedTuple):
+    scores: sparse.csr_array  # groups x terms: each group's best
+    vague: np.ndarray  # bool, for each entry
+
+    def alone(self, most: int) -> sparse.csr_array:
+        """The best of each group as single words. In a phrase, a vague word counts fully."""
+        scores = self.scores.copy()
+        scores.data[self.vague] *= VAGUE_WEIGHT
+        return best_of_rows(scores, most)
+
+
+class Held(NamedTuple):
+    """Which of a group's keywords each of its texts holds."""
+
+    terms: np.ndarray
+    vague: np.ndarray
+    masks: np.ndarray  # int64[texts]: bit i is for terms[i]
+
+    def share_with(self, terms: Collection[int]) -> float:
+        """The share of the texts that hold two of these, or one that is not vague."""
+        bits = np.array([term in terms for term in self.terms.tolist()]) << np.arange(len(self.terms))
+        several = np.bitwise_count(self.masks & bits.sum()) > 1
+        return float(np.mean(several | (self.masks & bits[~self.vague].sum() > 0)))
 
 
 def spread(groups: np.ndarray, count: int, most: int | np.ndarray) -> np.ndarray:
@@ -22,33 +55,59 @@ def places(sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
-def sample_rows(tfidf: sparse.csr_array, groups: np.ndarray, count: int) -> np.ndarray:
+def sample_rows(tfidf: sparse.csr_array, groups: np.ndarray, count: int, least: int) -> np.ndarray:
     """Enough rows of each group to show its common terms."""
     rows = min(_SAMPLE_ROWS, _SAMPLE_ENTRIES * tfidf.shape[0] // max(tfidf.nnz, 1))
-    return spread(groups, count, max(10, rows // max(count, 1)))
+    return spread(groups, count, max(least, rows // max(count, 1)))
 
 
-def profiles(weights: sparse.csr_array, owners: np.ndarray, count: int) -> sparse.csr_array:
-    """groups x terms: the mean of each group's rows, whose `owners` ascend.
+class Sample(NamedTuple):
+    """Some rows of each group."""
 
-    A term of only one row says little about its group, so it counts for a tenth.
-    """
-    sizes = np.bincount(owners, minlength=count)
-    indptr = np.append(0, np.cumsum(sizes)).astype(weights.indptr.dtype)
-    members = np.ones(len(owners), np.complex64), np.arange(len(owners), dtype=indptr.dtype), indptr
-    # One product gives both sums: the weights in the real part, the number of rows in the imaginary.
-    counted = sparse.csr_array(
-        (weights.data + np.complex64(1j), weights.indices, weights.indptr), weights.shape
-    )
-    sums = sparse.csr_array(members, (count, len(owners))) @ counted
-    means = sums.data.real * (1 - 0.9 / sums.data.imag) / np.repeat(sizes, np.diff(sums.indptr))
-    return sparse.csr_array((means.astype(np.float32), sums.indices, sums.indptr), sums.shape)
+    weights: sparse.csr_array  # rows x terms
+    owners: np.ndarray  # ascending: each row's group
+    means: sparse.csr_array  # groups x terms
+    shares: np.ndarray  # for each entry of `means`, the share of its group's rows that hold its term
+
+    @classmethod
+    def of(cls, weights: sparse.csr_array, owners: np.ndarray, count: int) -> "Sample":
+        sizes = np.bincount(owners, minlength=count)
+        indptr = np.append(0, np.cumsum(sizes)).astype(weights.indptr.dtype)
+        members = np.ones(len(owners), np.complex64), np.arange(len(owners), dtype=indptr.dtype), indptr
+        # One product gives both sums: the weights in the real part, the number of rows in the imaginary.
+        counted = (weights.data + np.complex64(1j), weights.indices, weights.indptr)
+        sums = sparse.csr_array(members, (count, len(owners))) @ sparse.csr_array(counted, weights.shape)
+        rows = np.repeat(sizes, np.diff(sums.indptr))
+        # A term of only one row says little about its group, so it counts for a tenth.
+        means = (sums.data.real * (1 - 0.9 / sums.data.imag) / rows).astype(np.float32)
+        shares = sums.data.imag / rows
+        return cls(weights, owners, sparse.csr_array((means, sums.indices, sums.indptr), sums.shape), shares)
+
+    def best_terms(self, allowed: np.ndarray, vague: np.ndarray) -> Keywords:
+        """A term scores its mean weight, less so the more of its weight other groups have."""
+        means = self.means
+        share = means.data / np.bincount(means.indices, means.data, means.shape[1])[means.indices]
+        scores = sparse.csr_array((means.data * share**0.4, means.indices, means.indptr), means.shape)
+        best = best_of_rows(scores, KEYWORDS, allowed)
+        groups = np.repeat(np.arange(best.shape[0]), np.diff(best.indptr))
+        is_point = self.shares[entries_at(means, groups, best.indices)] >= VAGUE_IS_POINT
+        return Keywords(best, vague[best.indices] & ~is_point)
+
+    def held(self, keywords: Keywords) -> list[Held]:
+        """For each group."""
+        best, row = keywords.scores, np.repeat(np.arange(len(self.owners)), np.diff(self.weights.indptr))
+        entry = entries_at(best, self.owners[row], self.weights.indices)
+        row, entry = row[entry >= 0], entry[entry >= 0]
+        masks = np.bincount(row, 1 << entry - best.indptr[self.owners[row]], len(self.owners))
+        by_group = np.split(masks.astype(np.int64), np.searchsorted(self.owners, np.arange(1, best.shape[0])))
+        terms, vague = (np.split(values, best.indptr[1:-1]) for values in (best.indices, keywords.vague))
+        return list(map(Held, terms, vague, by_group))
 
 
-def distinguishing(means: sparse.csr_array) -> sparse.csr_array:
-    """A term's weight in a group, less so the more of its weight lies in other groups."""
-    share = means.data / np.bincount(means.indices, means.data, means.shape[1])[means.indices]
-    return sparse.csr_array((means.data * share**0.4, means.indices, means.indptr), means.shape)
+def entries_at(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Where each (row, column) is among the matrix's entries, or -1. A column of -1 is nowhere."""
+    stored = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)) << 32 | matrix.indices
+    return positions(rows.astype(np.int64) << 32 | columns, stored)
 
 
 def best_of_rows(scores: sparse.csr_array, most: int, allowed: np.ndarray | None = None) -> sparse.csr_array:
@@ -67,3 +126,8 @@ def best_of_rows(scores: sparse.csr_array, most: int, allowed: np.ndarray | None
     kept = kept[places(np.bincount(row[kept], minlength=scores.shape[0])) < most]
     indptr = np.append(0, np.cumsum(np.minimum(sizes, most)))
     return sparse.csr_array((scores.data[kept], scores.indices[kept], indptr), scores.shape)
+
+
+def positions(values: pa.Array | np.ndarray, among: pa.Array | np.ndarray) -> np.ndarray:
+    """The position of each value, or -1."""
+    return pc.index_in(pa.array(values), pa.array(among)).fill_null(-1).to_numpy().astype(np.int64)

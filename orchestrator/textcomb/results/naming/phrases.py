@@ -8,14 +8,12 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from textcomb.results.naming.keywords import best_of_rows
-from textcomb.results.naming.wording import Wording, positions
+from textcomb.results.naming.keywords import Keywords, entries_at
+from textcomb.results.naming.wording import Wording
 
 LONGEST_PHRASE = 4  # words
-RARE, COMMON = (
-    0.03,
-    0.12,
-)  # shares of a group's texts: a phrase needs the first, and counts fully at the second
+RARE = 0.03  # a phrase must be in this share of a group's texts
+COMMON = 0.12  # and counts fully from this one
 PHRASE_BONUS = 1.25  # "cancel a transfer" reads better than "cancel, transfer"
 NEGATION_BONUS = 1.3  # and "not working" is the point that "working" misses
 _WORD_SHARES = np.array([1, 1, 0.5, 0.2])  # of a phrase's words, best first: length alone must not win
@@ -38,16 +36,16 @@ class _Repeated(NamedTuple):
     texts: np.ndarray  # how many texts have each phrase
 
 
-def best_phrases(wording: Wording, scores: sparse.csr_array) -> list[list[Phrase]]:
-    """For each group, the best words and phrases, no term twice. `scores` is groups x terms."""
+def best_phrases(wording: Wording, keywords: Keywords) -> list[list[Phrase]]:
+    """For each group, the best words and phrases, no term twice."""
     offers: list[list[tuple[float, list[int], str | tuple[np.ndarray, int]]]] = []
-    single = best_of_rows(scores, 2 * _OFFERED)
+    single = keywords.alone(2 * _OFFERED)
     for group, words in enumerate(wording.spell(single)):
         own = slice(*single.indptr[group : group + 2])
         offers.append(
             list(zip(single.data[own].tolist(), single.indices[own, None].tolist(), words, strict=True))
         )
-    for group, worth, terms, uses, length in _collocations(wording, scores):
+    for group, worth, terms, uses, length in _collocations(wording, keywords.scores):
         offers[group].append((worth, terms, (uses, length)))
 
     chosen: list[list[Phrase]] = [[] for _ in offers]
@@ -79,14 +77,14 @@ def _collocations(
 
     A phrase earns each of its terms' scores, less so the more often the term goes without the phrase.
     """
-    count, width = scores.shape
-    scored = np.repeat(np.arange(count), np.diff(scores.indptr)) * width + scores.indices
-    entry = positions(np.where(wording.term >= 0, wording.group * width + wording.term, -1), scored) + 1
+    entry = entries_at(scores, wording.group, wording.term) + 1
     score = np.append(0, scores.data)  # by entry, where 0 is no scored term
     # Whole texts count here, so that a subject line does not pass for the only use of its words.
-    present = np.repeat(wording.owners, np.diff(wording.weights.indptr)) * width + wording.weights.indices
-    texts_with = np.maximum(np.bincount(positions(present, scored) + 1, minlength=len(score)), 1)
-    sizes = np.bincount(wording.owners, minlength=count)
+    present = entries_at(
+        scores, wording.owners.repeat(np.diff(wording.weights.indptr)), wording.weights.indices
+    )
+    texts_with = np.maximum(np.bincount(present + 1, minlength=len(score)), 1)
+    sizes = np.bincount(wording.owners, minlength=scores.shape[0])
     runs_on = wording.goes_on & np.roll(entry > 0, -1)
 
     for length, uses, bounds, texts in _repeated(wording, entry > 0, np.maximum(2, RARE * sizes)):

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from textcomb.results.naming.keywords import positions
 from textcomb_workers.languages.negations import is_negation
-from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.languages.stop_words import stop_words, vague_words
 from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.settings import Settings
 from textcomb_workers.text import tokens as scan
@@ -29,8 +30,8 @@ class Wording:
     """Tokenised texts, each of a group (`owners`).
 
     `weighed` has the texts' weights and the blob `terms`; without it, the texts' own words are the terms.
-    `text`, `group`, `term` (-1: none), `is_stop` and `is_negation` have an entry for each token; `labels` and
-    `is_showable` have one for each term.
+    `text`, `group`, `term` (-1: none), `is_stop` and `is_negation` have an entry for each token; `labels`,
+    `is_showable` and `is_vague` have one for each term.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class Wording:
         self.is_stop = (positions(tokens.words, stops) >= 0)[tokens.ids]
         self.is_negation = np.asarray(is_negation(tokens.words), bool)[tokens.ids]
         self.is_showable = positions(self.labels, stops) < 0
+        self.is_vague = positions(self.labels, from_list(vague_words())) >= 0
 
     @cached_property
     def goes_on(self) -> np.ndarray:
@@ -101,8 +103,3 @@ class Wording:
         )
         form = unicodedata.normalize("NFC", max(forms, key=forms.__getitem__).decode())
         return form.lower() if not len(inner) and form[1:].islower() else form
-
-
-def positions(values: pa.Array | np.ndarray, among: pa.Array | np.ndarray) -> np.ndarray:
-    """The position of each value, or -1."""
-    return pc.index_in(pa.array(values), pa.array(among)).fill_null(-1).to_numpy().astype(np.int64)
