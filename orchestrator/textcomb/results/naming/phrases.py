@@ -92,7 +92,7 @@ def _collocations(
         groups, own = wording.group[spans[:, 0]], score[entry[spans]]
         earned = own * np.minimum(texts[:, None] / texts_with[entry[spans]], 1) ** 0.45
         worth = -np.sort(-earned) @ _WORD_SHARES[:length]
-        worth *= PHRASE_BONUS * np.minimum(texts / sizes[groups] / COMMON, 1) ** 0.35
+        worth *= PHRASE_BONUS * np.minimum(texts / sizes[groups] / COMMON, 1) ** 0.7
         # A phrase that mostly runs on into another term is a fragment: "get a disposable (card)".
         fragments = np.bincount(np.repeat(np.arange(len(spans)), np.diff(bounds)), runs_on[uses + length - 1])
         worth[fragments > 0.75 * np.diff(bounds)] /= 2
