@@ -12,9 +12,11 @@ from benchmarks.corpora import weights
 from benchmarks.timing import Comparison, race
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Job
+from textcomb_workers.engine.partition import linear_ranges, pieces
+from textcomb_workers.engine.parts import marker
 from textcomb_workers.engine.stage import Pipeline
 from textcomb_workers.engine.threads import run_stages
-from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
 from textcomb_workers.pairs.copies import expand
@@ -24,10 +26,12 @@ from textcomb_workers.pairs.search.walk import CHUNK_COST, search
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
 from textcomb_workers.pairs.sweep.scan import BATCH
 from textcomb_workers.settings import Settings
-from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.spelling.correcting_stages import RANGES
+from textcomb_workers.weights.data import TERMS, WEIGHTS, Terms
 
-TARGETS = {"20news": 3, "arxiv": 4, "messages": 10}
+TARGETS = {"20news": 5, "arxiv": 12, "messages": 25}
 K = 15
+UNIT_ROWS = 250_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
@@ -36,7 +40,16 @@ def run_pairs(matrix, threads=1, cores=1, keep=(), **options) -> Blobs:
     job = Job("run", Settings.choose(**options), Columns(("text",)), (0, matrix.shape[0]), cores)
     pipeline = Pipeline((*pairs.STAGES, *listing_stages.STAGES), (DISTINCT, GRAPH, LISTED, *keep))
     blobs = Blobs()
-    blobs.save(WEIGHTS, SparseRows.of(matrix))
+    df = tally(matrix.indices, matrix.shape[1])
+    ranges = pieces(linear_ranges(job.rows, cores, job.settings.partition, matrix.indptr), UNIT_ROWS)
+    blobs.save(TERMS, Terms(None, None, np.ones(len(df)), df, job.rows))
+    blobs.save(RANGES, ranges)
+    blobs[WEIGHTS.name] = marker(len(ranges))
+    for part, (start, stop) in enumerate(ranges):
+        low, high = matrix.indptr[[start, stop]]
+        indptr = matrix.indptr[start : stop + 1].astype(np.int64) - low
+        indices = matrix.indices[low:high].astype(np.int32, copy=False)
+        blobs.save(WEIGHTS[part], SparseRows(indptr, indices, matrix.data[low:high], len(df)))
     run_stages(pipeline, job, blobs, threads, lambda phase, share: None)
     return blobs
 

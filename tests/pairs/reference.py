@@ -18,7 +18,7 @@ METHODS = ("sweep", "search")
 def forced(method):
     """Use one method throughout. `mixed` searches, and gives the costlier rows to a sweep."""
 
-    def choose(queries, corpus, k):
+    def choose(queries, corpus, k, scale=1):
         return methods.Method(None if method == "sweep" else make_index(corpus, k), 1000.0)
 
     with (

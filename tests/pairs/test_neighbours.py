@@ -13,7 +13,7 @@ from textcomb_workers.pairs import methods
 from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.search.index import make_index
 from textcomb_workers.pairs.search.walk import search
-from textcomb_workers.pairs.stages import SWEPT
+from textcomb_workers.pairs.stages import CANDIDATES
 from textcomb_workers.pairs.sweep import block, triangle
 from textcomb_workers.pairs.vectors import arrange, order_terms
 
@@ -125,9 +125,11 @@ def test_thresholds_guessed_too_high_change_nothing(monkeypatch):
     "make", [reference.templates, lambda rows, *rest: reference.zipf(6, rows, 999, *rest)]
 )
 def test_candidates_are_linear_in_the_rows(rows, make):
-    blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=[SWEPT])
+    blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=[CANDIDATES])
     assert (
-        0 < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("swept/")) < 200 * rows
+        0
+        < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("candidates/"))
+        < 200 * rows
     )
 
 

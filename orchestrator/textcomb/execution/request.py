@@ -11,12 +11,15 @@ from textcomb.inputs.source import Source, join_batches
 from textcomb_workers.embeddings.data import UPLOADED
 from textcomb_workers.engine.blobs import Blobs, Fields, to_fields
 from textcomb_workers.engine.job import Job, Kind
+from textcomb_workers.engine.spill import Spill
+from textcomb_workers.engine.stage import StageTime
 from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
 from textcomb_workers.text.data import INPUT, Shard
 
 SHARD_BYTES = 8 << 20
 SHARD_ROWS = 100_000
+CLIENT_BYTES = 256 << 20  # of the blobs of a job on workers, what its client keeps in memory
 
 
 @dataclass
@@ -78,6 +81,10 @@ class Finished:
     blobs: Blobs  # every blob of the pipeline's result families
     seconds: dict[str, float]  # wall time of each phase, in order
     notes: list[str]  # the source's
+    stages: list[StageTime] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        Spill(CLIENT_BYTES).resolve(self.blobs, {})
 
     def input(self) -> pa.Table:
         return join_batches([shard.rows for shard in self.blobs.load_all(INPUT)])

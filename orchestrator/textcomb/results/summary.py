@@ -42,6 +42,10 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
             "pairs": job.rows * (job.rows - 1) // 2,
         },
         "seconds": {phase: round(seconds, 3) for phase, seconds in finished.seconds.items()},
+        "stages": [
+            stage._asdict() | {"seconds": round(stage.seconds, 4), "longest": round(stage.longest, 4)}
+            for stage in finished.stages
+        ],
         "quality": blobs.load(MAP_ERRORS)._asdict(),
         "notes": list(finished.notes),
     }

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
-from textcomb_workers.engine.blobs import Blob, Blobs, Fields, Key, family, from_fields
+import numpy as np
+
+from textcomb_workers.engine import parts
+from textcomb_workers.engine.blobs import Blob, Blobs, Fields, Key, family, from_fields, to_fields
 from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import Cancelled
 from textcomb_workers.settings import Settings
@@ -40,6 +44,16 @@ class Stage:
     run: Callable[["Unit"], object]
     units: Callable[[Job], list[str]]  # a label for each unit
     reads: tuple[Key, ...]
+    work: float = 1  # its usual cost against the other stages of its phase, for the progress bar
+
+
+class StageTime(NamedTuple):
+    """Of a stage that ran. Loading and saving blobs count."""
+
+    name: str
+    units: int
+    seconds: float  # summed over its units
+    longest: float  # one unit's
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,10 @@ class Unit:
     def load(self, key: Key[Blob]) -> Blob:
         if not any(family(key.name) == read.name for read in self.stage.reads):
             raise KeyError(f"stage {self.stage.name} does not list {key.name} among its reads")
-        return from_fields(key.kind, self.fetch(key.name))
+        fields = self.fetch(key.name)
+        if parts.is_marker(fields):  # the store had no room to join it
+            fields = parts.Joined(key.name, fields, self.fetch).in_memory()
+        return from_fields(key.kind, fields)
 
     def load_all(self, key: Key[Blob], count: int) -> list[Blob]:
         return [self.load(key[part]) for part in range(count)]
@@ -93,6 +110,25 @@ class Unit:
     def save(self, key: Key[Blob], blob: Blob) -> None:
         """Store a blob when this unit commits. Each name is saved once in a job."""
         self.saved.save(key, blob)
+
+    def join(self, key: Key, count: int) -> None:
+        """Make `key` stand for its parts 0 to `count` - 1, end to end. They may be saved later."""
+        self.saved[key.name] = parts.marker(count)
+
+    def send(self, key: Key[Blob], record: Blob, to: np.ndarray, receivers: int, first: int = 0) -> None:
+        """Deal a record of arrays out to the units of a later stage: entry i goes to unit `to[i]`.
+
+        Each of units first:receivers gets a blob, with its entries in their order here.
+        """
+        order = np.argsort(to.astype(np.uint16), kind="stable") if receivers > 1 else slice(None)  # by radix
+        fields = {name: array[order] for name, array in to_fields(record).items()}
+        edges = np.searchsorted(to[order], np.arange(first, receivers + 1)).tolist()
+        for receiver, (start, stop) in enumerate(pairwise(edges), first):
+            self.saved[key[self.index][receiver].name] = {name: a[start:stop] for name, a in fields.items()}
+
+    def receive(self, key: Key[Blob], senders: int) -> list[Blob]:
+        """What each of the first `senders` units of an earlier stage sent to this one."""
+        return [self.load(key[sender][self.index]) for sender in range(senders)]
 
     def plan(self, stage: str, labels: Sequence[str]) -> None:
         """Give a later `planned` stage one unit per label. A stage with no units is skipped."""

@@ -3,50 +3,113 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from textcomb_workers.engine.blobs import Blobs, family
+from textcomb_workers.engine import parts
+from textcomb_workers.engine.blobs import Blobs, Fields, family
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.stage import Pipeline, Unit
+from textcomb_workers.engine.progress import StageProgress, share_done
+from textcomb_workers.engine.spill import Spill
+from textcomb_workers.engine.stage import Pipeline, StageTime, Unit
+
+Report = Callable[[str, float], None]  # is told a phase, and the share of it that is done
+
+
+class Timings(NamedTuple):
+    phases: dict[str, float]  # seconds on the clock
+    stages: list[StageTime]
+
+
+class _BlasLimit:
+    """The limit is the whole process's, so of jobs that overlap, the first sets it and the last lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._jobs, self._limit = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def one_thread(self) -> Iterator[None]:
+        with self._lock:
+            if not self._jobs:
+                self._limit.enter_context(threadpool_limits(1))
+            self._jobs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._jobs -= 1
+                if not self._jobs:
+                    self._limit.close()
+
+
+one_blas_thread = _BlasLimit().one_thread
+
+
+class _Store:
+    def __init__(self, blobs: Blobs, spill: Spill) -> None:
+        self.blobs, self.spill, self.joining = blobs, spill, threading.Lock()
+        self.joined: dict[str, Fields] = {}
+
+    def fetch(self, name: str) -> Fields:
+        if not parts.is_marker(self.blobs[name]):
+            return self.blobs[name]
+        with self.joining:
+            if name not in self.joined:
+                self.joined[name] = self.spill.join(name, self.blobs)
+            return self.joined[name]
+
+    def run(self, unit: Unit) -> tuple[dict[str, list[str]], float]:
+        """Returns the unit's plans, and its seconds."""
+        started = time.perf_counter()
+        unit.run()
+        while unit.saved:
+            name, fields = unit.saved.popitem()
+            self.blobs[name] = self.spill.keep(name, fields)
+        return unit.plans, time.perf_counter() - started
+
+    def keep_only(self, families: set[str]) -> None:
+        for held in (self.blobs, self.joined):
+            for name in [name for name in held if family(name) not in families]:
+                del held[name]
+        self.spill.keep_only(families)
 
 
 def run_stages(
-    pipeline: Pipeline, job: Job, blobs: Blobs, threads: int, report: Callable[[str, float], None]
-) -> dict[str, float]:
-    """Run every stage, leaving only the results in `blobs`. Returns the seconds of each phase.
-
-    `report` is told each phase and the share of it that is done.
-    """
+    pipeline: Pipeline, job: Job, blobs: Blobs, threads: int, report: Report, spill: Spill | None = None
+) -> Timings:
+    """Run every stage, leaving only the results in `blobs`. `spill` is what kept those that are there."""
     labels = {stage.name: stage.units(job) for stage in pipeline.stages}
-    stages_in = Counter(stage.phase for stage in pipeline.stages)
-    stages_done: Counter[str] = Counter()
-    seconds: dict[str, float] = defaultdict(float)
-    stop = threading.Event()
+    store, stop, done = _Store(blobs, spill or Spill()), threading.Event(), Counter[str]()
+    phases, stages, shares = defaultdict[str, float](float), [], defaultdict[str, float](float)
     # `Unit.spread` has a pool of its own, so that a unit never waits for the thread that it holds.
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as spare, ThreadPoolExecutor(threads) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads) as spare, ThreadPoolExecutor(threads) as pool:
         try:
             for position, stage in enumerate(pipeline.stages):
-                started, count, phase = time.perf_counter(), len(labels[stage.name]), stage.phase
+                started, count, seconds = time.perf_counter(), len(labels[stage.name]), []
                 mapper = spare.map if count < threads else map
-                running = (
-                    pool.submit(Unit(job, stage, index, blobs.__getitem__, stop.is_set, mapper).run)
-                    for index in range(count)
-                )
-                for done, future in enumerate(as_completed(running), 1):
-                    blobs |= future.result().saved
-                    labels |= future.result().plans
-                    report(phase, (stages_done[phase] + done / count) / stages_in[phase])
-                needed = pipeline.needs(position + 1)
-                for name in [name for name in blobs if family(name) not in needed]:
-                    del blobs[name]
-                stages_done[phase] += 1
+                units = (Unit(job, stage, index, store.fetch, stop.is_set, mapper) for index in range(count))
+                phase = [other for other in pipeline.stages if other.phase == stage.phase]
+                for future in as_completed(pool.submit(store.run, unit) for unit in units):
+                    plans, spent = future.result()
+                    labels |= plans
+                    seconds.append(spent)
+                    done[stage.name] += 1
+                    share = share_done(
+                        StageProgress(s.work, len(labels[s.name]), done[s.name]) for s in phase
+                    )
+                    shares[stage.phase] = max(shares[stage.phase], share)
+                    report(stage.phase, shares[stage.phase])
+                store.keep_only(pipeline.needs(position + 1))
                 if count:
-                    seconds[phase] += time.perf_counter() - started
-                if phase in seconds:
-                    report(phase, stages_done[phase] / stages_in[phase])
+                    phases[stage.phase] += time.perf_counter() - started
+                    stages.append(StageTime(stage.name, count, sum(seconds), max(seconds)))
+                if stage is phase[-1] and stage.phase in phases:
+                    report(stage.phase, 1.0)
         finally:
             stop.set()
-    return dict(seconds)
+    store.spill.resolve(blobs, store.joined)
+    return Timings(dict(phases), stages)

@@ -23,6 +23,13 @@ class SparseRows(NamedTuple):
         indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
         return cls(indptr, indices, matrix.data, matrix.shape[1])
 
+    def take(self, rows: np.ndarray) -> csr_array:
+        """Some of the rows, in a time that does not depend on the others."""
+        starts = self.indptr[rows]
+        indptr = np.append(0, np.cumsum(self.indptr[rows + 1] - starts))
+        places = np.repeat(starts - indptr[:-1], np.diff(indptr)) + np.arange(indptr[-1])
+        return SparseRows(indptr, self.indices[places], self.data[places], self.columns).matrix()
+
     def matrix(self) -> csr_array:
         """It shares the entries."""
         # With wide offsets, SciPy would widen the indices to match.

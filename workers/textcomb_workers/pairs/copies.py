@@ -3,19 +3,27 @@
 import numpy as np
 
 from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen
-from textcomb_workers.numerics.hashing import GOLDEN_RATIO
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO, first_equal
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.pairs.data import Distinct, Graph
 from textcomb_workers.pairs.top_k import key_of, row_of, score_of
 
 
-def collapse(weights: SparseRows) -> Distinct:
+def hash_rows(weights: SparseRows) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have terms, and 128 bits for each: too many for two that differ ever to share them."""
     indptr, indices, data = entries(weights)
-    rows = len(indptr) - 1
-    of_row, first = np.full(rows, -1, np.int32), np.empty(rows, np.int32)
-    slots = np.zeros(2 << rows.bit_length(), np.uint64)
-    count = _collapse((indptr, indices, data.view(np.uint32)), slots, of_row, first)
-    return Distinct(of_row, first[:count].copy())
+    rows = np.flatnonzero(np.diff(indptr))
+    hashes = np.empty((len(rows), 2), np.uint64)
+    _hash_rows((indptr, indices, data.view(np.uint32)), rows, hashes)
+    return rows, hashes
+
+
+def collapse(weights: SparseRows) -> Distinct:
+    rows, hashes = hash_rows(weights)
+    originals = first_equal(hashes)
+    is_first, of_row = originals == np.arange(len(rows)), np.full(len(weights.indptr) - 1, -1, np.int32)
+    of_row[rows] = np.cumsum(is_first)[originals] - 1
+    return Distinct(of_row, rows[is_first].astype(np.int32))
 
 
 def expand(distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool = True) -> Graph:
@@ -42,32 +50,14 @@ def mix(state: np.uint64, term: int, bits: int) -> np.uint64:
 
 
 @kernel
-def _collapse(weights: Entries, slots: np.ndarray, of_row: np.ndarray, first: np.ndarray) -> int:
-    """`slots` is an open hash table; an entry holds the top half of a hash, and its vector plus 1."""
+def _hash_rows(weights: Entries, rows: np.ndarray, hashes: np.ndarray) -> None:
+    """Two hashes, which take an entry's halves in opposite orders, so that they fail on different rows."""
     indptr, indices, bits = weights
-    count, half, last = 0, np.uint64(32), np.uint64(len(slots) - 1)
-    for row in range(len(of_row)):
-        start, length = indptr[row], indptr[row + 1] - indptr[row]
-        code = np.uint64(0)
-        for at in range(start, start + length):
-            code += mix(GOLDEN_RATIO, indices[at], bits[at])
-        slot = code & last
-        while length and of_row[row] < 0:
-            if not slots[slot]:
-                first[count], of_row[row] = row, count
-                count += 1
-                slots[slot] = code >> half << half | np.uint64(count)
-            elif slots[slot] >> half == code >> half:
-                vector = np.int64(np.uint32(slots[slot])) - 1
-                other = indptr[first[vector]]
-                same = indptr[first[vector] + 1] - other == length
-                for at in range(length if same else 0):
-                    same &= indices[start + at] == indices[other + at]
-                    same &= bits[start + at] == bits[other + at]
-                if same:
-                    of_row[row] = vector
-            slot = slot + np.uint64(1) & last
-    return count
+    for place, row in enumerate(rows):
+        one, other = np.uint64(0), GOLDEN_RATIO
+        for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            one, other = mix(one, indices[at], bits[at]), mix(other, bits[at], indices[at])
+        hashes[place, 0], hashes[place, 1] = mix(one, 0, 0), other
 
 
 @kernel

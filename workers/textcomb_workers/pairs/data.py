@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.engine.blobs import Key, Reader, concatenated
+from textcomb_workers.engine.partition import Range
 
 MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
 
@@ -33,6 +34,7 @@ class Listed(NamedTuple):
 
 DISTINCT = Key("distinct", Distinct)
 GRAPH = Key("graph", Graph)
+GRAPH_BLOCKS = Key("graph_blocks", list[Range])  # the distinct vectors of each block
 LISTED = Key("listed", Listed)
 
 

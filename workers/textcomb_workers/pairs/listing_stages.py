@@ -14,7 +14,7 @@ from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, Listed, whole_graph
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, make_block
 from textcomb_workers.pairs.sweep.scan import UNBEATABLE, sweep
-from textcomb_workers.pairs.top_k import decode, encode, in_measure
+from textcomb_workers.pairs.top_k import as_dice, decode, encode, in_measure
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.weights.data import WEIGHTS
 
@@ -39,8 +39,8 @@ def pairs_above(
     Both hold input rows, ascending, and `vectors` has one for every input row. Copies score 1.
     """
     # The sweep aims a little low: Jaccard is rounded again, and a long row's product with its copy is not 1.
-    aim = 0.999 * (2 * least / (1 + least) if measure == "jaccard" else least)
-    thresholds = np.full(vectors.rows, encode(np.array([aim], np.float32), np.array([-1]))[0])
+    aim = 0.999 * as_dice(np.array([least], np.float32), measure)
+    thresholds = np.full(vectors.rows, encode(aim, np.array([-1]))[0])
     block, no_heaps = make_block(vectors, lanes), np.full((len(lanes), 1), UNBEATABLE)
     for others, keys in sweep(block, no_heaps, vectors, stream, thresholds, own=True):
         rows, scores = decode(keys)
@@ -117,5 +117,5 @@ def list_pairs(unit: Unit) -> None:
 
 STAGES = (
     Stage("plan_list", "pairs", plan_listing, _if_asked, reads=(WEIGHTS, DISTINCT, GRAPH)),
-    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT)),
+    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT), work=500),
 )

@@ -20,6 +20,7 @@ TIE_COST = 0.07  # for each common term, when a pair is too near the k-th best f
 POSTING_COST, TAIL_COST = 100, 2  # to build an index: each posting, and each term of its row
 LONGEST_MEAN = 40  # the bounds of a search are too loose for rows with more terms, unless they are templates
 TRIANGLE_SHARE = 0.6  # of a sweep's cost, when it scores each pair once for both rows
+SEARCH_GROWTH = 0.5  # the power of the corpus's rows that one search costs: 0.4 on chat messages
 PROBES = 200
 
 
@@ -40,38 +41,50 @@ def sweep_cost(corpus: Vectors) -> float:
     return float(corpus.rows * (PAIR_COST + RARE_COST * np.square(rare).sum() + common_cost * common.sum()))
 
 
-def choose(queries: Vectors, corpus: Vectors, k: int) -> Method:
-    """The cheaper method for all the queries, judged by searching for a few where an index might pay."""
-    swept, mean = Method(None, sweep_cost(corpus)), len(corpus.terms) / max(corpus.rows, 1)
+def choose(queries: Vectors, corpus: Vectors, k: int, scale: float = 1) -> Method:
+    """The cheaper method for all the queries, judged by searching for a few where an index might pay.
+
+    With a `scale`, the vectors are a sample, and the choice and the cost are for that many times their rows.
+    """
+    swept, mean = Method(None, sweep_cost(corpus) * scale), len(corpus.terms) / max(corpus.rows, 1)
     to_beat = swept.row_cost * (TRIANGLE_SHARE if queries is corpus else 1)
     building = len(corpus.terms) * (POSTING_COST + TAIL_COST * mean)
     if not mean or 2 * building >= to_beat * queries.rows or (mean > LONGEST_MEAN and not _templates(corpus)):
         return swept
     index, probes = make_index(corpus, k), np.linspace(0, queries.rows - 1, PROBES).astype(np.int32)
-    costs = search(queries, probes, corpus, index, np.zeros((PROBES, k), np.uint64), swept.row_cost)
-    unindexed = np.diff(corpus.starts)[index.long_rows].sum() / len(corpus.terms)
+    growth, heaps = scale**SEARCH_GROWTH, np.zeros((PROBES, k), np.uint64)
+    costs = growth * search(queries, probes, corpus, index, heaps, swept.row_cost / growth)
+    unindexed = np.diff(corpus.indptr)[index.long_rows].sum() / len(corpus.terms)
     row_cost = np.where(costs > swept.row_cost, 2 * swept.row_cost, costs).mean() + unindexed * swept.row_cost
     return Method(index, float(row_cost)) if row_cost < to_beat else swept
 
 
 def best_of_all(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex | None, k: int, check: Check
-) -> np.ndarray:
-    """Heaps of the best k corpus rows. A search that would cost more than a sweep gives way to one."""
-    best, left = np.zeros((len(rows), k), np.uint64), np.diff(queries.starts)[rows] > 0
+    queries: Vectors,
+    rows: np.ndarray,
+    corpus: Vectors,
+    index: InvertedIndex | None,
+    best: np.ndarray,
+    check: Check,
+) -> None:
+    """Bring the best corpus rows into the heaps of these rows of the queries.
+
+    A search that would cost more than a sweep gives way to one.
+    """
+    left = queries.indptr[rows + 1] > queries.indptr[rows]
     if index is not None:
         # Rows with the same rarest term read the same postings, which are then still in the cache.
         order, budget = np.flatnonzero(left), sweep_cost(corpus)
-        order = order[np.argsort(queries.terms[queries.starts[rows[order]]])]
+        order = order[np.argsort(queries.terms[queries.indptr[rows[order]]])]
         for at in range(0, len(order), BLOCK_ROWS):
             some = order[at : at + BLOCK_ROWS]
-            heaps = best_among(queries, rows[some], corpus, index.long_rows, k, check)
+            heaps = best_among(queries, rows[some], corpus, index.long_rows, best[some], check)
             left[some] = search(queries, rows[some], corpus, index, heaps, budget) > budget
-            best[some] = heaps
+            best[some[~left[some]]] = heaps[~left[some]]
             check()
     if left.any():
-        best[left] = best_among(queries, rows[left], corpus, np.flatnonzero(np.diff(corpus.starts)), k, check)
-    return best
+        stream = np.flatnonzero(np.diff(corpus.indptr))
+        best[left] = best_among(queries, rows[left], corpus, stream, best[left], check)
 
 
 def warm_up() -> None:

@@ -1,111 +1,143 @@
 """From `weights` to the exact nearest neighbours of every distinct row.
 
-`distinct` plans either `search`, for short rows, or `thresholds`, `sweep` and `merge`. Both end in `graph/b`.
+`choose method` plans either `index` and `search`, for short rows, or `thresholds`, `sweep` and `merge`. Both
+end in `graph/b`. Every row meets all the others, so each machine maps all the vectors, and the index.
 """
+
+from itertools import pairwise
 
 import numpy as np
 
 from textcomb_workers.engine import partition
 from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.partition import Range
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.pairs import methods
-from textcomb_workers.pairs.copies import collapse
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, MAP_NEIGHBOURS, Graph
-from textcomb_workers.pairs.search.index import InvertedIndex
+from textcomb_workers.pairs import methods, vector_stages
+from textcomb_workers.pairs.data import GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
+from textcomb_workers.pairs.search.index import InvertedIndex, TermRange, make_index
 from textcomb_workers.pairs.sweep import triangle
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
 from textcomb_workers.pairs.top_k import ranked
-from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
-from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.pairs.vector_stages import FIRST, ORDER, SAMPLE, VECTORS, is_sampled
+from textcomb_workers.pairs.vectors import Vectors
+from textcomb_workers.spelling.correcting_stages import RANGES
 
 UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
+# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 41 bytes.
+FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
+# Each sweep sends a blob to each later merge, so there are few merges unless the rows call for more.
+FEWEST_MERGES, MERGE_ROWS = 8, 1 << 15
 
-
-VECTORS = Key("vectors", Vectors)
 INDEX = Key("pair_index", InvertedIndex)
-PLAN = Key("pair_plan", dict[str, list[partition.Range]])  # each stage's units, as ranges of the vectors
-THRESHOLDS = Key("thresholds", np.ndarray)  # uint64[a unit's rows]
-SWEPT = Key("swept", triangle.Swept)
+INDEX_TERMS = Key("index_terms", list[TermRange])
+PLAN = Key("pair_plan", dict[str, list[Range]])  # each stage's units, as ranges of the vectors
+THRESHOLDS = Key("thresholds", np.ndarray)  # uint64[vectors]
+CANDIDATES = Key("candidates", triangle.Candidates)
 
 
 def _neighbours(unit: Unit) -> int:
     return max(unit.settings.neighbours, MAP_NEIGHBOURS)
 
 
+def _vectors(unit: Unit, key: Key[Vectors] = VECTORS) -> Vectors:
+    return Vectors(*map(frozen, unit.load(key)))
+
+
 def _save_graph(unit: Unit, best: np.ndarray) -> None:
     unit.save(GRAPH[unit.index], Graph(*ranked(best, unit.settings.measure)))
 
 
-def prepare(unit: Unit) -> None:
-    weights = unit.load(WEIGHTS)
-    distinct = collapse(weights)
-    vectors = arrange(weights, distinct.first, order_terms(weights), unit.settings.measure)
-    unit.save(DISTINCT, distinct)
-    unit.save(VECTORS, vectors)
-    if not vectors.rows:
-        _save_graph(unit, np.zeros((0, _neighbours(unit)), np.uint64))
+def choose_method(unit: Unit) -> None:
+    first, order, k, cores = unit.load(FIRST), unit.load(ORDER), _neighbours(unit), unit.job.cores
+    if not len(first):
+        unit.save(GRAPH_BLOCKS, [(0, 0)])
+        _save_graph(unit, np.zeros((0, k), np.uint64))
         return
-    index, row_cost = methods.choose(vectors, vectors, _neighbours(unit))
+    sample = _vectors(unit, SAMPLE if is_sampled(order) else VECTORS)
+    index, row_cost = methods.choose(sample, sample, k, len(first) / sample.rows)
+    # Work that is done once for each row keeps the cores' ranges of the input.
+    ends = np.searchsorted(first, np.array(unit.load(RANGES), np.int32)[:, 1])
+    ranges = list(pairwise([0, *ends.tolist()]))
     if index is None:
-        blocks = _blocks(unit, vectors, row_cost * triangle.SAMPLE_SHARE)
-        ranges = partition.ranges(vectors.rows, unit.job.cores, unit.settings.partition)
-        plan = {"thresholds": blocks, "sweep": partition.pieces(ranges, BLOCK_ROWS), "merge": blocks}
+        merged = partition.linear_ranges(len(first), min(cores, FEWEST_MERGES), "balanced")
+        blocks = partition.pieces(merged, min(MERGE_ROWS, max(UNIT_KEYS // k, BLOCK_ROWS)))
+        plan = {
+            "thresholds": partition.pieces(ranges, _unit_rows(row_cost * triangle.SAMPLE_SHARE, k)),
+            "sweep": partition.pieces(
+                partition.ranges(len(first), cores, unit.settings.partition), BLOCK_ROWS
+            ),
+            "merge": blocks,
+        }
+        unit.join(THRESHOLDS, len(plan["thresholds"]))
     else:
-        unit.save(INDEX, index)
-        plan = {"search": _blocks(unit, vectors, row_cost)}
+        plan = {"search": (blocks := partition.pieces(ranges, _unit_rows(row_cost, k)))}
+        if is_sampled(order):
+            _plan_index(unit, order.counts)
+        else:
+            unit.save(INDEX, index)
     unit.save(PLAN, plan)
-    edges = np.concatenate([[0], distinct.first[1:], [unit.job.rows]])
+    unit.save(GRAPH_BLOCKS, blocks)
     for stage, pieces in plan.items():
-        unit.plan(stage, [rows_label(edges[start], edges[stop]) for start, stop in pieces])
+        edges = [0, *first[[start for start, _ in pieces[1:]]].tolist(), unit.job.rows]
+        unit.plan(stage, list(map(rows_label, edges, edges[1:])))
 
 
-def _blocks(unit: Unit, vectors: Vectors, row_cost: float) -> list[partition.Range]:
-    """Units for work that is done once per row."""
-    ranges = partition.linear_ranges(vectors.rows, unit.job.cores, unit.settings.partition, vectors.starts)
-    most = min(int(UNIT_COST / (row_cost + 1)), UNIT_KEYS // _neighbours(unit))
-    return partition.pieces(ranges, max(most, BLOCK_ROWS))
+def _unit_rows(row_cost: float, k: int) -> int:
+    return max(min(int(UNIT_COST / (row_cost + 1)), UNIT_KEYS // k), BLOCK_ROWS)
+
+
+def _plan_index(unit: Unit, counts: np.ndarray) -> None:
+    work = np.append(0, np.cumsum(counts))
+    units = max(min(unit.job.cores, work[-1] // FEWEST_POSTINGS), -(-work[-1] // MOST_POSTINGS))
+    ranges = partition.pieces(partition.linear_ranges(len(counts), units, "balanced", work), len(counts))
+    unit.save(INDEX_TERMS, [TermRange(start, stop, int(work[stop] - work[start])) for start, stop in ranges])
+    unit.join(INDEX, len(ranges))
+    unit.plan("index", [f"terms {start + 1}-{stop}" for start, stop in ranges])
+
+
+def index_terms(unit: Unit) -> None:
+    terms = TermRange(*unit.load(INDEX_TERMS)[unit.index])
+    unit.save(INDEX[unit.index], make_index(_vectors(unit), _neighbours(unit), terms))
 
 
 def _piece(unit: Unit) -> tuple[Vectors, int, int]:
     start, stop = unit.load(PLAN)[unit.stage.name][unit.index]
-    return Vectors(*map(frozen, unit.load(VECTORS))), start, stop
-
-
-def _load_thresholds(unit: Unit) -> np.ndarray:
-    return np.concatenate(unit.load_all(THRESHOLDS, len(unit.load(PLAN)["thresholds"])))
+    return _vectors(unit), start, stop
 
 
 def search(unit: Unit) -> None:
     (vectors, start, stop), index = _piece(unit), InvertedIndex(*map(frozen, unit.load(INDEX)))
-    rows = np.arange(start, stop)
-    _save_graph(unit, methods.best_of_all(vectors, rows, vectors, index, _neighbours(unit), unit.check))
+    best = np.zeros((stop - start, _neighbours(unit)), np.uint64)
+    methods.best_of_all(vectors, np.arange(start, stop), vectors, index, best, unit.check)
+    _save_graph(unit, best)
 
 
 def guess_thresholds(unit: Unit) -> None:
-    keys = triangle.guess_thresholds(*_piece(unit), _neighbours(unit), unit.check)
-    unit.save(THRESHOLDS[unit.index], keys)
+    unit.save(THRESHOLDS[unit.index], triangle.guess_thresholds(*_piece(unit), _neighbours(unit), unit.check))
 
 
 def sweep(unit: Unit) -> None:
-    swept = triangle.sweep_later(*_piece(unit), _load_thresholds(unit), _neighbours(unit), unit.check)
-    unit.save(SWEPT[unit.index], swept)
+    (vectors, start, stop), ends = _piece(unit), np.array(unit.load(PLAN)["merge"], np.int32)[:, 1]
+    found = triangle.sweep_later(vectors, start, stop, unit.load(THRESHOLDS), _neighbours(unit), unit.check)
+    first = int(np.searchsorted(ends, start, "right"))
+    unit.send(CANDIDATES, found, np.searchsorted(ends, found.rows, "right"), len(ends), first)
 
 
 def merge(unit: Unit) -> None:
     vectors, start, stop = _piece(unit)
-    firsts = [first for first, _ in unit.load(PLAN)["sweep"] if first < stop]
-    swept = unit.load_all(SWEPT, len(firsts))
-    best = np.concatenate([swept[s].best[max(start - at, 0) : stop - at] for s, at in enumerate(firsts)])
-    triangle.merge(vectors, start, best, _load_thresholds(unit), swept, unit.check)
-    _save_graph(unit, best)
+    received = unit.receive(CANDIDATES, sum(first < stop for first, _ in unit.load(PLAN)["sweep"]))
+    thresholds = unit.load(THRESHOLDS)[start:stop]
+    _save_graph(unit, triangle.merge(vectors, start, thresholds, received, _neighbours(unit), unit.check))
 
 
 STAGES = (
-    Stage("distinct", "pairs", prepare, single, reads=(WEIGHTS,)),
-    Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX)),
-    Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS)),
-    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS)),
-    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, SWEPT)),
+    *vector_stages.STAGES,
+    Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, VECTORS, RANGES)),
+    Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS), work=20),
+    Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX), work=500),
+    Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS), work=50),
+    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500),
+    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=30),
 )

@@ -80,6 +80,11 @@ def in_measure(scores: np.ndarray, measure: str) -> np.ndarray:
     return scores / (2 - scores) if measure == "jaccard" else scores
 
 
+def as_dice(scores: np.ndarray, measure: str) -> np.ndarray:
+    """The inverse of `in_measure`."""
+    return 2 * scores / (1 + scores) if measure == "jaccard" else scores
+
+
 def ranked(best: np.ndarray, measure: str) -> tuple[np.ndarray, np.ndarray]:
     """Heaps as neighbours and scores, best first."""
     if measure == "jaccard":

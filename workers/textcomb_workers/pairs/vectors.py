@@ -17,7 +17,7 @@ class Vectors(NamedTuple):
     two sizes: that is Dice with half the squared length as the size, and the cosine of unit rows with 1/2.
     """
 
-    starts: np.ndarray  # int64[rows + 1]
+    indptr: np.ndarray  # int64[rows + 1]
     terms: np.ndarray  # uint32, ascending in a row
     weights: np.ndarray  # float32
     sizes: np.ndarray  # float32[rows]
@@ -30,18 +30,25 @@ class Vectors(NamedTuple):
 
 class TermOrder(NamedTuple):
     rank: np.ndarray  # int32: each term's number in the vectors, or -1
-    shares: np.ndarray
+    counts: np.ndarray  # int64[the vectors' terms], ascending: the rows of the corpus that hold each
+    rows: int  # of the corpus
+
+    @classmethod
+    def of(cls, counts: np.ndarray, kept: np.ndarray, rows: int) -> "TermOrder":
+        """`kept` marks the terms that the vectors need."""
+        terms = np.flatnonzero(kept)
+        terms = terms[np.argsort(counts[terms], kind="stable")]
+        rank = np.full(len(counts), -1, np.int32)
+        rank[terms] = np.arange(len(terms))
+        return cls(rank, counts[terms], rows)
 
 
 def order_terms(corpus: SparseRows, queries: SparseRows | None = None) -> TermOrder:
     """The terms that rows of the corpus share with each other or, if given, with the queries."""
     terms = max(corpus.columns, queries.columns if queries else 0)
     counts = tally(corpus.indices, terms)
-    kept = np.flatnonzero(counts * tally(queries.indices, terms) if queries else counts > 1)
-    kept = kept[np.argsort(counts[kept], kind="stable")]
-    rank = np.full(len(counts), -1, np.int32)
-    rank[kept] = np.arange(len(kept))
-    return TermOrder(rank, (counts[kept] / (len(corpus.indptr) - 1)).astype(np.float32))
+    kept = counts * tally(queries.indices, terms) if queries else counts > 1
+    return TermOrder.of(counts, kept, len(corpus.indptr) - 1)
 
 
 def arrange(weights: SparseRows, rows: np.ndarray, order: TermOrder, measure: str) -> Vectors:
@@ -50,8 +57,9 @@ def arrange(weights: SparseRows, rows: np.ndarray, order: TermOrder, measure: st
     starts, squares = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.float32)
     terms, values = np.empty(room, np.uint32), np.empty(room, np.float32)
     _renumber(entries(weights), frozen(rows, np.int32), order, (starts, terms, values), squares)
+    shares = (order.counts / order.rows).astype(np.float32)
     sizes = np.where((squares > 0) & (measure != "cosine"), squares / 2, np.float32(0.5))
-    arrays: list[np.ndarray] = [starts, terms[: starts[-1]], values[: starts[-1]], sizes, order.shares]
+    arrays: list[np.ndarray] = [starts, terms[: starts[-1]], values[: starts[-1]], sizes, shares]
     return Vectors(*map(frozen, arrays))
 
 
@@ -62,7 +70,7 @@ def _renumber(given: Entries, rows: np.ndarray, order: TermOrder, out: Entries, 
     A term sets its bit in `marks`, 64 to a word, and leaves its weight at `spread[term]`. The bits are then
     read from the lowest. To skip the empty words, `groups` has a bit for each word of `marks` that is in use.
     """
-    (indptr, indices, data), (starts, terms, weights), kept = given, out, len(order.shares)
+    (indptr, indices, data), (starts, terms, weights), kept = given, out, len(order.counts)
     marks, groups = np.zeros(kept // 64 + 1, np.uint64), np.zeros(kept // 64**2 + 1, np.uint64)
     spread, one, filled = np.zeros(kept, np.float32), np.uint64(1), 0
     for position, row in enumerate(rows):

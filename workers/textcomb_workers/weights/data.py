@@ -19,4 +19,4 @@ class Terms(NamedTuple):
 
 ALL_TERMS = Key("all_terms", pa.Array)  # also those that only misspellings had
 TERMS = Key("terms", Terms)
-WEIGHTS = Key("weights", SparseRows)  # input rows x terms
+WEIGHTS = Key("weights", SparseRows)  # input rows x terms, saved in a part for each of the corrector's ranges

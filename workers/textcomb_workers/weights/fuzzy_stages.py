@@ -37,11 +37,11 @@ def load_matches(unit: Unit) -> sparse.csr_array:
     return symmetric(np.hstack([np.empty((2, 0), np.int32), *parts]), terms)
 
 
-def _if_fuzzy(job: Job) -> list[str]:
+def if_fuzzy(job: Job) -> list[str]:
     return ["all terms"] if job.settings.fuzzy is not None else []
 
 
 STAGES = (
-    Stage("order terms", "weigh", order_terms, _if_fuzzy, reads=(ALL_TERMS,)),
+    Stage("order terms", "weigh", order_terms, if_fuzzy, reads=(ALL_TERMS,)),
     Stage("join", "weigh", join, planned, reads=(ALL_TERMS, BY_LENGTH)),
 )

@@ -1,13 +1,14 @@
 """Choose the terms, count them in each range of documents, and weigh the counts."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from textcomb_workers.engine.blobs import Key
-from textcomb_workers.engine.stage import Stage, Unit, planned, single
+from textcomb_workers.engine.blobs import Blob, Key
+from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.spelling.correcting_stages import CORRECTING, RANGES, RECORD, correct
@@ -18,16 +19,39 @@ from textcomb_workers.weights.terms import terms_of
 from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
 
 
-class Counts(NamedTuple):
+class Tally(NamedTuple):
+    """Counts of the few ids that a range of documents uses."""
+
+    ids: np.ndarray  # int32
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, ids: np.ndarray, size: int) -> "Tally":
+        counts = tally(ids, size)
+        used = np.flatnonzero(counts).astype(np.int32)
+        return cls(used, counts[used])
+
+
+class Usage(NamedTuple):
     """Of a range of documents."""
 
-    terms: SparseRows  # documents x all terms
-    words: np.ndarray  # int32: the words that it uses
-    word_counts: np.ndarray
+    words: Tally  # their tokens
+    terms: Tally  # the documents that hold them
+    documents: int  # that have any term
+
+
+class Columns(NamedTuple):
+    of_term: np.ndarray  # int32[all terms]: the column of each that is in use
+    idf: np.ndarray
 
 
 WORD_TERMS = Key("word_terms", SparseRows)  # words x all terms
-COUNTS = Key("counts", Counts)
+COUNTS = Key("counts", SparseRows)  # a range of documents x all terms
+USAGE = Key("usage", Usage)
+ALIKE = Key("alike_terms", SparseRows)  # all terms x all terms: 1 where one counts towards another in use
+FUZZY_COUNTS = Key("fuzzy_counts", SparseRows)
+FUZZY_USAGE = Key("fuzzy_usage", Tally)
+COLUMNS = Key("columns", Columns)
 
 
 def choose_terms(unit: Unit) -> None:
@@ -40,46 +64,79 @@ def choose_terms(unit: Unit) -> None:
 def correct_and_count(unit: Unit) -> None:
     """In one unit, so that the corrected tokens are never stored."""
     (ids, indptr), links = correct(unit), unit.load(WORD_TERMS).matrix()
-    uses = tally(ids, links.shape[0])
-    used = np.flatnonzero(uses).astype(np.int32)
-    unit.save(COUNTS[unit.index], Counts(SparseRows.of(count_terms(ids, indptr, links)), used, uses[used]))
+    counts = count_terms(ids, indptr, links)
+    words, terms = Tally.of(ids, links.shape[0]), Tally.of(counts.indices, links.shape[1])
+    unit.save(COUNTS[unit.index], SparseRows.of(counts))
+    unit.save(USAGE[unit.index], Usage(words, terms, int(np.count_nonzero(np.diff(counts.indptr)))))
 
 
-def weigh_counts(unit: Unit) -> None:
-    settings, ranges = unit.settings, unit.load_all(COUNTS, len(unit.load(RANGES)))
-    counts = sparse.vstack([part.terms.matrix() for part in ranges], format="csr")
-    lengths = counts.sum(axis=1)
+def _total(tallies: Iterable[Tally], size: int) -> np.ndarray:
+    total = np.zeros(size, np.int64)
+    for ids, counts in tallies:
+        total[ids] += counts
+    return total
 
-    # Terms that only misspellings had are gone now.
-    df = tally(counts.indices, counts.shape[1])
-    used = np.flatnonzero(df)
-    renumbered = (np.cumsum(df > 0) - 1).astype(np.int32)[counts.indices]
-    counts = sparse.csr_array((counts.data, renumbered, counts.indptr), (len(lengths), len(used)))
-    df = df[used]
+
+def _each(unit: Unit, key: Key[Blob]) -> Iterator[Blob]:
+    """Every range's, one at a time."""
+    return (unit.load(key[part]) for part in range(len(unit.load(RANGES))))
+
+
+def _plan_ranges(unit: Unit, stage: str) -> None:
+    unit.plan(stage, [rows_label(*rows) for rows in unit.load(RANGES)])
+
+
+def link_terms(unit: Unit) -> None:
+    used = _total((usage.terms for usage in _each(unit, USAGE)), len(unit.load(ALL_TERMS))) > 0
+    alike = fuzzy_stages.load_matches(unit)
+    alike.data *= used[alike.indices]
+    alike.eliminate_zeros()
+    unit.save(ALIKE, SparseRows.of(alike))
+    _plan_ranges(unit, "fuzzy counts")
+
+
+def count_alike(unit: Unit) -> None:
+    counts = (unit.load(COUNTS[unit.index]).matrix() @ unit.load(ALIKE).matrix()).tocsc().tocsr()
+    unit.save(FUZZY_COUNTS[unit.index], SparseRows.of(counts))
+    unit.save(FUZZY_USAGE[unit.index], Tally.of(counts.indices, counts.shape[1]))
+
+
+def add_frequencies(unit: Unit) -> None:
+    settings, links = unit.settings, unit.load(WORD_TERMS).matrix()
+    uses, df, documents = np.zeros(links.shape[0], np.int64), np.zeros(links.shape[1], np.int64), 0
+    for usage in _each(unit, USAGE):
+        uses[usage.words.ids] += usage.words.counts
+        df[usage.terms.ids] += usage.terms.counts
+        documents += usage.documents
     if settings.fuzzy:
-        counts = (counts @ fuzzy_stages.load_matches(unit)[used][:, used]).tocsc().tocsr()
-        df = tally(counts.indices, len(used))
-
-    documents = int(np.count_nonzero(lengths))
-    idf = inverse_frequency(df, documents, settings.idf, settings.idf_floor)
-    weights = weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
-    if not weights.nnz:
+        df = _total(_each(unit, FUZZY_USAGE), len(df))
+    used = np.flatnonzero(df)  # terms that only misspellings had are gone now
+    idf = inverse_frequency(df[used], documents, settings.idf, settings.idf_floor)
+    if not idf.any():
         raise InputError(_no_terms_message(bool(documents)))
-    unit.save(WEIGHTS, SparseRows.of(weights))
-
     terms = labels = unit.load(ALL_TERMS).take(used)
     if settings.terms == "words":
-        labels = _commonest_words(unit.load(SPELLING).words, unit.load(WORD_TERMS).matrix(), ranges, used)
-    unit.save(TERMS, Terms(terms, labels, idf, df, documents))
+        labels = _commonest_words(unit.load(SPELLING).words, links, uses, used)
+    unit.save(TERMS, Terms(terms, labels, idf, df[used], documents))
+    unit.save(COLUMNS, Columns((np.cumsum(df > 0) - 1).astype(np.int32), idf))
+    unit.join(WEIGHTS, len(unit.load(RANGES)))
+    _plan_ranges(unit, "weigh")
+
+
+def weigh_range(unit: Unit) -> None:
+    settings, (columns, idf), counts = unit.settings, unit.load(COLUMNS), unit.load(COUNTS[unit.index])
+    lengths = counts.matrix().sum(axis=1)
+    if settings.fuzzy:
+        counts = unit.load(FUZZY_COUNTS[unit.index])
+    counts = counts._replace(indices=columns.take(counts.indices), columns=len(idf))
+    weights = weigh(counts.matrix(), lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
+    unit.save(WEIGHTS[unit.index], SparseRows.of(weights))
 
 
 def _commonest_words(
-    words: pa.Array, links: sparse.csr_array, ranges: list[Counts], used: np.ndarray
+    words: pa.Array, links: sparse.csr_array, uses: np.ndarray, used: np.ndarray
 ) -> pa.Array:
     """For each used term, the word that most often stands for it; the first such word in a tie."""
-    uses = np.zeros(len(words), np.int64)
-    for part in ranges:
-        uses[part.words] += part.word_counts
     linked = np.flatnonzero(np.diff(links.indptr))
     best = np.zeros(links.shape[1], np.int64)
     # One number holds a word's uses and then its place from the end, so the greatest is the winner.
@@ -96,11 +153,16 @@ def _no_terms_message(any_words: bool) -> str:
     )
 
 
-_WEIGHING = (SPELLING, RANGES, COUNTS, ALL_TERMS, WORD_TERMS, *fuzzy_stages.READS)
+_TOTALS = (RANGES, USAGE, ALL_TERMS)
 STAGES = (
     Stage("terms", "correct", choose_terms, single, reads=(SPELLING,)),
     Stage("correct", "correct", correct_and_count, planned, reads=(*CORRECTING, WORD_TERMS)),
     RECORD,
     *fuzzy_stages.STAGES,
-    Stage("weigh", "weigh", weigh_counts, single, reads=_WEIGHING),
+    Stage("link terms", "weigh", link_terms, fuzzy_stages.if_fuzzy, reads=(*_TOTALS, *fuzzy_stages.READS)),
+    Stage("fuzzy counts", "weigh", count_alike, planned, reads=(COUNTS, ALIKE)),
+    Stage(
+        "frequencies", "weigh", add_frequencies, single, reads=(*_TOTALS, FUZZY_USAGE, SPELLING, WORD_TERMS)
+    ),
+    Stage("weigh", "weigh", weigh_range, planned, reads=(COLUMNS, COUNTS, FUZZY_COUNTS)),
 )

@@ -26,28 +26,42 @@ SHORT = 48  # a row with more terms than this, and than twice the mean, would fi
 
 
 class InvertedIndex(NamedTuple):
-    """Term t's postings are `starts[t]:starts[t + 1]`, by falling norm and then by row."""
+    """Term t's postings are `indptr[t]:indptr[t + 1]`, by falling norm and then by row.
 
-    starts: np.ndarray  # int64[terms + 1]
+    Indexes of consecutive ranges of terms join end to end: each is padded to whole chunks with postings of
+    zeros, which no bound passes.
+    """
+
+    indptr: np.ndarray  # int64[terms + 1]
     norms: np.ndarray  # uint8[postings]
     fields: np.ndarray  # uint32: [chunks, FIELDS, CHUNK], flat. Weights and sizes are float32 bits
-    long_rows: np.ndarray  # int64: rows that are left out, for a sweep
+    long_rows: np.ndarray  # int64: rows that are left out, for a sweep; in the index that has term 0
 
 
-def make_index(vectors: Vectors, k: int) -> InvertedIndex:
-    """An index for searches of up to k neighbours."""
-    lengths = np.diff(vectors.starts)
-    short = lengths <= max(SHORT, 2 * lengths.mean())
-    row_bits, postings = vectors.rows.bit_length(), lengths[short].sum()
-    order = np.empty(postings, np.int64)
-    _sort_keys(vectors, np.flatnonzero(short), row_bits, order)
+class TermRange(NamedTuple):
+    start: int
+    stop: int
+    postings: int  # at most
+
+
+def make_index(vectors: Vectors, k: int, terms: TermRange | None = None) -> InvertedIndex:
+    """An index of some or all of the terms, for searches of up to k neighbours."""
+    terms = terms or TermRange(0, len(vectors.shares), len(vectors.terms))
+    longest, row_bits = int(max(SHORT, 2 * len(vectors.terms) / vectors.rows)), vectors.rows.bit_length()
+    order = np.empty(terms.postings, np.int64)
+    order = order[: _sort_keys(vectors, terms, longest, row_bits, order)]
     order.sort()
-    fields = aligned_zeros((postings // CHUNK + 1) * FIELDS * CHUNK, dtype=np.uint32)
-    starts = np.zeros(len(vectors.shares) + 1, np.int64)
-    index = InvertedIndex(starts, np.zeros(postings, np.uint8), fields, np.flatnonzero(~short))
-    _fill(vectors, order, row_bits, k, np.full((RECENT, 3), -1), index)
-    np.maximum.accumulate(starts, out=starts)  # for terms that only long rows hold
-    return InvertedIndex(*map(frozen, index))
+    room = (len(order) // CHUNK + 1) * CHUNK
+    indptr, norms = np.zeros(terms.stop - terms.start + 1, np.int64), np.zeros(room, np.uint8)
+    long_rows = np.flatnonzero(np.diff(vectors.indptr[: 1 if terms.start else None]) > longest)
+    index = InvertedIndex(indptr, norms, aligned_zeros(room * FIELDS, dtype=np.uint32), long_rows)
+    _fill(vectors, order, row_bits, terms.start, k, index)
+    np.maximum.accumulate(indptr, out=indptr)  # for terms that only long rows hold
+    filled = indptr[-1]
+    indptr[-1] += -filled % CHUNK
+    norms[filled:] = index.fields.reshape(-1, FIELDS, CHUNK)[filled // CHUNK, :, filled % CHUNK :] = 0
+    arrays: list[np.ndarray] = [indptr, norms[: indptr[-1]], index.fields[: indptr[-1] * FIELDS], long_rows]
+    return InvertedIndex(*map(frozen, arrays))
 
 
 @inline
@@ -62,23 +76,28 @@ def _bits(value: float) -> np.uint32:
 
 
 @kernel
-def _sort_keys(vectors: Vectors, rows: np.ndarray, row_bits: int, keys: np.ndarray) -> None:
-    """A key for each posting: its term, then its norm, falling, then its row."""
+def _sort_keys(vectors: Vectors, terms: TermRange, longest: int, row_bits: int, keys: np.ndarray) -> int:
+    """A key for each posting: its term, then its norm, falling, then its row. Returns their number."""
     filled = 0
-    for row in rows:
-        square, scale = 0.0, 0.5 / vectors.sizes[row]
-        for at in range(vectors.starts[row + 1] - 1, vectors.starts[row] - 1, -1):
-            square += np.float64(vectors.weights[at]) ** 2
-            norm = min(int(np.sqrt(square * scale) * LEVELS) + 1, LEVELS)
-            keys[filled] = (np.int64(vectors.terms[at]) << NORM_BITS | LEVELS - norm) << row_bits | row
-            filled += 1
+    for row in range(len(vectors.sizes)):
+        square, start, stop = 0.0, vectors.indptr[row], vectors.indptr[row + 1]
+        for at in range(stop - 1, start - 1 if stop - start <= longest else stop, -1):
+            term = np.int64(vectors.terms[np.uint64(at)])
+            if term < terms.start:
+                break
+            square += np.float64(vectors.weights[np.uint64(at)]) ** 2
+            if term < terms.stop:
+                norm = min(int(np.sqrt(square * 0.5 / vectors.sizes[row]) * LEVELS) + 1, LEVELS)
+                keys[filled] = (term << NORM_BITS | LEVELS - norm) << row_bits | row
+                filled += 1
+    return filled
 
 
 @inline
 def _same_ends(vectors: Vectors, row: int, other: int, length: int) -> bool:
     """Whether two rows have one size, and their last `length` terms and weights in common."""
-    end, other_end = vectors.starts[row + 1], vectors.starts[other + 1]
-    same = vectors.sizes[row] == vectors.sizes[other] and other_end - vectors.starts[other] >= length
+    end, other_end = vectors.indptr[row + 1], vectors.indptr[other + 1]
+    same = vectors.sizes[row] == vectors.sizes[other] and other_end - vectors.indptr[other] >= length
     for back in range(1, length + 1 if same else 0):
         same &= vectors.terms[end - back] == vectors.terms[other_end - back]
         same &= vectors.weights[end - back] == vectors.weights[other_end - back]
@@ -86,28 +105,26 @@ def _same_ends(vectors: Vectors, row: int, other: int, length: int) -> bool:
 
 
 @kernel
-def _fill(
-    vectors: Vectors, order: np.ndarray, row_bits: int, k: int, seen: np.ndarray, index: InvertedIndex
-) -> None:
+def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, low: int, k: int, index: InvertedIndex) -> None:
     """A posting is left out when k + 1 lower rows have its weight, tail and size.
 
     Whatever would find it here finds those rows with at least its score, so the thousands of ties in a corpus
     of templates cost nothing. `seen` remembers recent endings, by hash: their code, a row and a count.
     """
-    row_mask, filled, fields = (1 << row_bits) - 1, 0, index.fields
+    row_mask, filled, fields, seen = (1 << row_bits) - 1, 0, index.fields, np.full((RECENT, 3), -1)
     for position, key in enumerate(order):
         # Rows come in no order: fetch the offset of one far ahead, and the entries of one half as far.
-        prefetch(vectors.starts, order[min(position + 32, len(order) - 1)] & row_mask)
+        prefetch(vectors.indptr, order[min(position + 32, len(order) - 1)] & row_mask)
         soon = order[min(position + 16, len(order) - 1)] & row_mask
-        prefetch(vectors.terms, vectors.starts[soon + 1] - 1)
-        prefetch(vectors.weights, vectors.starts[soon + 1] - 1)
+        prefetch(vectors.terms, vectors.indptr[soon + 1] - 1)
+        prefetch(vectors.weights, vectors.indptr[soon + 1] - 1)
         prefetch(vectors.sizes, soon)
 
         term, row = key >> row_bits + NORM_BITS, key & row_mask
         place = filled // CHUNK * CHUNK * FIELDS + filled % CHUNK
         for field in range(TAIL_MAX, FIELDS * CHUNK, CHUNK):
             fields[place + field] = 0
-        at, code = vectors.starts[row + 1] - 1, np.uint64(_bits(vectors.sizes[row]))
+        at, code = vectors.indptr[row + 1] - 1, np.uint64(_bits(vectors.sizes[row]))
         while vectors.terms[at] != term:
             field, bit = signature_bit(vectors.terms[at])
             fields[place + field] |= bit
@@ -120,9 +137,9 @@ def _fill(
 
         ending = np.int64(mix(code, term, _bits(vectors.weights[at])) >> np.uint64(1))
         slot = ending % RECENT
-        if seen[slot, 0] == ending and _same_ends(vectors, row, seen[slot, 1], vectors.starts[row + 1] - at):
+        if seen[slot, 0] == ending and _same_ends(vectors, row, seen[slot, 1], vectors.indptr[row + 1] - at):
             seen[slot, 2] += 1
         else:
             seen[slot, 0], seen[slot, 1], seen[slot, 2] = ending, row, 0
         filled += seen[slot, 2] <= k
-        index.starts[term + 1] = filled
+        index.indptr[term - low + 1] = filled

@@ -67,12 +67,12 @@ def _score_in_full(
 ) -> int:
     """Offer the first n rows to the query whose weights, by term, are `dense`. Returns the cost."""
     for place in range(n):
-        prefetch(corpus.terms, corpus.starts[rows[place]])
-        prefetch(corpus.weights, corpus.starts[rows[place]])
+        prefetch(corpus.terms, corpus.indptr[rows[place]])
+        prefetch(corpus.weights, corpus.indptr[rows[place]])
     cost = n * ROW_COST
     for place in range(n):
         row, product = rows[place], np.float32(0)
-        start, stop = corpus.starts[row], corpus.starts[row + 1]
+        start, stop = corpus.indptr[row], corpus.indptr[row + 1]
         for at in range(np.uint64(start), np.uint64(stop)):
             product += dense[corpus.terms[at]] * corpus.weights[at]
         _push(best, query, pair_score(product, corpus.sizes[row] + size), row)
@@ -87,18 +87,18 @@ def _search(
     dense, queue, best, costs = out
     terms, weights, fields, one = queries.terms, queries.weights, index.fields, np.uint64(1)
     for query, row in enumerate(rows):
-        first, stop = np.uint64(queries.starts[row]), np.uint64(queries.starts[row + 1])
+        first, stop = np.uint64(queries.indptr[row]), np.uint64(queries.indptr[row + 1])
         size, square, cost = queries.sizes[row], 0.0, 0
         for at in range(first, stop):
             dense[terms[at]] = weights[at]
             square += np.float64(weights[at]) ** 2
-            prefetch(index.norms, index.starts[terms[at]])
+            prefetch(index.norms, index.indptr[terms[at]])
         margin = np.float32(1 - TERM_ROUNDING * (stop - first))
 
         for at in range(first, stop):
             norm = np.float32(np.sqrt(max(square / (2 * size), 0) + 1e-9) / LEVELS)  # 1e-9: cancellation
             square -= np.float64(weights[at]) ** 2
-            posting, end, waiting = index.starts[terms[at]], index.starts[terms[at] + 1], 0
+            posting, end, waiting = index.indptr[terms[at]], index.indptr[terms[at] + 1], 0
             while True:
                 cutoff = cutoff_of(best[query, 0]) * margin
                 going = posting < end and norm * index.norms[posting] >= cutoff and cost <= cap
@@ -135,7 +135,7 @@ def _search(
                         sizes = np.uint32(fields[place + np.uint64(SIZE)]).view(np.float32) + size
                         _push(best, query, pair_score(product, sizes), other)
                     else:
-                        prefetch(corpus.starts, other)
+                        prefetch(corpus.indptr, other)
                         prefetch(corpus.sizes, other)
                         queue[waiting] = other
                         waiting += 1

@@ -41,7 +41,7 @@ def rare_terms(vectors: Vectors) -> int:
 def make_block(vectors: Vectors, rows: np.ndarray) -> Block:
     """A block of at most BLOCK_ROWS rows."""
     rare, strips = rare_terms(vectors), -(-len(rows) // STRIP)
-    common, entries = len(vectors.shares) - rare, (vectors.starts[rows + 1] - vectors.starts[rows]).sum()
+    common, entries = len(vectors.shares) - rare, (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
     sizes, lengths = aligned_zeros(2, strips * STRIP)
     sizes[: len(rows)], sizes[len(rows) :] = vectors.sizes[rows], 1
     block = Block(
@@ -64,7 +64,7 @@ def _fill(vectors: Vectors, block: Block) -> None:
     for lane, row in enumerate(block.rows):
         length = np.sqrt(2 * vectors.sizes[row])
         byte = lane % (STRIP // 2) * 2 + lane % STRIP // (STRIP // 2)  # as `add_codes` reads them
-        for at in range(vectors.starts[row], vectors.starts[row + 1]):
+        for at in range(vectors.indptr[row], vectors.indptr[row + 1]):
             term, weight = vectors.terms[at], vectors.weights[at]
             if term < rare:
                 starts[term + 2] += 1
@@ -75,7 +75,7 @@ def _fill(vectors: Vectors, block: Block) -> None:
     for term in range(rare):
         starts[term + 2] += starts[term + 1]
     for lane, row in enumerate(block.rows):
-        for at in range(vectors.starts[row], vectors.starts[row + 1]):
+        for at in range(vectors.indptr[row], vectors.indptr[row + 1]):
             term = vectors.terms[at]
             if term >= rare:
                 break

@@ -91,10 +91,9 @@ def sweep(
 
 
 def best_among(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, stream: np.ndarray, k: int, check: Check
+    queries: Vectors, rows: np.ndarray, corpus: Vectors, stream: np.ndarray, best: np.ndarray, check: Check
 ) -> np.ndarray:
-    """Heaps of the best k of the corpus rows `stream`, for these rows of the queries."""
-    best = np.zeros((len(rows), k), np.uint64)
+    """Bring the corpus rows `stream` into `best`, the heaps of these rows of the queries, and return it."""
     for at in range(0, len(rows) if len(stream) else 0, BLOCK_ROWS):
         block, heaps = make_block(queries, rows[at : at + BLOCK_ROWS]), best[at : at + BLOCK_ROWS]
         for _ in sweep(block, heaps, corpus, stream, np.empty(0), queries is corpus):
@@ -104,7 +103,7 @@ def best_among(
 
 @inline
 def _fetch_row(vectors: Vectors, row: int) -> None:
-    for entry in range(vectors.starts[row], vectors.starts[row + 1], simd.CACHE_LINE // 4):
+    for entry in range(vectors.indptr[row], vectors.indptr[row + 1], simd.CACHE_LINE // 4):
         prefetch(vectors.terms, entry)
         prefetch(vectors.weights, entry)
 
@@ -115,7 +114,7 @@ def _list_steps(block: Block, vectors: Vectors, batch: np.ndarray, buffers: Swee
     steps, rare, at = buffers.steps, len(block.starts) - 2, 0
     for slot, row in enumerate(batch):
         scale = np.float32(UNITS * 256 / 255 / np.sqrt(2 * vectors.sizes[row]))
-        entry, first = np.uint64(vectors.starts[row + 1]), np.uint64(vectors.starts[row])
+        entry, first = np.uint64(vectors.indptr[row + 1]), np.uint64(vectors.indptr[row])
         buffers.first_steps[slot] = at
         while entry > first and vectors.terms[entry - ONE] >= rare:
             entry -= ONE
@@ -148,7 +147,7 @@ def _bound_common(block: Block, strips: int, batch: int, buffers: SweepBuffers) 
 def _add_rare(block: Block, vectors: Vectors, row: int, common: np.uint64, buffers: SweepBuffers) -> None:
     """The products are first copied into one list: a loop for each short run would mispredict its end."""
     lanes, products, listed = buffers.rare_lanes, buffers.rare_products, np.uint64(0)
-    for entry in range(np.uint64(vectors.starts[row]), common):
+    for entry in range(np.uint64(vectors.indptr[row]), common):
         term, at = vectors.terms[entry], listed
         posting, stop = np.uint64(block.starts[term]), np.uint64(block.starts[term + ONE])
         listed += stop - posting
@@ -170,7 +169,7 @@ def _add_common(
 ) -> Any:
     """Complete the part of `sums` that starts at lane `at`, and return it."""
     products, origin = load(sums, at, PART), at * block.table.shape[1] - (len(block.starts) - 2) * PART
-    for entry in range(common, np.uint64(vectors.starts[row + 1])):
+    for entry in range(common, np.uint64(vectors.indptr[row + 1])):
         column = load(block.table, origin + vectors.terms[entry] * PART, PART)
         products = products + column * vectors.weights[entry]
     store(sums, at, products)
@@ -196,7 +195,7 @@ def _score_row(
 ) -> int:
     """Step 3, for one row. Returns the candidates `found`, with its own."""
     sums, cutoffs, common = buffers.sums, buffers.cutoffs, buffers.commons[row.slot]
-    margin = np.float32(TERM_MARGIN * (vectors.starts[row.number + 1] - np.int64(common)))
+    margin = np.float32(TERM_MARGIN * (vectors.indptr[row.number + 1] - np.int64(common)))
     unit = np.float32(BOUND_MARGIN / UNITS * np.sqrt(2 * row.size))
     for left in range(0, row.strips * STRIP, STRIP):
         units = simd.as_floats(load(buffers.bounds, row.slot * buffers.bounds.shape[1] + left, STRIP))

@@ -20,10 +20,9 @@ SAMPLE_SHARE = 1 / 24
 DEVIATIONS = 2.3  # of a Poisson count, so that about one row in a hundred guesses too high
 
 
-class Swept(NamedTuple):
-    best: np.ndarray  # uint64[the swept rows, k]: their heaps among later rows, padded with their thresholds
-    rows: np.ndarray  # ascending: the later rows that they are candidates for
-    keys: np.ndarray  # uint64: those candidates
+class Candidates(NamedTuple):
+    rows: np.ndarray  # int32
+    keys: np.ndarray  # uint64: a neighbour for each
 
 
 def guess_thresholds(vectors: Vectors, start: int, stop: int, k: int, check: Check) -> np.ndarray:
@@ -31,30 +30,35 @@ def guess_thresholds(vectors: Vectors, start: int, stop: int, k: int, check: Che
     sample = np.flatnonzero(np.random.default_rng(0).random(vectors.rows, np.float32) < SAMPLE_SHARE)
     expected = k * SAMPLE_SHARE  # of a row's k best, in the sample
     rank = math.ceil(expected + DEVIATIONS * math.sqrt(expected) + 0.5)
-    return best_among(vectors, np.arange(start, stop), vectors, sample, rank, check)[:, 0].copy()
+    heaps = np.zeros((stop - start, rank), np.uint64)
+    return best_among(vectors, np.arange(start, stop), vectors, sample, heaps, check)[:, 0].copy()
 
 
 def sweep_later(
     vectors: Vectors, start: int, stop: int, thresholds: np.ndarray, k: int, check: Check
-) -> Swept:
+) -> Candidates:
+    """Compare rows start:stop with all later rows. Returns the pairs that may serve either side."""
     best = np.repeat(thresholds[start:stop, None], k, axis=1)
-    block = make_block(vectors, np.arange(start, stop))
-    candidates = []
-    for made in sweep(block, best, vectors, np.arange(start, vectors.rows), thresholds, own=True):
-        candidates.append(made)
+    block, found = make_block(vectors, np.arange(start, stop)), []
+    for made in sweep(
+        block, best, vectors, np.arange(start, vectors.rows, dtype=np.int32), thresholds, own=True
+    ):
+        found.append(made)
         check()
-    rows, keys = map(np.concatenate, zip(*candidates, strict=True))
-    order = np.argsort(rows, kind="stable")
-    return Swept(best, rows[order], keys[order])
+    lanes, places = np.nonzero(best > thresholds[start:stop, None])
+    return Candidates(
+        *map(np.concatenate, zip((block.rows[lanes], best[lanes, places]), *found, strict=True))
+    )
 
 
 def merge(
-    vectors: Vectors, start: int, best: np.ndarray, thresholds: np.ndarray, swept: list[Swept], check: Check
-) -> None:
-    """Complete `best`, the heaps from `sweep_later` of the rows from `start` on, with all candidates."""
-    for _, rows, keys in swept:
-        low, high = np.searchsorted(rows, np.array([start, start + len(best)], np.int32))
-        push_all(best, rows[low:high] - np.int32(start), frozen(keys[low:high]))
-    thresholds = thresholds[start : start + len(best)]
+    vectors: Vectors, start: int, thresholds: np.ndarray, received: list[Candidates], k: int, check: Check
+) -> np.ndarray:
+    """The heaps of the rows from `start` on that have these thresholds, from all their candidates."""
+    best = np.repeat(thresholds[:, None], k, axis=1)
+    for rows, keys in received:
+        push_all(best, rows - np.int32(start), frozen(keys))
     short = np.flatnonzero((best[:, 0] == thresholds) & (thresholds > 0))
-    best[short] = best_among(vectors, short + start, vectors, np.arange(vectors.rows), best.shape[1], check)
+    heaps = np.zeros((len(short), k), np.uint64)
+    best[short] = best_among(vectors, short + start, vectors, np.arange(vectors.rows), heaps, check)
+    return best

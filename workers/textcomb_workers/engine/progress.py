@@ -1,0 +1,22 @@
+"""How far a job has come, from the units that are done."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+NEARLY = 0.99  # a phase is not done while one of its stages may yet be given units
+
+
+class StageProgress(NamedTuple):
+    work: float  # see `Stage`
+    units: int  # 0 if it is skipped, or not planned yet
+    done: int
+
+
+def share_done(phase: Iterable[StageProgress]) -> float:
+    """The finished share of the work in a phase's stages.
+
+    Stages without units do not count, except that there is always as much to do as in the largest stage.
+    """
+    stages = list(phase)
+    whole = max(sum(stage.work for stage in stages if stage.units), *(stage.work for stage in stages))
+    return min(sum(stage.work * stage.done / stage.units for stage in stages if stage.units) / whole, NEARLY)
