@@ -55,3 +55,15 @@ def test_copies_can_be_left_out():
     query = SparseRows.of(reference.scaled([[1, 0]], "cosine"))
     assert nearest(query, corpus, 3, "cosine")[0].tolist() == [[0, 2, 3]]
     assert nearest(query, corpus, 3, "cosine", copies=False)[0].tolist() == [[0, 1, -1]]
+
+
+@pytest.mark.parametrize("method", [*METHODS, "mixed"])
+@pytest.mark.parametrize("measure", MEASURES)
+def test_only_rows_above_each_querys_score_are_given(measure, method):
+    queries, corpus = (SparseRows.of(reference.zipf(seed, 400, 40, 4, measure, 2)) for seed in (1, 2))
+    found, scores = nearest(queries, corpus, 10, measure)
+    above = scores[np.arange(400), np.arange(400) % 10]
+    with forced(method):
+        few, few_scores = nearest(queries, corpus, 10, measure, above=above)
+    assert np.array_equal(few, np.where(scores > above[:, None], found, -1))
+    assert np.array_equal(few_scores, np.where(scores > above[:, None], scores, 0))

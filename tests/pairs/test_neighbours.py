@@ -8,8 +8,10 @@ from benchmarks.corpora import weights
 from benchmarks.pairs import neighbours_of, run_pairs
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, assert_best, by_bits, by_formula, run_with, without_self
+from textcomb_workers.duplicates import copies
+from textcomb_workers.engine import spill
 from textcomb_workers.numerics.arrays import SparseRows
-from textcomb_workers.pairs import methods
+from textcomb_workers.pairs import methods, stages, vector_stages
 from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.search.index import make_index
 from textcomb_workers.pairs.search.walk import search
@@ -63,6 +65,22 @@ def test_no_cut_thread_count_or_method_changes_a_bit(measure):
     ]:
         blobs = run_with(method, matrix, threads=threads, cores=cores, partition=partition, measure=measure)
         assert all(map(np.array_equal, first, neighbours_of(blobs, 15)))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "matrix", [reference.zipf(1, 3000, 900, 12, "dice", 3), reference.templates(3000, 5, "dice")]
+)
+def test_a_large_job_in_parts_and_on_disk_gives_the_same_bits(monkeypatch, matrix, method):
+    whole = neighbours_of(run_pairs(matrix, measure="dice"), 15)
+    monkeypatch.setattr(vector_stages, "WHOLE_ENTRIES", 2000)
+    monkeypatch.setattr(vector_stages, "SAMPLE_ENTRIES", 1000)
+    monkeypatch.setattr(stages, "MOST_POSTINGS", 1500)
+    monkeypatch.setattr(copies, "BUCKET_ROWS", 700)
+    monkeypatch.setattr(spill, "MEMORY_BYTES", 20_000)
+    blobs = run_with(method, matrix, threads=2, cores=5, measure="dice", keep=[stages.INDEX_TERMS])
+    assert method == "sweep" or len(blobs.load(stages.INDEX_TERMS)) > 5
+    assert all(map(np.array_equal, whole, neighbours_of(blobs, 15)))
 
 
 HARD = {

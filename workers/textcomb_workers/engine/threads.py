@@ -5,10 +5,10 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from textcomb_workers.engine import parts
 from textcomb_workers.engine.blobs import Blobs, Fields, family
@@ -29,13 +29,16 @@ class _BlasLimit:
     """The limit is the whole process's, so of jobs that overlap, the first sets it and the last lifts it."""
 
     def __init__(self) -> None:
-        self._lock, self._jobs, self._limit = threading.Lock(), 0, ExitStack()
+        self._lock, self._jobs = threading.Lock(), 0
 
     @contextmanager
     def one_thread(self) -> Iterator[None]:
         with self._lock:
             if not self._jobs:
-                self._limit.enter_context(threadpool_limits(1))
+                libraries = ThreadpoolController()
+                self._limit = libraries.limit(limits=1)
+                with libraries.limit(limits=1):  # until a `with` ends, no other thread may lift the limit
+                    pass
             self._jobs += 1
         try:
             yield
@@ -43,7 +46,8 @@ class _BlasLimit:
             with self._lock:
                 self._jobs -= 1
                 if not self._jobs:
-                    self._limit.close()
+                    with self._limit:
+                        pass
 
 
 one_blas_thread = _BlasLimit().one_thread
