@@ -34,10 +34,15 @@ def write_messages(folder: Path, said: list[tuple[datetime, str, str]]) -> dict[
     discord = [
         {"timestamp": t.isoformat(), "author": {"name": who}, "content": text} for t, who, text in said
     ]
+    messenger = [
+        {"sender_name": who, "timestamp_ms": int(t.replace(tzinfo=UTC).timestamp()) * 1000, "content": text}
+        for t, who, text in ((t, who, text.encode().decode("latin-1")) for t, who, text in reversed(said))
+    ]
     texts = {
         "IRC": ("2025-03-14.log", "".join(f"[{t:%H:%M}] <{who}> {text}\n" for t, who, text in said)),
         "WhatsApp": ("chat.txt", "".join(f"{t:%d/%m/%Y, %H:%M} - {who}: {text}\n" for t, who, text in said)),
         "Telegram": ("result.json", json.dumps({"name": "chat", "messages": telegram}, indent=1)),
+        "Messenger": ("message_1.json", json.dumps({"participants": [], "messages": messenger}, indent=1)),
         "Discord JSON": (
             "discord.json",
             json.dumps({"guild": {}, "channel": {}, "messages": discord}, indent=1),

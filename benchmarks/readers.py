@@ -1,6 +1,7 @@
 """Each reader's CPU time at a usual size and at ten times that: `python -m benchmarks.readers`."""
 
 import csv
+import json
 import tempfile
 import time
 import zipfile
@@ -29,6 +30,29 @@ _SUFFIXES = {
     "JSON": "json",
     "JSON Lines": "jsonl",
 }
+_RECORDS = {  # a file's name, and a record with its number and text
+    "Mail (mbox)": (
+        "mail.mbox",
+        "From a@example.org Mon Mar  3 09:00:00 2025\nFrom: A <a@example.org>\nSubject: Order {0}\n"
+        "Date: Mon, 3 Mar 2025 09:00:00 +0000\nContent-Type: text/plain; charset=utf-8\n\n{1}\n\n",
+    ),
+    "RIS": ("a.ris", "TY  - JOUR\nTI  - Paper {0}\nAU  - Ruiz, A.\nPY  - 2025\nAB  - {1}\nER  - \n\n"),
+    "MEDLINE": ("a.nbib", "PMID- {0}\nDP  - 2025 Mar\nTI  - Paper {0}\nAB  - {1}\nAU  - Ruiz A\n\n"),
+    "Web of Science, tagged": ("a.ciw", "PT J\nAU Ruiz, A\nTI Paper {0}\nAB {1}\nPY 2025\nER\n\n"),
+    "BibTeX": ("a.bib", "@article{{key{0},\ntitle={{Paper {0}}},\nyear={{2025}},\nabstract={{{1}}}\n}}\n\n"),
+}
+
+
+def write_records(folder: Path, texts: list[str]) -> dict[str, Path]:
+    lines = [" ".join(text.translate(dict.fromkeys(map(ord, "{}\\"))).split()) for text in texts]
+    for name, record in _RECORDS.values():
+        (folder / name).write_text("".join(map(record.format, range(len(lines)), lines)), "utf-8")
+    tweets = [
+        {"tweet": {"id_str": str(row), "full_text": text, "created_at": "Mon Mar 03 09:00:00 +0000 2025"}}
+        for row, text in enumerate(texts)
+    ]
+    (folder / "tweets.js").write_text(f"window.YTD.tweets.part0 = {json.dumps(tweets, indent=1)}", "utf-8")
+    return {kind: folder / name for kind, (name, _) in _RECORDS.items()} | {"Twitter": folder / "tweets.js"}
 
 
 def write_samples(folder: Path, texts: list[str]) -> dict[str, Path]:
@@ -55,7 +79,7 @@ def write_samples(folder: Path, texts: list[str]) -> dict[str, Path]:
             (files / f"{start}.txt").write_text(text, "utf-8")
             archive.writestr(f"{start}.txt", text)
     paths |= {"Folder of text files": files, "Zip of text files": archived}
-    return paths | chat_samples.write(folder, len(texts))
+    return paths | write_records(folder, texts) | chat_samples.write(folder, len(texts))
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -6,6 +6,7 @@ import json
 import lzma
 import sys
 import zipfile
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ import xlsxwriter
 from pyarrow import feather, parquet
 
 from tests.inputs.conftest import read_all
+from textcomb.inputs.files.finding import relative_names
 from textcomb_workers.errors import InputError
 
 IDS = ["007", "8", "9"]
@@ -241,3 +243,11 @@ def test_a_long_array_need_not_be_strict_json(saved, small_batches, oddity):
 def test_a_fault_late_in_a_long_array_is_named_with_its_line(saved, small_batches):
     with pytest.raises(InputError, match=r"Line 302 of a\.json"):
         read_all(saved("a.json", "[\n" + '{"text": "late"},\n' * 300 + '{"text" "lost"}]'))
+
+
+def test_inputs_on_two_drives_keep_their_whole_paths():
+    def names(*paths):
+        return relative_names(list(map(PureWindowsPath, paths)))
+
+    assert names(r"C:\in\a.csv", r"D:\in\a.csv") == ["C:/in/a.csv", "D:/in/a.csv"]
+    assert names(r"C:\in\a.csv", r"C:\in\old\a.csv") == ["a.csv", "old/a.csv"]

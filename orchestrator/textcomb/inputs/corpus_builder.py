@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from textcomb.inputs.files.file import printable
 from textcomb.inputs.reading import read
-from textcomb.inputs.source import TEXT, ReadOptions, as_text, join_batches
+from textcomb.inputs.source import TEXT, ReadOptions, as_text, join_batches, joined_text
 from textcomb_workers.errors import InputError
 
 
@@ -76,7 +76,7 @@ def _read(paths: list[Path], options: ReadOptions, report: Callable[[str], None]
         table = join_batches(list(source.batches))
         for note in source.notes:
             report(f"{name}: {note}" if len(paths) > 1 else note)
-        texts = table[source.columns.text[0]].fill_null("")
+        texts = joined_text([table[column] for column in source.columns.text]).fill_null("")
         ids = table[source.columns.id] if source.columns.id else as_text(pa.array(np.arange(len(table))))
         if len(paths) > 1:
             ids = pc.binary_join_element_wise(pa.scalar(name, TEXT), ids, pa.scalar(":", TEXT))

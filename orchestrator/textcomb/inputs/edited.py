@@ -30,14 +30,16 @@ def read_small_table(path: Path) -> pa.Table:
     with file_errors(printable(str(path))):
         file = _file(Path(path))
         if file.suffix in WORKBOOKS:
-            tables = list(read_file(file, alone=True))
+            tables: list[pa.Table] = list(read_file(file, alone=True))
         else:
             text = TextFile(file)
             reader = DelimitedReader(text, find_layout(text.head, file.suffix, _OPTIONS))
             tables = list(map(unguard_table, reader.tables()))
+    tables = [
+        table.rename_columns(unique_names(list(map(str.lower, table.column_names)))) for table in tables
+    ]
     table = join_batches(tables) if tables else pa.table({})
-    names = unique_names([name.lower() for name in table.column_names])
-    return pa.table([as_text(column).fill_null("") for column in table.columns], names=names)
+    return pa.table([as_text(column).fill_null("") for column in table.columns], names=table.column_names)
 
 
 def _file(path: Path) -> File:

@@ -1,16 +1,18 @@
 """Recognise each file by its content and name, and hand it to its reader."""
 
+import re
 from contextlib import closing
 from itertools import chain, islice
 from typing import IO
 
 import pyarrow as pa
 
-from textcomb.inputs import limits, plain
-from textcomb.inputs.chats import discord, irc, telegram, whatsapp
+from textcomb.inputs import limits
+from textcomb.inputs.chats import discord, irc, messenger, telegram, whatsapp
 from textcomb.inputs.chats.messages import Chat, documents
-from textcomb.inputs.files.file import DELIMITED, JSON, PLAIN, READABLE, File
-from textcomb.inputs.files.text import NotText, TextFile, unix_lines
+from textcomb.inputs.documents import mail, plain, references, tweets
+from textcomb.inputs.files.file import DELIMITED, JSON, MAIL, PLAIN, READABLE, File
+from textcomb.inputs.files.text import NotText, TextFile
 from textcomb.inputs.source import Rows
 from textcomb.inputs.tables.delimited import DelimitedReader
 from textcomb.inputs.tables.json_shapes import unwrap
@@ -21,7 +23,9 @@ from textcomb_workers.errors import InputError
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip, or Microsoft's older container
 _UNREAD = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".html", ".htm", ".xml", ".epub", ".numbers"}
 _ARCHIVES = {".tar", ".tgz", ".7z", ".rar"}
-_SAMPLE_BYTES, _SAMPLE_LINES = 16 << 10, 60  # how much of a text file is looked at to recognise it
+_MAIL_STORES = {".msg", ".pst", ".ost", ".olm"}
+_JSON_OPENING = re.compile(rb'(?:\[\s*)?\{\s*"[^"]+"\s*:|\[\s*\n\s*"')
+_ROW = "a row of a table"
 
 
 def read_file(file: File, alone: bool) -> Rows:
@@ -30,21 +34,27 @@ def read_file(file: File, alone: bool) -> Rows:
         raise InputError(f"{file.name} is an archive, but not a zip. Unpack it and give the folder.")
     if file.suffix in _UNREAD:
         raise InputError(f"textcomb does not read {file.suffix}. Save {file.name} as plain text or CSV.")
+    if file.suffix in _MAIL_STORES:
+        raise InputError(f"{file.name} is in Outlook's own format. Export the mail as eml, mbox or CSV.")
     with closing(file.raw_chunks()) as chunks:
         head = next(chunks, b"")
         if head.startswith(_WORKBOOK_MAGIC):
             from textcomb.inputs.tables.workbooks import workbook_tables
 
+            file.refuse_per(_ROW)
             with file.seekable(head) as stream:
                 yield from workbook_tables(stream, file)
         elif head.startswith((b"PAR1\x15", b"ARROW1\0")) or file.suffix in (".parquet", ".pq"):
+            file.refuse_per(_ROW)
             with file.seekable(head) as stream:
                 yield from _columnar_tables(stream, is_arrow=head.startswith(b"ARROW1"))
+        elif _is_mail(head, file):  # each message has an encoding of its own
+            yield from mail.rows(file, chain([head], chunks))
         else:
             try:
                 yield from _text_rows(TextFile(file, chain([head], chunks)), alone)
             except NotText:
-                if not file.found or file.suffix in READABLE - PLAIN:
+                if not file.found or file.suffix in READABLE - PLAIN - MAIL:
                     raise
                 file.notes.count("Files that are not text skipped", first=file.name)
 
@@ -53,12 +63,16 @@ def _text_rows(text: TextFile, alone: bool) -> Rows:
     suffix = text.file.suffix
     if text.options.per in ("line", "paragraph") and suffix not in JSON | DELIMITED:
         return plain.rows(text, alone)
-    if suffix in JSON or _looks_like_json(text.head, suffix):
+    if suffix in JSON or _looks_like_json(text.head, suffix, alone):
         return _json_rows(text)
-    sample = unix_lines(text.head[:_SAMPLE_BYTES].decode(errors="ignore")).split("\n")
-    lines = [line for line in sample if line.strip()][:_SAMPLE_LINES]
+    if tweets.ASSIGNMENT.match(text.head):
+        return tweets.rows(text)
+    if _is_mail(text.head, text.file):  # saved again as UTF-16
+        return mail.rows(text.file, text.chunks)
+    if suffix not in DELIMITED and (records := references.rows(text)):
+        return records
     for kind in (irc, whatsapp):
-        if lines and kind.recognises(lines):
+        if text.first_lines and kind.recognises(text.first_lines):
             chat = Chat(text.name, text.name, text.file)
             return documents(kind.messages(text.line_lists(), chat), chat)
     if layout := _table_layout(text, alone):
@@ -67,7 +81,10 @@ def _text_rows(text: TextFile, alone: bool) -> Rows:
             from textcomb.inputs.tables.formulas import unguard_table
 
             tables = map(unguard_table, tables)
-        return discord.table_rows(tables, layout.header.cells, text.file) or tables
+        if messages := discord.table_rows(tables, layout.header.cells, text.file):
+            return messages
+        text.file.refuse_per(_ROW)
+        return tables
     return iter(()) if suffix in DELIMITED else plain.rows(text, alone)
 
 
@@ -88,8 +105,15 @@ def _columnar_tables(stream: IO[bytes], is_arrow: bool) -> Rows:
         yield pa.Table.from_batches([batch])
 
 
-def _looks_like_json(head: bytes, suffix: str) -> bool:
+def _is_mail(head: bytes, file: File) -> bool:
+    as_prose = file.options.per in ("line", "paragraph") and file.suffix not in MAIL
+    return not as_prose and file.suffix not in JSON | DELIMITED and mail.recognises(head, file.suffix)
+
+
+def _looks_like_json(head: bytes, suffix: str, alone: bool) -> bool:
     opening = head[:200].lstrip()
+    if alone and suffix in PLAIN and _JSON_OPENING.match(opening):
+        return True
     if suffix in READABLE:
         return opening.startswith(b'{"') and is_json_lines(head)
     return b"".join(opening.split()).startswith((b'{"', b'[{"', b'["'))
@@ -102,7 +126,7 @@ def _table_layout(text: TextFile, alone: bool) -> Layout | None:
     if suffix in DELIMITED or options.delimiter or options.header_row is not None:
         return find_layout(head, suffix, options)
     # Excel saves tables as .txt too. Among many files, only one with tabs is worth a look.
-    if options.per or not (alone or b"\t" in head[:200].partition(b"\n")[0]):
+    if options.per == "file" or options.words or not (alone or b"\t" in head[:200].partition(b"\n")[0]):
         return None
     layout = find_layout(head, suffix, options)
     named = bool(options.text_columns and layout.header.known)
@@ -113,16 +137,18 @@ def _json_rows(text: TextFile) -> Rows:
     opening = text.head[:4096].lstrip()
     spread = opening.startswith((b"[", b"{\n", b"{\r"))  # over several lines, whatever the file's name says
     if (text.file.suffix in (".jsonl", ".ndjson") and not spread) or is_json_lines(text.head):
+        text.file.refuse_per(_ROW)
         yield from line_tables(text)
         return
     values = json_values(text)
     rows = list(islice(values, 2))
     if len(rows) == 1 and opening.startswith(b"{"):
-        for kind in (discord, telegram):
+        for kind in (discord, telegram, messenger):
             if messages := kind.export_rows(rows[0], text.file):
                 yield from messages
                 return
         rows = unwrap(rows[0], text.file) or rows
+    text.file.refuse_per(_ROW)
     for row in chain(rows, values):
         if isinstance(row, list):
             raise InputError(f"The rows of {text.name} are lists. Give an object or a string for each row.")

@@ -15,6 +15,8 @@ NAME = "the given texts"
 
 
 def memory_tables(given: Any, options: ReadOptions) -> Iterator[pa.Table]:
+    if options.per is not None:
+        raise InputError("`per` applies to plain text and chats, not to rows given in Python. Leave it out.")
     table = _as_table(given)
     if table is not None:
         step = max(len(table) * limits.BATCH_BYTES // max(table.nbytes, 1), 1)

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from textcomb.inputs import limits, memory
-from textcomb.inputs.chats import slack
+from textcomb.inputs.chats import attachments, slack
 from textcomb.inputs.columns.roles import Roles
 from textcomb.inputs.columns.values import records_table
 from textcomb.inputs.files.file import READABLE, File, file_errors, format_suffix, printable
@@ -20,7 +20,7 @@ from textcomb.inputs.notes import Notes
 from textcomb.inputs.source import TEXT, ReadOptions, Row, Source, unused_name
 from textcomb_workers.errors import InputError
 
-Part = tuple[str, pa.Table]  # where some rows came from, and the rows
+Part = tuple[str, pa.Table, tuple[str, ...]]  # where some rows came from, the rows, and their text if known
 
 
 def read(inputs: Any, options: ReadOptions | None = None) -> Source:
@@ -34,15 +34,18 @@ def read(inputs: Any, options: ReadOptions | None = None) -> Source:
     if paths := _as_paths(inputs):
         name, parts = _describe(paths), _file_parts(paths, options, notes)
     else:
-        name, parts = memory.NAME, ((memory.NAME, table) for table in memory.memory_tables(inputs, options))
+        name, parts = (
+            memory.NAME,
+            ((memory.NAME, table, ()) for table in memory.memory_tables(inputs, options)),
+        )
     roles = Roles(options, notes)
 
     def batches() -> Iterator[pa.Table]:
         with closing(parts):
             started = False
-            for origin, table in parts:
+            for origin, table, text_columns in parts:
                 if len(table):
-                    table = roles.conform(table, origin)
+                    table = roles.conform(table, origin, text_columns)
                     if not started:
                         started = True
                         yield table.slice(0, 0)  # taken below, so that the columns are settled on return
@@ -85,6 +88,7 @@ def _file_parts(paths: list[Path], options: ReadOptions, notes: Notes) -> Genera
     with ExitStack() as stack:
         files = find_files(paths, options, notes, stack)
         channels, files = slack.find_channels(files)
+        files = attachments.without_attachments(files)
         alone = len(files) == 1 and not channels
         in_folders = any(file.folder for file in files)
         pieces = (_pieces(file, alone) for file in files)
@@ -93,9 +97,9 @@ def _file_parts(paths: list[Path], options: ReadOptions, notes: Notes) -> Genera
                 table = _with_column(table, "file", [file.name for file in origins])
                 if in_folders:
                     table = _with_column(table, "folder", [file.folder for file in origins])
-            yield origins[0].name, table
+            yield origins[0].name, table, origins[0].text_columns
         messages = ((channel.days[0], row) for channel in channels for row in slack.rows(channel))
-        yield from (("the Slack export", table) for _, table in _batched(messages))
+        yield from (("the Slack export", table, ()) for _, table in _batched(messages))
 
 
 def _pieces(file: File, alone: bool) -> Iterator[tuple[File, pa.Table | Row]]:

@@ -95,6 +95,16 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array([value_text(value) for value in column.to_pylist()], TEXT)])
 
 
+def joined_text(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The cells of each row, a line each."""
+    if len(columns) == 1:
+        return as_text(columns[0])
+    import pyarrow.compute as pc
+
+    texts = [as_text(column).fill_null("") for column in columns]
+    return pc.utf8_trim(pc.binary_join_element_wise(*texts, pa.scalar("\n", TEXT)), "\n")
+
+
 def value_text(value: Any) -> str | None:
     """A value as a person would type it: 7 for 7.0, JSON for a list or an object."""
     if value is None or isinstance(value, str):

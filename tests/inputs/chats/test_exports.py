@@ -98,3 +98,60 @@ def test_discords_csv_is_a_chat_unless_its_columns_are_asked_for(log):
     rows = log(text, "channel.csv")
     assert (rows["text"], rows["time"][0].hour) == (["two\nlines"], 21)
     assert len(log(text, "channel.csv", text_columns=("Content",))["Content"]) == 2
+
+
+def test_telegrams_invalid_escapes_and_formatted_polls(log):
+    entry = {"type": "message", "date": "2023-03-14T10:00:00", "from": "Ana"}
+    poll = {"question": ["Which ", {"type": "bold", "text": "day"}, "?"]}
+    export = json.dumps(
+        {"messages": [entry | {"text": "a\x01b C:\\x01"}, entry | {"text": "", "poll": poll}]}
+    )
+    assert log(export.replace("\\u0001", "\\x01"), "result.json")["text"] == ["a\x01b C:\\x01", "Which day?"]
+
+
+def test_discords_forwards_embeds_and_numbered_types(log):
+    embed = {"title": "Build failed", "description": "on main", "fields": [{"name": "Step", "value": "lint"}]}
+    entries = [
+        {"type": "Default", "content": "", "forwardedMessage": {"content": "passed on"}},
+        {"type": "20", "content": "Look", "embeds": [embed], "author": {"isBot": True}},
+        {"type": "Reply", "content": "see https://a.b", "embeds": [{"title": "A preview"}]},
+        *({"type": kind, "content": "a notice"} for kind in ("8", 24, "46", "PollResult")),
+    ]
+    rows = log(json.dumps({"guild": {}, "channel": {}, "messages": entries}), "a.json")
+    assert rows["text"] == ["passed on", "Look\nBuild failed\non main\nStep\nlint", "see https://a.b"]
+    assert "joins and calls: 4" in rows["notes"]
+
+
+def test_slacks_enterprise_grid_and_blocks(saved, tmp_path):
+    pieces = [{"type": "user", "user_id": "W1"}, {"type": "text", "text": " is 1 <2> "}]
+    pieces.append({"type": "link", "url": "https://a.b"})
+    rich = [{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": pieces}]}]
+    app = [
+        {"type": "header", "text": {"type": "plain_text", "text": "Alert"}},
+        {"type": "section", "fields": [{"type": "mrkdwn", "text": "disk full"}]},
+        {"type": "actions", "elements": [{"type": "button", "text": {"type": "plain_text", "text": "Ack"}}]},
+    ]
+    posts = [{"text": "", "blocks": rich}, {"text": "Alert", "blocks": app}, {"text": "hi", "blocks": rich}]
+    posts = [
+        post | {"type": "message", "user": "W1", "ts": f"174100000{n}.1"} for n, post in enumerate(posts)
+    ]
+    saved("org_users.json", json.dumps([{"id": "W1", "name": "ana"}]))
+    saved("dms.json", json.dumps([{"id": "D1", "members": ["W1"]}]))
+    saved("teams/sales/general/2025-03-02.json", "[]")
+    saved("teams/sales/general/2025-03-03.json", json.dumps(posts))
+    rows = rows_of(tmp_path)
+    assert rows["text"] == ["@ana is 1 <2> https://a.b", "Alert\ndisk full", "hi"]
+    assert rows["author"] == ["ana"] * 3
+
+
+def test_messenger_keeps_its_accents_and_skips_its_notices(log):
+    said = ["très abîmé 🙂", "Zoé sent an attachment.", "Reacted 👍 to your message ", "I sent a photo."]
+    entries = [
+        {"sender_name": "ZoÃ©", "timestamp_ms": 1700000000000 + n, "content": text.encode().decode("latin-1")}
+        for n, text in enumerate(said)
+    ]
+    entries.append(entries[0] | {"content": "The call ended.", "call_duration": 3})
+    rows = log(json.dumps({"participants": [], "messages": entries[::-1]}), "message_1.json")
+    assert (rows["text"], rows["author"]) == ([said[0], said[3]], ["Zoé"] * 2)
+    newer = {"participants": ["Zoé"], "messages": [{"senderName": "Zoé", "timestamp": 1, "text": "déjà"}]}
+    assert log(json.dumps(newer), "Zoé_1.json")["text"] == ["déjà"]

@@ -56,6 +56,24 @@ def test_unread_lines_are_counted(log):
         "2025/3/14 下午9:05 - ",
         "\u200f14\u200f/3\u200f/2025، 9:05 م - ",
         "[14/03/2025, 21:05:00] ",
+        "14.03.25, 9:05 abends - ",
+        "14/3/25, 9:05 de la noche - ",
+        "14/03/2025 9:05 da noite - ",
+        "14/3/25, रात 9:05 - ",
+        "2025/3/14 晚上9:05 - ",
+        "2025/03/14 午後9:05 - ",
+        "2025. 3. 14. 오후 9:05 - ",
+        "14.03.2025 ÖS 9:05 - ",
+        "14.03.25 г., 21:05 ч. - ",
+        "14/03/2025 às 21:05 - ",
+        "2025-03-14 21 h 05 - ",
+        "14.03.25 21.05.00: ",
+        "14.3.2025 klo 21.05.00 - ",
+        "3/14/25, 9:05:00 PM: ",
+        "21:05, 14/03/2025 - ",
+        "21:05 14/03/2025 - ",
+        "[9:05 PM, 3/14/2025] ",
+        "[21:05, 14.3.2025] ",
         "[3/14/25, 9:05:00\u202fPM] ~\u202f",
     ],
 )
@@ -64,6 +82,17 @@ def test_whatsapp_headers_of_every_locale(log, header):
     assert rows["text"] == ["first: part\n\nsecond part", "ok"]
     assert rows["author"] == ["Ana", "+1 555"]
     assert rows["time"] == [datetime(2025, 3, 14, 21, 5)] * 2
+
+
+def test_whatsapp_with_mixed_parts_of_the_day(log):
+    clocks = ["12:30 nachts", "7:00 morgens", "11:00 vorm.", "12:10 mittags", "3:00 nachm.", "11:00 abends"]
+    rows = log("".join(f"14.03.25, {clock} - Uwe: ja\n" for clock in clocks))
+    assert [time.hour for time in rows["time"]] == [0, 7, 11, 12, 15, 23]
+
+
+def test_a_date_typed_in_a_whatsapp_message_starts_no_other(log):
+    plan = "Plan\n15.03.25 10:00: Frühstück\n15.03.25 9:00 Treffen - Raum 3"
+    assert log(f"14.03.25, 21:00 - Uwe: {plan}\n")["text"] == [plan]
 
 
 def test_whatsapp_day_and_month_order_is_one_decision(log):
@@ -100,6 +129,7 @@ def test_whatsapp_placeholders_and_notices_are_not_text(log):
     [
         "time\tuser\ttext\n2025-03-04 21:05:00\tana\thello\n2025-03-04 21:06:00\tbo\thi\n",
         "2025-03-04 21:05:00 - INFO: started\n2025-03-04 21:05:01 - stopped\n",
+        "04.03.2025 21:05:00: ERROR: disk full\n04.03.2025 21:05:01: INFO: stopped\n",
         "3/4/25, 9:05 - walked the dog\n3/4/25, 9:30 - fed it\n",
         "A story.\nHe wrote:\n[21:05] <ana> hello\nand left.\n",
         "=== A heading ===\n*** Another ***\n",

@@ -11,10 +11,8 @@ from textcomb.inputs.files.file import File
 from textcomb.inputs.source import Rows
 
 _HEADER = ["authorid", "author", "date", "content"]
-_NOTICE_TYPES = (
-    *("RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange"),
-    *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated"),
-)
+# What people and bots say. The exporter writes a type that it has no name for as its number.
+_SPEECH_TYPES = ("None", "Default", "0", "Reply", "19", "ChatInputCommand", "20", "ContextMenuCommand", "23")
 _NOTICE_TEXT = re.compile(  # the CSV has no types, only the exporter's own words for them
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\."
     r"|Changed the channel (?:icon\.|name.*)"
@@ -34,14 +32,24 @@ def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
     for number, entry in enumerate(entries, 1):
         if not isinstance(field(entry, "content"), str):
             chat.skip_unread(f"message {number:,}")
-        elif entry.get("type") in _NOTICE_TYPES:
+        elif str(entry.get("type")) not in _SPEECH_TYPES:
             chat.skip_notice()
         else:
             author = text_field(entry, "author", "nickname") or text_field(entry, "author", "name")
-            embeds = list_field(entry, "embeds")  # a bot's words
-            embedded = (text_field(embed, "description") for embed in embeds)
-            text = entry["content"] or "\n".join(filter(None, embedded))
-            yield Message(parse_time(entry.get("timestamp")), author, text)
+            texts = (_text(entry), _text(entry.get("forwardedMessage")))
+            yield Message(parse_time(entry.get("timestamp")), author, "\n".join(filter(None, texts)))
+
+
+def _text(message: Any) -> str:
+    """A bot's words are in its embeds. Those under a person's link are only previews."""
+    texts = [text_field(message, "content")]
+    if field(message, "author", "isBot") or "://" not in texts[0]:
+        for embed in list_field(message, "embeds"):
+            texts += [text_field(embed, "title"), text_field(embed, "description")]
+            texts += [
+                text_field(item, key) for item in list_field(embed, "fields") for key in ("name", "value")
+            ]
+    return "\n".join(filter(None, texts))
 
 
 def table_rows(tables: Iterable[pa.Table], header: list[str], file: File) -> Rows | None:

@@ -34,15 +34,15 @@ def _messages(entries: list[Any], chat: Chat) -> Iterator[Message]:
         elif entry["type"] == "service":
             chat.skip_notice()
         else:
-            text = _joined(list_field(entry, "text")) or text_field(entry, "text")
+            text = _joined(entry["text"]) or _joined(field(entry, "poll", "question"))
             time = parse_time(entry.get("date") or entry["date_unixtime"])
-            yield Message(time, text_field(entry, "from"), text or text_field(entry, "poll", "question"))
+            yield Message(time, text_field(entry, "from"), text)
 
 
-def _joined(parts: list[Any]) -> str:
+def _joined(text: Any) -> str:
     """Formatted text is a list of strings and objects. A link never runs into the word before it."""
     texts = [""]
-    for part in parts:
+    for part in text if isinstance(text, list) else [text]:
         if field(part, "type") == "link" and texts[-1][-1:] not in ("", *" \n\t([<\"'"):
             texts.append(" ")
         texts.append(part if isinstance(part, str) else text_field(part, "text"))

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cache, lru_cache
 from itertools import chain, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from textcomb.inputs.chats.messages import Chat, Message
@@ -13,14 +15,19 @@ _NO_MARKS = dict.fromkeys(map(ord, _MARKS))
 _GENERATED = "\u200e"  # iOS starts the words that it adds with this mark
 
 _GAP = rf"[\s{_MARKS}]{{0,4}}"
-_HALF_DAY = r"[ap]\.?\s?m\.?|vorm\.|nachm\.|[上下]午|오[전후]|[صم]"
-_HEADER = re.compile(
-    rf"{_GAP}(?P<ios>\[)?{_GAP}(\d{{1,4}}){_GAP}[./-]{_GAP}(\d\d?){_GAP}[./-]{_GAP}(\d{{1,4}})\.?[,،]?\s{_GAP}"
-    rf"(?:(?:à|um|a las|klo|kl\.)\s)?(?P<before>{_HALF_DAY})?{_GAP}(\d\d?)[:.](\d\d)(?(ios)(?:[:.](\d\d))?)"
-    rf"{_GAP}(?P<after>{_HALF_DAY})?{_GAP}(?(ios)\]|[-–])\s(?:(?P<author>[^:\"“„«]{{1,80}}):(?:\s|$))?",
-    re.IGNORECASE,
-)
-_AFTERNOON = ("p", "n", "下", "오후", "م")
+_DATE = rf"(?P<d1>\d{{1,4}}){_GAP}[./-]{_GAP}(?P<d2>\d\d?){_GAP}[./-]{_GAP}(?P<d3>\d{{1,4}})\.?"
+_WORDS = r"[^\d:\[\]<>–-]{0,28}?"  # a part of the day, as in "9:05 abends", or a word such as "at"
+_HOURS = r"(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+_CLOCK = rf"(?P<before>{_WORDS}){_HOURS}(?P<after>{_WORDS})"
+# iOS puts the stamp in brackets, and once ended it with a colon. Android ends it with a dash.
+_END = r"(?P<end>(?(ios)\]|[-–:]))\s(?:(?P<author>[^:\"“„«]{1,80}):(?:\s|$))?"
+_DATE_FIRST = re.compile(rf"{_GAP}(?P<ios>\[)?{_GAP}{_DATE}[,،]?\s{_CLOCK}{_END}")
+_TIME_FIRST = re.compile(rf"{_GAP}(?P<ios>\[)?{_CLOCK}[,،]?\s{_GAP}{_DATE}{_GAP}{_END}")
+_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b")
+_HOUR_WORDS = ("", "uhr", "h", "hs", "hrs", "ч", "น")  # that follow a 24-hour clock
+_NO_PERIOD = -1
+
+DAY_PERIODS = Path(__file__).with_name("day_periods.txt")
 
 _PLACEHOLDER = re.compile(  # a whole line
     r"<[^<>=]{0,30}(?:m[eéí]di|medya|omit|pomini|attach|adjunt|anhang|anex|jointe"
@@ -45,15 +52,41 @@ class _Entry(NamedTuple):
 
     @property
     def date(self) -> tuple[int, int, int]:
-        return int(self.header[2]), int(self.header[3]), int(self.header[4])
+        return int(self.header["d1"]), int(self.header["d2"]), int(self.header["d3"])
+
+
+def period_key(name: str) -> str:
+    """`pm` for `P.M.` and `p. m.`"""
+    return re.sub(rf"[\s.,،{_MARKS}]", "", name).casefold()
+
+
+@cache
+def _periods() -> dict[str, int]:
+    rows = [line.split(" ") for line in DAY_PERIODS.read_text("utf-8").splitlines() if line[0] != "#"]
+    return {name: int(hour) for hour, *names in rows for name in names} | dict.fromkeys(
+        _HOUR_WORDS, _NO_PERIOD
+    )
+
+
+@lru_cache(256)
+def _middle_hour(words: str) -> int | None:
+    """Of the part of the day that the words name; None if they name none."""
+    return _periods().get(period_key(words))
+
+
+def _header(line: str) -> re.Match[str] | None:
+    if header := _DATE_FIRST.match(line):
+        return header if _middle_hour(header["after"]) is not None else None
+    header = _TIME_FIRST.match(line)
+    return header if header and None not in map(_middle_hour, header.group("before", "after")) else None
 
 
 def recognises(lines: list[str]) -> bool:
-    headers = [_HEADER.match(line) for line in lines]
+    headers = list(map(_header, lines))
     found = [header for header in headers if header]
-    spoken = sum(bool(header["author"]) for header in found)
-    opens = headers[0] or (any(headers[:4]) and spoken >= 2)
-    return bool(opens) and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
+    spoken = sum(bool(header["author"]) and not _LOG_LEVEL.search(header[0]) for header in found)
+    opens = any(headers[:1]) or (any(headers[:4]) and spoken >= 2)
+    return opens and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
 
 
 def messages(blocks: Iterable[list[str]], chat: Chat) -> Iterator[Message]:
@@ -79,7 +112,9 @@ def _entries(lines: Iterable[str], chat: Chat) -> Iterator[_Entry]:
     """A line without a header continues the message before it."""
     entry = None
     for number, line in enumerate(lines, 1):
-        if header := _HEADER.match(line):
+        header = _header(line)
+        # In a newer export, "14.03.25 10:00: lunch" is something that a person typed.
+        if header and not (header["end"] == ":" and entry and entry.header["end"] != ":"):
             if entry:
                 yield entry
             entry = _Entry(header, [line[header.end() :]])
@@ -100,7 +135,7 @@ def _guess_month_first(entries: list[_Entry], chat: Chat) -> bool:
         times = filter(None, (_time(entry, month_first) for entry in entries))
         return sum(abs((later - earlier).total_seconds()) for earlier, later in pairwise(times))
 
-    american = entries[0].header["after"] in ("AM", "PM")
+    american = entries[0].header["after"].strip() in ("AM", "PM")
     month_first = min((american, not american), key=travelled)
     order = "month/day" if month_first else "day/month"
     chat.file.notes.count(f"Chats whose dates could be day or month first, read as {order}", first=chat.key)
@@ -112,11 +147,14 @@ def _time(entry: _Entry, month_first: bool) -> datetime | None:
     month, day = (first, second) if month_first else (second, first)
     if first > 31:
         year, month, day = entry.date
-    hour = int(header[6])
-    if half := header["before"] or header["after"]:
-        hour = hour % 12 + 12 * half.lower().startswith(_AFTERNOON)
+    hour, minute = int(header["hour"]), int(header["minute"])
+    for middle in map(_middle_hour, header.group("before", "after")):
+        if (
+            middle is not None and middle != _NO_PERIOD and 1 <= hour <= 12
+        ):  # the reading within six hours of the middle
+            hour = ((hour - middle + 6) % 12 + middle - 6) % 24
     try:
-        return datetime(year + 2000 * (year < 100), month, day, hour, int(header[7]), int(header[8] or 0))
+        return datetime(year + 2000 * (year < 100), month, day, hour, minute, int(header["second"] or 0))
     except ValueError:
         return None
 

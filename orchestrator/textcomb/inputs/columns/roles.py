@@ -1,25 +1,20 @@
 """Which column is the text, the id and the label; and one spelling of each column across all inputs."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 import pyarrow as pa
 
 from textcomb.inputs import limits
-from textcomb.inputs.columns.names import TEXT_NAMES, find_name, fold, unique_names
+from textcomb.inputs.columns import guessing
+from textcomb.inputs.columns.names import find_name, fold, unique_names
 from textcomb.inputs.columns.values import storable
 from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import TEXT, ReadOptions, as_text
+from textcomb.inputs.source import ReadOptions, as_text, joined_text
 from textcomb_workers.engine.job import Columns
 from textcomb_workers.errors import InputError
 
 _LABEL_NAMES = frozenset({"label", "labels", "category", "class"})
-_ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|key|uuid|number)$)|[a-z]I[dD]$")
-_SAMPLE_ROWS = 500
-_CLEAR_LEAD = 3  # the text column has this many times the words of any other
-_NAMED_LEAD = 1.5  # a column with a usual name for text wins unless another has this many times its words
-_SENTENCE_WORDS = 2.5  # names of people and places have fewer
-# The start of a word, or two characters of a script that has no spaces.
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\s\w]*[^\W\d]")
 
 
 class Roles:
@@ -32,18 +27,27 @@ class Roles:
         self._notes = notes
         self._spellings: dict[str, str] = {}
         self._origin: str | None = None
-        self._renamed: dict[str, str] = {}
+        self._repeats: dict[str, list[str]] = {}  # in this table, the columns that shared each one's name
+        self._own_texts: tuple[str, ...] = ()  # of the present input
 
-    def conform(self, table: pa.Table, origin: str) -> pa.Table:
+    def conform(self, table: pa.Table, origin: str, known_texts: tuple[str, ...]) -> pa.Table:
+        """`known_texts` are the text columns that the table's format has, if it has any."""
         limits.check_columns(table.num_columns, origin)
         names = self._respell(table.column_names)
+        same = defaultdict[str, list[str]](list)
+        for given, name in zip(table.column_names, names, strict=True):
+            same[given].append(name)
+        self._repeats = {group[0]: group for group in same.values() if len(group) > 1}
         table = self._lift_nested(pa.table(list(map(storable, table.columns)), names=names))
         if self._origin is None:
-            self.columns = self._choose(table, origin)
+            self.columns = self._choose(table, origin, known_texts)
         elif origin != self._origin:
-            self._renamed = self._match(table, origin)
+            self._own_texts = self._further_texts(table, origin, known_texts)
         self._origin = origin
-        columns = {self._renamed.get(name, name): table[name] for name in table.column_names}
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+        if extra := [name for name in self._own_texts if name in columns and name not in self.columns.text]:
+            last = self.columns.text[-1]
+            columns[last] = joined_text([columns.pop(name) for name in (last, *extra) if name in columns])
         for name in filter(None, (*self.columns.text, self.columns.id)):
             columns[name] = as_text(columns.get(name, pa.nulls(len(table))))
         if self.columns.label:
@@ -71,37 +75,37 @@ class Roles:
                     table = table.append_column(found, flat[flat.column_names.index(found)])
         return table
 
-    def _choose(self, table: pa.Table, origin: str) -> Columns:
+    def _choose(self, table: pa.Table, origin: str, known: tuple[str, ...]) -> Columns:
         options = self._options
         label = options.label_column and _require(options.label_column, "--label-column", table, origin)
         identity = self._choose_id(table, origin)
-        texts = tuple(_require(name, "--text-column", table, origin) for name in options.text_columns)
+        texts = self._named_texts(table, origin)
         if label in texts:
             raise InputError(f"{label!r} is both the text and the label. A label must be another column.")
         texts = texts or self._usual_texts(table, origin)
-        return Columns(texts or (self._find_text(table, origin, (identity, label)),), identity, label or None)
+        return Columns(
+            texts or self._find_texts(table, origin, known, (identity, label)), identity, label or None
+        )
 
     def _choose_id(self, table: pa.Table, origin: str) -> str | None:
         options, names = self._options, table.column_names
         if options.id_column:
             return _require(options.id_column, "--id-column", table, origin)
         usual = options.usual and options.usual.id
-        if found := (usual and find_name(usual, names)) or find_name("id", names):
+        if found := (usual and find_name(usual, names)) or guessing.usual_id(table):
+            if fold(found) != "id" and found != usual:
+                self._notes.say(f"The ids are in the column {found!r} (--id-column sets another).")
             return found
-        for name in filter(_ID_NAME.search, names):
-            sample = as_text(table[name][:_SAMPLE_ROWS])
-            if len(sample.unique()) == len(sample):
-                self._notes.say(
-                    f"Rows are numbered from 0. To use the ids in {name!r}, give it as --id-column."
-                )
-                break
+        if name := guessing.possible_id(table):
+            self._notes.say(f"Rows are numbered from 0. To use the ids in {name!r}, give it as --id-column.")
         return None
 
     def _usual_texts(self, table: pa.Table, origin: str) -> tuple[str, ...]:
         wanted = self._options.usual.text if self._options.usual else ()
         found = tuple(filter(None, (find_name(name, table.column_names) for name in wanted)))
-        if len(found) == len(wanted):
-            return found
+        # Another export may repeat a column more or less often.
+        if all(find_name(name, [*found]) or name.rpartition("_")[0] in found for name in wanted):
+            return self._with_repeats(found)
         if table.num_columns > 1 and wanted != ("text",):
             self._notes.say(
                 f"The map's texts came from {' and '.join(map(repr, wanted))}, but {origin} has other "
@@ -109,22 +113,44 @@ class Roles:
             )
         return ()
 
-    def _match(self, table: pa.Table, origin: str) -> dict[str, str]:
-        """A further input may have another name for its text, unless the user named the column."""
-        if self._options.text_columns:
-            for name in self.columns.text:
-                _require(name, "--text-column", table, origin)
-        elif self.columns.text[0] not in table.column_names:
-            found = self._find_text(table, origin, (self.columns.id, self.columns.label))
-            return {found: self.columns.text[0]}
-        return {}
+    def _named_texts(self, table: pa.Table, origin: str) -> tuple[str, ...]:
+        named = self._options.text_columns
+        return self._with_repeats(_require(name, "--text-column", table, origin) for name in named)
 
-    def _find_text(self, table: pa.Table, origin: str, taken: tuple[str | None, ...]) -> str:
-        free = [name for name in table.column_names if name not in taken]
+    def _with_repeats(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Jira gives each comment a column, all of one name."""
+        found = []
+        for name in names:
+            found += self._repeats.get(name, [name])
+            if name in self._repeats:
+                self._notes.say(f"Several columns are named {name!r}, and all of them are read as text.")
+        return tuple(dict.fromkeys(found))
+
+    def _further_texts(self, table: pa.Table, origin: str, known: tuple[str, ...]) -> tuple[str, ...]:
+        """A further input may have other names for its text, unless the user named the columns."""
+        if self._options.text_columns:
+            return self._named_texts(table, origin)
+        shared = [name for name in self.columns.text if name in table.column_names]
+        last = self.columns.text[-1]
+        if not known and (last in shared or last.rpartition("_")[0] in shared):  # Comment, for Comment_3
+            return self._with_repeats(shared)
+        return self._find_texts(table, origin, known, (self.columns.id, self.columns.label))
+
+    def _find_texts(
+        self, table: pa.Table, origin: str, known: tuple[str, ...], taken: tuple[str | None, ...]
+    ) -> tuple[str, ...]:
+        repeats = {name for group in self._repeats.values() for name in group[1:]}
+        free = [name for name in table.column_names if name not in taken and name not in repeats]
         if named := find_name("text", free):
-            return named
-        free = [name for name in free if fold(name) not in _LABEL_NAMES]
-        likely = _likely_texts(table.select(free))
+            return self._with_repeats([named])
+        if known:
+            return tuple(filter(None, (find_name(name, free) for name in known)))
+        candidates = table.select([name for name in free if fold(name) not in _LABEL_NAMES])
+        if pair := guessing.title_and_body(candidates):
+            both = " and ".join(map(repr, pair))
+            self._notes.say(f"The text of {origin} is in the columns {both} (--text-column sets others).")
+            return self._with_repeats(pair)
+        likely = guessing.likely_texts(candidates)
         if len(likely) != 1:
             doubt = (
                 f"It could be {' or '.join(map(repr, likely[:5]))}" if likely else "None holds varied words"
@@ -134,33 +160,7 @@ class Roles:
                 f"option to join several. {_listing(table)}"
             )
         self._notes.say(f"The text of {origin} is in the column {likely[0]!r} (--text-column sets another).")
-        return likely[0]
-
-
-def _likely_texts(table: pa.Table) -> list[str]:
-    words = {name: _words_per_row(table[name]) for name in table.column_names if table[name].type == TEXT}
-    most = max(words.values(), default=0)
-    likely = [name for name, count in words.items() if count * _CLEAR_LEAD > most]
-    named = [name for name in likely if fold(name) in TEXT_NAMES]
-    if not most or (most < 1 < table.num_columns):  # a word or less, repeated, is a category
-        return [name for name in table.column_names if fold(name) in TEXT_NAMES]
-    sentences = [name for name in likely if words[name] > _SENTENCE_WORDS]
-    if len(named) == 1 and words[named[0]] * _NAMED_LEAD >= most:
-        return named
-    return sentences or likely
-
-
-def _words_per_row(column: pa.ChunkedArray) -> float:
-    """Discounted, gently, where values repeat, so that a wordy category does not pass for the text."""
-    sample = column[:_SAMPLE_ROWS].to_pylist()
-    if not any(sample):
-        sample = column.drop_null().unique()[:_SAMPLE_ROWS].to_pylist()
-    filled = [text[:5000] for text in sample if text]
-    if not filled:
-        return 0
-    distinct = set(filled)
-    mean = sum(len(_WORD.findall(text)) for text in distinct) / len(distinct)
-    return mean * (len(distinct) / len(filled)) ** 0.25
+        return self._with_repeats(likely)
 
 
 def _require(name: str, option: str, table: pa.Table, origin: str) -> str:

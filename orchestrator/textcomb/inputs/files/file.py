@@ -25,8 +25,10 @@ DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 COLUMNAR = {".parquet", ".pq", ".arrow", ".feather"}
-PLAIN = {".txt", ".text", ".md", ".markdown", ".rst", ".log", ".weechatlog", ".eml"}
-READABLE = DELIMITED | JSON | WORKBOOKS | COLUMNAR | PLAIN
+PLAIN = {".txt", ".text", ".md", ".markdown", ".rst", ".log", ".weechatlog"}
+MAIL = {".eml", ".emlx", ".mbox", ".mbx"}
+REFERENCES = {".ris", ".nbib", ".medline", ".ciw", ".isi", ".enw", ".bib", ".bibtex"}
+READABLE = DELIMITED | JSON | WORKBOOKS | COLUMNAR | PLAIN | MAIL | REFERENCES
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[IO[bytes]], Any]] = {  # by a file's first bytes
     re.compile(rb"\x1f\x8b"): igzip.open,
@@ -48,6 +50,7 @@ class File:
     options: ReadOptions  # how the user wants it read
     notes: Notes  # where its reader reports what it chose and skipped
     found: bool = False  # in a folder or a zip, not named by the user
+    text_columns: tuple[str, ...] = ()  # set by a reader that knows which of its columns hold the text
 
     @cached_property
     def suffix(self) -> str:
@@ -60,6 +63,14 @@ class File:
     @property
     def basename(self) -> str:
         return self.name.rpartition("/")[2]
+
+    def refuse_per(self, document: str, but: tuple[str, ...] = ()) -> None:
+        """For the readers of formats that settle what a document is."""
+        if self.options.per not in (None, *but):
+            raise InputError(
+                f"--per {self.options.per} does not apply to {self.name}, where each document is {document}. "
+                "Leave the option out."
+            )
 
     def raw_chunks(self) -> Generator[bytes, None, None]:
         """The content, decompressed, a few megabytes at a time."""

@@ -6,11 +6,12 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from itertools import takewhile
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 from textcomb.inputs import limits
@@ -21,15 +22,18 @@ from textcomb_workers.errors import InputError
 
 STDIN = "standard input"
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$")
+# Files to read whatever their extensions: a Maildir's messages, and the tweets of an archive.
+_KNOWN_PATH = re.compile(
+    r"(?:^|/)(?:(?:cur|new)/\d{9,}\.[^/]+|(?:tweets?(?:-part\d+)?|tweets/\d{4}_\d\d)\.js)$"
+)
 
 
 def find_files(paths: list[Path], options: ReadOptions, notes: Notes, stack: ExitStack) -> list[File]:
     """The files to read, in order. `stack` keeps zips and copies of pipes open."""
     absolute = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 - links keep their names
-    base = Path(os.path.commonpath([path.parent for path in absolute]))
     files: list[File] = []
-    for path, whole in zip(paths, absolute, strict=True):
-        name = STDIN if str(path) == "-" else printable(whole.relative_to(base).as_posix())
+    for path, name in zip(paths, relative_names(absolute), strict=True):
+        name = STDIN if str(path) == "-" else printable(name)
         prefix = f"{name}/" if len(paths) > 1 else ""
         with file_errors(printable(str(path))):
             if name != STDIN and path.is_dir():
@@ -39,6 +43,13 @@ def find_files(paths: list[Path], options: ReadOptions, notes: Notes, stack: Exi
             file = File(name, partial(_open, stored), stored.stat().st_size, options, notes)
             files += _unzip(file, prefix, stack) if _is_archive(file) else [file]
     return files
+
+
+def relative_names(paths: Sequence[PurePath]) -> list[str]:
+    """Each path below the folder that they share. On two drives they share none, and stay whole."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, levels)))
+    return [type(path)(*path.parts[shared:]).as_posix() for path in paths]
 
 
 def _open(path: os.PathLike[str]) -> IO[bytes]:
@@ -100,7 +111,7 @@ def _walk(
 
 
 def _is_wanted(file: File) -> bool:
-    wanted = not file.suffix or file.suffix in READABLE
+    wanted = not file.suffix or file.suffix in READABLE or bool(_KNOWN_PATH.search(file.name))
     file.notes.count("Files of other formats skipped", not wanted, file.name)
     return wanted
 

@@ -2,6 +2,8 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import chain, islice
 
 from textcomb.inputs import limits
@@ -14,6 +16,15 @@ _ENCODINGS = [
     *("latin-1", "gb18030", "big5", "euc_jp", "mac_roman", "utf-8", "utf-8-sig"),
     *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
 ]
+# Mail programs name the standard, and write Microsoft's extension of it.
+_SUPERSETS = {
+    "iso-8859-1": "cp1252",
+    "us-ascii": "cp1252",
+    "gb2312": "gb18030",
+    "shift_jis": "cp932",
+    "ks_c_5601-1987": "cp949",
+}
+_SAMPLE_BYTES, _SAMPLE_LINES = 16 << 10, 60
 
 
 class NotText(InputError):
@@ -31,6 +42,12 @@ class TextFile:
         self.head = first.removeprefix(codecs.BOM_UTF8)
         self.has_byte_order_mark = len(first) > len(self.head)
         self.chunks = chain([self.head], following, chunks)  # one may end inside a character
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """Enough to recognise a format by, without the blank ones."""
+        sample = unix_lines(self.head[:_SAMPLE_BYTES].decode(errors="ignore")).split("\n")
+        return [line for line in sample if line.strip()][:_SAMPLE_LINES]
 
     def blocks(self) -> Iterator[bytes]:
         """The content, cut only after line breaks. The last block gains one if it has none."""
@@ -63,6 +80,18 @@ class TextFile:
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def decode_piece(raw: bytes, declared: str | None, file: File) -> str:
+    """Part of a file that names its own encoding, as in mail. The name may be missing, unknown or wrong."""
+    named = (_SUPERSETS.get(declared or "", declared), file.options.encoding)
+    # Other encodings are hardly ever valid UTF-8, except those that keep to the bytes of ASCII.
+    for encoding in filter(None, (*named, "utf-8") if raw.isascii() else ("utf-8", *named)):
+        with suppress(LookupError, ValueError):
+            return raw.decode(encoding)
+    with suppress(NotText):
+        return raw.decode("utf-8" if _is_mostly_utf8(raw) else _detect(file, raw), "replace")
+    return raw.decode(errors="replace")
 
 
 def _utf8_chunks(file: File, chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from textcomb.inputs.columns.names import TEXT_NAMES, fold, unique_names
+from textcomb.inputs.columns.names import TEXT_NAMES, fold
 from textcomb.inputs.notes import Notes
 from textcomb.inputs.source import ReadOptions
+from textcomb.inputs.tables.known_headers import known_header
 
 BLANK_ROWS = "Blank rows skipped"
 SAMPLE_ROWS = 200
@@ -23,7 +24,9 @@ class Header:
     known: int  # how many cells are names that we or the user know
 
     def names(self, width: int) -> list[str]:
-        return unique_names((self.cells + [""] * width)[:width])
+        """A name may come twice."""
+        cells = (self.cells + [""] * width)[:width]
+        return [cell.strip() or f"column{position}" for position, cell in enumerate(cells, 1)]
 
     def explain(self, rows: list[list[str]], name: str, notes: Notes) -> None:
         titles = sum(bool(extent(row)) for row in rows[: self.above])
@@ -39,7 +42,8 @@ def extent(row: list[str]) -> int:
 
 
 def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
-    known_names = TEXT_NAMES | {"id"} | set(map(fold, options.named_columns))
+    wanted = set(map(fold, options.named_columns))
+    known_names = TEXT_NAMES | {"id"} | wanted
 
     def known(row: list[str]) -> int:
         return len(known_names.intersection(fold(cell) for cell in row if len(cell) < _LONGEST_NAME))
@@ -48,14 +52,20 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         cells = rows[index] if index < len(rows) else []
         return Header(cells, index, index + 1, known(cells))
 
+    def export_at(index: int) -> Header | None:
+        below = [at for at in range(index, len(rows)) if extent(rows[at])][:3]
+        found = known_header([rows[at] for at in below], wanted)
+        return found and Header(found[0], index, below[found[1] - 1] + 1, known=len(found[0]))
+
     if options.header_row:
-        return header_at(options.header_row - 1)
+        return export_at(options.header_row - 1) or header_at(options.header_row - 1)
     filled = [index for index, row in enumerate(rows) if extent(row)]
     if options.header_row == 0 or not filled:
         return Header([], 0, 0, 0)
 
-    if len(rows) > 2 and rows[2] and rows[2][0].startswith('{"ImportId"'):
-        return Header(rows[0], 0, 3, known(rows[0]))  # Qualtrics: names, questions, codes
+    starts = [index for index in filled[:_MOST_TITLE_ROWS] if extent(rows[index]) > 1 or index == filled[0]]
+    if export := next(filter(None, map(export_at, starts)), None):
+        return export
 
     # A title fills one cell, or stops short of the columns that the rows below it use.
     extents = Counter(extent(rows[index]) for index in filled)
@@ -77,7 +87,7 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     for index in wide[1:]:  # a title may be wide too, above a row with more names that we know
         if known(rows[index]) > known(rows[first]) and not _repeats(rows[index], rows[index + 1 :]):
             set_apart = index - 1 not in filled or cells[first] < cells[index]
-            named = set(map(fold, rows[index])) & {"text", *map(fold, options.named_columns)}
+            named = set(map(fold, rows[index])) & {"text", *wanted}
             under_a_short_title = named and not known(rows[first]) and index - first < 5
             if known(rows[index]) > 1 or set_apart or under_a_short_title:
                 return header_at(index)

@@ -21,6 +21,8 @@ from textcomb_workers.errors import InputError
 _DECODER = json.JSONDecoder(parse_float=JsonFloat, strict=False)
 _TYPE_SAMPLE_BYTES = 64 << 10
 _VALUE_START = re.compile(r"[^\s,]")
+# Until 2024 Telegram wrote control characters as \x01, which JSON lacks.
+_HEX_ESCAPE = re.compile(r"(\\\\)|\\x(?=[0-9a-fA-F]{2})")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _DEEPEST = 5000  # ijson's memory grows with the square of the nesting
 
@@ -122,7 +124,7 @@ def json_values(text: TextFile) -> Iterator[Any]:
                 parser.close()
                 return
         text = TextFile(replace(text.file, notes=Notes()))
-    yield from islice(_parse_whole(text.whole(), text.name), streamed, None)
+    yield from islice(parse_whole(text.whole(), text.name), streamed, None)
 
 
 def _nesting(chunk: bytes) -> int:
@@ -130,7 +132,10 @@ def _nesting(chunk: bytes) -> int:
     return np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0)
 
 
-def _parse_whole(content: str, name: str) -> Iterator[Any]:
+def parse_whole(content: str, name: str) -> Iterator[Any]:
+    """What `json_values` gives, from text in memory."""
+    if "\\x" in content:
+        content = _HEX_ESCAPE.sub(lambda found: found[1] or r"\u00", content)
     end = 0
     while start := _VALUE_START.search(content, end):
         try:

@@ -118,13 +118,13 @@ def _tables(sheet: _Sheet, file: File) -> Iterator[pa.Table]:
     while batch := list(islice(rows, _BATCH_ROWS)):
         filled = [row for row in batch if row.count("") < width or width == 1]
         file.notes.count(BLANK_ROWS, len(batch) - len(filled))
-        columns = {
-            title: (text_column if is_textual(title, file.options) else _typed)(cells)
+        columns = [
+            (title, (text_column if is_textual(title, file.options) else _typed)(cells))
             for title, has_title, cells in zip(names, titled, zip(*filled, strict=True), strict=False)
             if has_title or width == 1 or cells.count("") < len(cells)
-        }
+        ]
         if columns:
-            yield pa.table(columns)
+            yield pa.table([cells for _, cells in columns], names=[title for title, _ in columns])
 
 
 def _typed(cells: tuple[Any, ...]) -> pa.Array:

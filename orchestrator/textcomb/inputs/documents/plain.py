@@ -5,6 +5,7 @@ import re
 import pyarrow as pa
 
 from textcomb.inputs import limits
+from textcomb.inputs.documents import structure
 from textcomb.inputs.files.text import TextFile, unix_lines
 from textcomb.inputs.source import TEXT, Rows
 
@@ -12,6 +13,9 @@ from textcomb.inputs.source import TEXT, Rows
 def rows(text: TextFile, alone: bool) -> Rows:
     per = text.options.words or text.options.per
     if not isinstance(per, int) and per not in ("file", "paragraph", "line"):
+        if alone:
+            text.file.refuse_per("a file, paragraph or line of plain text")
+            structure.check(text)
         per = "line" if alone else "file"
         text.notes.say(f"Each {per} of plain text is a document (--per sets another unit).")
     if per == "line":
