@@ -34,7 +34,7 @@ def test_a_message_is_its_subject_and_decoded_body(saved, charset, transfer):
     assert found.table["author"].to_pylist() == ["ana@example.org"]
 
 
-@pytest.mark.parametrize("way", ["a.mbox", "Inbox", "a.txt", "a.mbox.gz", "a.zip", "crlf", "utf-16"])
+@pytest.mark.parametrize("way", ["a.mbox", "Inbox", "a.txt", "a.mbox.gz", "a.zip", "crlf", "cr", "utf-16"])
 def test_a_mailbox_by_every_way_in(saved, tmp_path, small_batches, way):
     box = mailbox.mbox(tmp_path / "written")
     for number in range(20):
@@ -45,6 +45,7 @@ def test_a_mailbox_by_every_way_in(saved, tmp_path, small_batches, way):
         "a.mbox.gz": gzip.compress(content),
         "a.zip": zipped({"Takeout/Mail/All.mbox": content}),
         "crlf": content.replace(b"\n", b"\r\n"),
+        "cr": content.replace(b"\n", b"\r"),
         "utf-16": content.decode().encode("utf-16"),
     }
     assert read_all(saved(way, forms.get(way, content))).texts == [f"Order {n}\n{BODY}" for n in range(20)]

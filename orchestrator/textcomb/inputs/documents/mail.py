@@ -32,7 +32,7 @@ _WRITTEN_BY_PROGRAMS = {b"message-id", b"mime-version", b"received", b"content-t
 
 
 def recognises(head: bytes, suffix: str) -> bool:
-    opening = head[: 64 << 10].removeprefix(codecs.BOM_UTF8).lstrip()
+    opening = _with_line_feeds(head[: 64 << 10]).removeprefix(codecs.BOM_UTF8).lstrip()
     if _SEPARATOR.match(b"\n" + opening):
         return True
     if not (block := _HEADERS.match(opening)):
@@ -57,7 +57,7 @@ def rows(file: File, chunks: Iterable[bytes]) -> Rows:
 
 def _split(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """What lies before, between and after the separators. `mailbox` cannot read from a zip or a pipe."""
-    chunks = iter(chunks)
+    chunks = map(_with_line_feeds, chunks)
     first = b"\n" + next(chunks, b"").removeprefix(codecs.BOM_UTF8).lstrip()
     is_mbox, pending = _SEPARATOR.match(first), bytearray()
     for chunk in chain([first], chunks):
@@ -71,6 +71,11 @@ def _split(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
         if len(pending) > limits.WHOLE_FILE_BYTES:
             raise InputError(f"A message in {name} is over 1 GB, the limit. Remove its attachments.")
     yield bytes(pending)
+
+
+def _with_line_feeds(chunk: bytes) -> bytes:
+    """Old Macs end lines with a carriage return alone."""
+    return chunk if b"\n" in chunk else chunk.replace(b"\r", b"\n")
 
 
 def _row(identity: str, raw: bytes, file: File) -> Row:

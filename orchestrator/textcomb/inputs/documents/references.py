@@ -32,7 +32,7 @@ class _Format:
 _TAGGED = (
     _Format(
         re.compile(r"^TY {1,2}- ?\w* *\n[A-Z][A-Z0-9] {1,2}-", re.MULTILINE),
-        re.compile(r"([A-Z][A-Z0-9])(?:  -| - | -$)(.*)"),
+        re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-–]|\s-(?:\s|$))(.*)"),
         "TY",
         ("AN ID", "TI T1 CT BT", "AB N2", "AU A1", "PY Y1 DA", "JF T2 JO JA J2", "KW", "DO"),
         ("KW",),

@@ -91,7 +91,7 @@ def _layout_with(sample: str, skip: int, dialect: Dialect, options: ReadOptions)
     top = header.cells or next((row for row in body if len(row) > 1), [])
     padded = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])
     # Some programs end each row of data with a delimiter, and not the header.
-    trailing = header.known > 1 and all(row[len(top) :] in ([], [""]) for row in body)
+    trailing = header.known > 1 and all(extent(row) <= len(top) for row in body)
     fit = (
         sum(len(row) == len(top) or (trailing and len(row) > len(top)) for row in body) / len(body)
         if body
@@ -104,7 +104,7 @@ def _layout_with(sample: str, skip: int, dialect: Dialect, options: ReadOptions)
 def _quotes_are_text(sample: str) -> bool:
     """Many programs write TSV with no quoting. Then each line is a row, and some quote is out of place."""
     lines = [line.split("\t") for line in re.split(r"[\r\n]+", sample) if line]
-    widths = {len(cells) - (cells[len(lines[0]) :] == [""]) for cells in lines}  # less a tab at the end
+    widths = {len(cells) - (cells[len(lines[0]) :] in ([""], [" "])) for cells in lines}  # less a tab at the end
     if len(widths) != 1 or re.match(r'"[^"\t]*"\t', sample):  # a quoted header
         return False
     quoted = (cell for cells in lines for cell in cells if cell.startswith('"'))
