@@ -66,11 +66,8 @@ def test_a_footer_is_a_row_without_text(saved, header):
         ("cp1252", ["My parcel is late", "I paid £20 for it"]),
         ("cp1252", ["My parcel is late", "The café is closed"]),
         ("cp1252", ["I can’t log in", "My parcel hasn’t come", "It’s been a week and I don’t know why"]),
-        pytest.param(
-            "cp1252",
-            ["My parcel is late", "I can’t log in"],
-            marks=pytest.mark.xfail(strict=True, reason="chardet takes these 48 bytes for Mac Roman"),
-        ),
+        ("cp1252", ["My parcel is late", "I can’t log in"]),
+        ("cp1250", ["Zażółć płatności", *["the parcel is late and the refund never came"] * 10]),
         ("cp1252", ["Le colis est arrivé très tard", "Où est ma facture ?"]),
         ("cp1250", ["Przesyłka nie dotarła na czas", "Proszę o zwrot pieniędzy", "Nie mogę się zalogować"]),
         ("mac_roman", ["La canción no llegó a tiempo", "Quiero una devolución"]),

@@ -129,6 +129,8 @@ def _is_mostly_utf8(chunk: bytes) -> bool:
 def _detect(file: File, chunk: bytes) -> str:
     import chardet
 
+    if b"\0" not in chunk:  # many lines of English would outvote a few of Polish
+        chunk = b"\n".join(line for line in chunk.splitlines() if not line.isascii())
     encoding = chardet.detect(
         chunk, max_bytes=len(chunk), include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False
     )["encoding"]
