@@ -74,3 +74,16 @@ def test_the_databases_own_exports(data, name, count, first):
     assert len(set(found.ids)) == len(found.texts) == count
     title, abstract = found.texts[0].split("\n")
     assert title.startswith(first) and len(abstract) > 500
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_exports_of_several_databases_line_up(saved, step):
+    paths = [
+        saved("a.bib", "@book{k1, title={One}, abstract={First}}"),
+        saved("b.txt", "PT\tAU\tTI\tID\tAB\tUT\nJ\tLi\tTwo\tSOIL\tSecond\tWOS:2\t\n"),
+        saved("c.csv", "Title,Abstract,EID\nThree,Third,2-s2.0-3\n"),
+    ]
+    found = read_all(paths[::step])
+    assert found.ids[::step] == ["k1", "WOS:2", "2-s2.0-3"]
+    assert found.table[found.columns.text[0]].to_pylist()[::step] == ["One", "Two", "Three"]
+    assert found.texts[::step] == ["One\nFirst", "Two\nSecond", "Three\nThird"]

@@ -15,6 +15,7 @@ from textcomb_workers.errors import InputError
         ("subtitles", "1\n00:00:01,000 --> 00:00:02,000\nlate\n"),
         ("an SQL dump", "-- dump\nINSERT INTO t VALUES ('late');"),
         ("data in JavaScript", 'const rows = [\n  {text: "late"}\n]'),
+        ("a list of citations", "1. Soil Biol. 2020 Mar;12(3):1-9.\nSoil fauna."),
         ("YAML", "- id: 1\n  text: late\n- id: 2\n  text: lost"),
         ("records of tagged fields", "RT Journal Article\nA1 Li, W.\nT1 Soil\nYR 2020\nAB It thrives."),
     ],

@@ -64,6 +64,10 @@ def test_a_qualtrics_column_can_be_named_by_its_question(table):
         [["Respondent ID", "text"], ["", ANSWERS[0]], ["101", ANSWERS[1]], ["102", ANSWERS[2]]],
         [["StartDate", "EndDate", "text"], *(["soon", "later", answer] for answer in ANSWERS)],
         [CODES, *QUALTRICS],
+        [
+            ["n", "kind", "text"],
+            *zip(["1", "", "3"], ["Request", "Response", "Request"], ANSWERS, strict=True),
+        ],
         [["n", "kind", "text"], *([str(n), "Open-Ended Response", a] for n, a in enumerate(ANSWERS))],
     ],
 )

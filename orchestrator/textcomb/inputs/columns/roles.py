@@ -10,7 +10,7 @@ from textcomb.inputs.columns import guessing
 from textcomb.inputs.columns.names import find_name, fold, unique_names
 from textcomb.inputs.columns.values import storable
 from textcomb.inputs.notes import Notes
-from textcomb.inputs.source import ReadOptions, as_text, joined_text
+from textcomb.inputs.source import ReadOptions, as_text, joined_text, unused_name
 from textcomb_workers.engine.job import Columns
 from textcomb_workers.errors import InputError
 
@@ -29,6 +29,7 @@ class Roles:
         self._origin: str | None = None
         self._repeats: dict[str, list[str]] = {}  # in this table, the columns that shared each one's name
         self._own_texts: tuple[str, ...] = ()  # of the present input
+        self._own_id: str | None = None
 
     def conform(self, table: pa.Table, origin: str, known_texts: tuple[str, ...]) -> pa.Table:
         """`known_texts` are the text columns that the table's format has, if it has any."""
@@ -43,11 +44,10 @@ class Roles:
             self.columns = self._choose(table, origin, known_texts)
         elif origin != self._origin:
             self._own_texts = self._further_texts(table, origin, known_texts)
+            self._own_id = self._further_id(table)
         self._origin = origin
         columns = dict(zip(table.column_names, table.columns, strict=True))
-        if extra := [name for name in self._own_texts if name in columns and name not in self.columns.text]:
-            last = self.columns.text[-1]
-            columns[last] = joined_text([columns.pop(name) for name in (last, *extra) if name in columns])
+        self._line_up(columns)
         for name in filter(None, (*self.columns.text, self.columns.id)):
             columns[name] = as_text(columns.get(name, pa.nulls(len(table))))
         if self.columns.label:
@@ -55,6 +55,22 @@ class Roles:
         for name in self.columns.text:
             _check_lengths(columns[name], origin)
         return pa.table(columns)
+
+    def _line_up(self, columns: dict[str, pa.ChunkedArray]) -> None:
+        """Move a further input's texts and ids into the first input's columns."""
+        texts, identity = self.columns.text, self.columns.id
+        extra = [name for name in self._own_texts if name in columns and name not in texts]
+        missing = [name for name in texts if name not in columns]
+        if len(extra) == len(missing):
+            columns.update({new: columns.pop(old) for old, new in zip(extra, missing, strict=True)})
+        elif extra:
+            columns[texts[-1]] = joined_text(
+                [columns.pop(name) for name in (texts[-1], *extra) if name in columns]
+            )
+        if identity and self._own_id in columns and self._own_id != identity:
+            if identity in columns:  # and holds something else
+                columns[unused_name(identity, list(columns))] = columns[identity]
+            columns[identity] = columns[self._own_id]
 
     def _respell(self, names: list[str]) -> list[str]:
         names = unique_names(names)
@@ -135,6 +151,10 @@ class Roles:
         if not known and (last in shared or last.rpartition("_")[0] in shared):  # Comment, for Comment_3
             return self._with_repeats(shared)
         return self._find_texts(table, origin, known, (self.columns.id, self.columns.label))
+
+    def _further_id(self, table: pa.Table) -> str | None:
+        keeps = self._options.id_column or (self.columns.id != "id" and self.columns.id in table.column_names)
+        return None if keeps else guessing.usual_id(table)
 
     def _find_texts(
         self, table: pa.Table, origin: str, known: tuple[str, ...], taken: tuple[str | None, ...]

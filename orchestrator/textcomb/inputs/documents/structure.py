@@ -21,6 +21,7 @@ _OPENINGS = {
     "data in JavaScript": r"(?:(?:var|let|const|export) [\w ]+=|[\w.$]+ ?[=(])\s*(?:\[\s*\{|[\[{]\s*[\n\"])",
     "Discord's plain-text export": r"={20,}\nGuild: ",
     "Scopus's plain-text export": r"Scopus\nEXPORT DATE",
+    "a list of citations": r"1[.:] [^\n]+\. \d{4}[^\n;]*;\d+[(:]",
     "YAML": r"(?:---\n)?(?:[\w-]+:\n)?(?P<indent> *)- [\w-]+: .*\n(?P=indent)  [\w-]+:",
 }
 # ...or by most of their lines.

@@ -63,9 +63,11 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
     if options.header_row == 0 or not filled:
         return Header([], 0, 0, 0)
 
-    starts = [index for index in filled[:_MOST_TITLE_ROWS] if extent(rows[index]) > 1 or index == filled[0]]
-    if export := next(filter(None, map(export_at, starts)), None):
-        return export
+    for index in filled[:_MOST_TITLE_ROWS]:
+        if export := export_at(index):
+            return export
+        if sum(map(bool, rows[index])) > 2 and index + 1 in filled:  # no title, so the table has begun
+            break
 
     # A title fills one cell, or stops short of the columns that the rows below it use.
     extents = Counter(extent(rows[index]) for index in filled)

@@ -104,7 +104,8 @@ def _layout_with(sample: str, skip: int, dialect: Dialect, options: ReadOptions)
 def _quotes_are_text(sample: str) -> bool:
     """Many programs write TSV with no quoting. Then each line is a row, and some quote is out of place."""
     lines = [line.split("\t") for line in re.split(r"[\r\n]+", sample) if line]
-    widths = {len(cells) - (cells[len(lines[0]) :] in ([""], [" "])) for cells in lines}  # less a tab at the end
+    # A tab at the end of a row does not count.
+    widths = {len(cells) - (cells[len(lines[0]) :] in ([""], [" "])) for cells in lines}
     if len(widths) != 1 or re.match(r'"[^"\t]*"\t', sample):  # a quoted header
         return False
     quoted = (cell for cells in lines for cell in cells if cell.startswith('"'))
