@@ -7,7 +7,7 @@ from textcomb_workers import __version__
 from textcomb_workers.errors import BrokerError, InputError, JobFailed, TextcombError
 
 if TYPE_CHECKING:
-    from textcomb.api import correct, duplicates, load, run
+    from textcomb.api import correct, duplicates, edit, load, run
     from textcomb.detached import JobHandle, attach, jobs, submit
     from textcomb.inputs.corpus_builder import corpus
     from textcomb.result import Result
@@ -24,6 +24,7 @@ __all__ = [
     "corpus",
     "correct",
     "duplicates",
+    "edit",
     "jobs",
     "load",
     "run",

@@ -1,27 +1,36 @@
 """What `textcomb.run` and `textcomb.load` return. Slow parts are imported when they are first used."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
 from textcomb.execution.options import FileName
-from textcomb.results import SIMILAR_COUNT, queries
+from textcomb.results import SIMILAR_COUNT, export, queries
 from textcomb.results.data import ResultData
-from textcomb.results.export import export_table
+from textcomb.results.editing import clusters, log, moving, recut
+from textcomb.results.editing.clusters import Cluster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Result(ResultData):
-    """A finished job. docs/results.md has the columns of its Arrow tables."""
+    """A finished job. docs/results.md has the columns of its Arrow tables.
 
-    def save(self, path: FileName, overwrite: bool = False, report_texts: bool = True) -> list[Path]:
+    The methods that edit give a new result, and change neither this one nor its folder.
+    """
+
+    def save(self, path: FileName, overwrite: bool = False, report_texts: bool | None = None) -> list[Path]:
         """Write the result folder. Returns the edited files that were renamed to make way, if any."""
         from textcomb.folder.writing import write_result
 
-        return write_result(self, Path(path), overwrite, report_texts)
+        texts = self.info.get("report_texts", True) if report_texts is None and self.origin else report_texts
+        return write_result(self, Path(path), overwrite, texts is not False)
 
     def assign(self, inputs: Any, **options: Any) -> pa.Table:
-        """Place new texts on the map: the columns of `documents`, and `novel`."""
+        """Place new texts on the map: the columns of `documents`, `novel`, `name`, and the input's own."""
         return queries.assign(self, inputs, **options)
 
     def similar(self, text: str, count: int = SIMILAR_COUNT) -> pa.Table:
@@ -30,7 +39,46 @@ class Result(ResultData):
 
     def export(self) -> pa.Table:
         """The input's rows with the results beside them."""
-        return export_table(self)
+        return export.export_table(self)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The export, on the index of the frame or column that was given."""
+        return export.export_frame(self)
+
+    def recut(self, clusters: int | None = None) -> Self:
+        """The same map, with its cells grouped into this number of clusters, or one chosen from the data."""
+        return recut.recut(self, clusters)
+
+    def merge(self, *merged: Cluster, name: str | None = None) -> Self:
+        """Join clusters, given by their numbers or names. The first keeps its number."""
+        return clusters.merge(self, merged, name)
+
+    def split(self, cluster: Cluster, into: int = 2) -> Self:
+        """Split one cluster. The largest part keeps its number."""
+        return clusters.split(self, cluster, into)
+
+    def move(
+        self, ids: Iterable[str | int] | str | int = (), *, to: Cluster, rows: Iterable[int] = ()
+    ) -> Self:
+        """Move texts, given by their ids or rows. New texts like them will follow."""
+        return moving.move(self, [*moving.rows_with_ids(self, ids), *rows], to)
+
+    def rename(self, cluster: Cluster, name: str) -> Self:
+        """A blank name brings back the automatic one."""
+        return clusters.rename(self, cluster, name)
+
+    def ignore(self, cluster: Cluster, ignored: bool = True) -> Self:
+        """Keep a cluster's texts, and later ones like them, out of counts and charts."""
+        return clusters.ignore(self, cluster, ignored)
+
+    def undo(self) -> Self:
+        """Take back the last of `edits`."""
+        return log.undo(self)
+
+    @property
+    def edits(self) -> list[log.Entry]:
+        """The edits that stand, oldest first: each with its `time`, `action` and `text`."""
+        return log.standing(self)
 
     def _repr_html_(self) -> str:
         from textcomb.outputs.report.notebook import html

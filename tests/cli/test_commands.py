@@ -27,7 +27,10 @@ def test_run_then_similar_and_assign(command, tickets, tmp_path):
     assert list(map(json.loads, lines)) == tickets.similar("forgot password", 3).to_pylist()
 
     assert command("assign", out, TICKETS, "-o", tmp_path / "placed.parquet").code == 0
-    assert pq.read_table(tmp_path / "placed.parquet").drop_columns("novel") == tickets.documents
+    assert (
+        pq.read_table(tmp_path / "placed.parquet", columns=tickets.documents.column_names)
+        == tickets.documents
+    )
     assert "part of the result" in command("assign", out, TICKETS, "-o", out / "documents.parquet").err
 
 

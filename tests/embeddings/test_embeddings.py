@@ -49,12 +49,17 @@ def test_embeddings_join_languages_that_share_no_word(two_languages):
 def test_new_texts_are_placed_by_words_or_by_meaning(two_languages):
     (result, labels), (texts, new_labels) = two_languages, topic_texts(100, 4, seed=2)
     by_meaning = result.assign([text.replace("k", "q") for text in texts], embeddings=meanings(new_labels, 1))
-    for placed in (by_meaning, result.assign(texts)):
+    for placed in (by_meaning, result.assign(texts, embeddings=np.zeros((len(texts), 16)))):
         assert (
             confusion([*labels, *new_labels], [*result.groups(), *placed["cluster"].to_pylist()]).nmi > 0.999
         )
         assert np.mean(placed["novel"]) < 0.2
     assert np.mean(result.assign(texts, embeddings=meanings(new_labels + 8))["novel"]) > 0.9
+
+
+def test_a_map_made_with_embeddings_asks_for_those_of_new_texts(two_languages):
+    with pytest.raises(InputError, match="vectors too"):
+        two_languages[0].assign(["new text"])
 
 
 def test_embeddings_of_another_length_are_refused(two_languages):

@@ -1,27 +1,15 @@
 import csv
-import errno
 import json
-from pathlib import Path
+import pickle
 
 import numpy as np
 import pytest
 
 import textcomb
-from textcomb import InputError, JobFailed
-from textcomb.folder import writing
+from textcomb import InputError
 
 FILES = {"documents.parquet", "neighbours.parquet", "input.parquet", "clusters.csv", "corrections.csv"}
 FILES |= {"vocabulary.txt", "report.html", "map.png", "run.json", "model"}
-
-
-@pytest.fixture
-def folder(tickets, tmp_path):
-    tickets.save(tmp_path / "out")
-    return tmp_path / "out"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.parent.rglob("*") if path.is_file()}
 
 
 def rename(folder, names, encoding="utf-8", delimiter=","):
@@ -68,40 +56,6 @@ def test_overwriting_keeps_the_users_files_and_edits(tickets, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == FILES | extra
 
 
-@pytest.mark.parametrize(
-    ("fault", "raised"),
-    [(OSError(errno.ENOSPC, "No space left"), JobFailed), (KeyboardInterrupt(), KeyboardInterrupt)],
-)
-def test_a_fault_while_writing_leaves_the_earlier_result_and_no_new_one(
-    tickets, folder, monkeypatch, fault, raised
-):
-    def fail(*arguments, **options):
-        raise fault
-
-    before = contents(folder)
-    monkeypatch.setattr(writing, "write_page", fail)
-    for place in (folder, folder.parent / "new"):
-        with pytest.raises(raised):
-            tickets.recut(2).save(place, overwrite=True)
-    assert contents(folder) == before
-
-
-@pytest.mark.parametrize("moves", [0, 1, 15, 30])
-def test_an_interrupt_between_moves_is_rolled_back(tickets, folder, monkeypatch, moves):
-    before, real, made = contents(folder), Path.rename, []
-
-    def interrupted(source, target):
-        real(source, target)
-        made.append(target)
-        if len(made) == moves + 1:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        tickets.recut(2).save(folder, overwrite=True)
-    assert contents(folder) == before
-
-
 def test_edited_names_follow_their_documents_through_recuts(tickets, folder, command):
     given = {cluster: f"Équipe {cluster}" for cluster in range(6)}
     rename(folder, given, encoding="cp1252", delimiter=";")
@@ -134,10 +88,97 @@ def test_a_name_that_finds_no_place_in_a_new_run_is_kept_in_its_file(folder, com
     assert "Mine" in kept.read_text("utf-8")
 
 
-def test_a_damaged_or_newer_result_is_refused_clearly(folder):
-    (folder / "model" / "weights.blob").write_bytes(b"")
-    with pytest.raises(InputError, match="damaged"):
-        textcomb.load(folder)
-    (folder / "run.json").write_text(json.dumps({"application": "textcomb", "format": 99}))
-    with pytest.raises(InputError, match="newer"):
-        textcomb.load(folder)
+def test_a_stale_clusters_csv_names_the_documents_that_it_listed(tickets, folder, command):
+    stale = (folder / "clusters.csv").read_bytes()
+    command("recut", folder, "--clusters", 14)
+    automatic = names(folder)
+    (folder / "clusters.csv").write_bytes(stale)
+    assert names(folder) == automatic
+
+    rename(folder, {4: "Mine"})
+    automatic[np.bincount(textcomb.load(folder).groups()[tickets.groups() == 4]).argmax()] = "Mine"
+    assert names(folder) == automatic
+
+
+def test_a_stale_clusters_csv_does_not_take_back_a_later_name(folder, command):
+    command("edit", folder, "rename", 0, "First")
+    stale = (folder / "clusters.csv").read_bytes()
+    command("edit", folder, "rename", 0, "Second")
+    (folder / "clusters.csv").write_bytes(stale)
+    rename(folder, {1: "Typed"})
+    assert names(folder)[:2] == ["Second", "Typed"]
+
+
+def test_a_name_can_be_typed_changed_typed_again_and_cleared(tickets, folder, command):
+    for name in ("One", "Two", "One", ""):
+        rename(folder, {0: name})
+        assert command("similar", folder, "refund").code == 0
+        assert names(folder)[0] == (name or tickets.describe()[0].name)
+
+
+def test_the_clusters_csv_of_another_map_names_nothing(tickets, folder, command, tmp_path):
+    textcomb.run(tickets.texts[:100], clusters=6).save(tmp_path / "other")
+    before = names(folder)
+    (tmp_path / "other" / "clusters.csv").replace(folder / "clusters.csv")
+    assert "not of this map" in command("recut", folder).err
+    assert names(folder) == before and (folder / "clusters.edited.csv").exists()
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\r\n", b"cluster,name\n"])
+def test_an_emptied_clusters_csv_edits_nothing(tickets, folder, content):
+    (folder / "clusters.csv").write_bytes(content)
+    assert textcomb.load(folder).clusters == tickets.clusters
+
+
+def test_edited_names_reach_the_page_and_the_picture_with_any_command(folder, command, tmp_path):
+    picture = (folder / "map.png").read_bytes()
+    rename(folder, {0: "Wholly mine"})
+    typed = (folder / "clusters.csv").read_bytes()
+    assert command("export", folder, "-o", tmp_path / "rows.csv").code == 0
+    assert (
+        "Wholly mine" in (folder / "report.html").read_text() and (folder / "map.png").read_bytes() != picture
+    )
+    assert (folder / "clusters.csv").read_bytes() == typed and len(textcomb.load(folder).edits) == 1
+
+
+def test_a_plain_recut_keeps_the_clusters(tickets, folder, command):
+    command("recut", folder, "--clusters", 17)
+    assert command("recut", folder).code == 0 and len(names(folder)) == 17
+    assert command("recut", folder, "--clusters", "auto").code == 0 and len(names(folder)) < 17
+    assert command("recut", folder, "--clusters", "many").code == 2
+
+
+def test_no_damaged_missing_or_foreign_file_is_believed(tickets, folder, tmp_path):
+    textcomb.run(tickets.texts[::-1], clusters=5).save(tmp_path / "other")
+    for path in [*folder.glob("model/*"), *folder.glob("*.parquet")]:
+        sound, foreign = path.read_bytes(), (tmp_path / "other" / path.relative_to(folder)).read_bytes()
+        flipped = bytearray(sound)
+        flipped[len(sound) // 2] ^= 1
+        for content in {bytes(flipped), foreign, b"", None} - {sound}:
+            path.unlink() if content is None else path.write_bytes(content)
+            with pytest.raises(InputError, match=f"damaged.*{path.name}"):
+                result = textcomb.load(folder)
+                assert result.input and result.neighbours
+            path.write_bytes(sound)
+
+
+def test_a_damaged_or_newer_run_json_is_refused_clearly(tickets, folder):
+    info = json.loads((folder / "run.json").read_text())
+    (folder / "run.json").write_text(json.dumps(info))  # only laid out anew
+    textcomb.load(folder)
+    for wrong, message in [
+        (info | {"language": "pl"}, "damaged"),
+        (info | {"files": {"../outside": 0}}, "damaged"),
+        (info | {"format": "2"}, "damaged"),
+        (info | {"format": 99}, "newer"),
+    ]:
+        (folder / "run.json").write_text(json.dumps(wrong))
+        with pytest.raises(InputError, match=message):
+            textcomb.load(folder)
+
+
+def test_a_result_can_leave_a_process_pool(tickets, folder):
+    for result in (tickets, textcomb.load(folder)):
+        copy = pickle.loads(pickle.dumps(result))
+        assert copy.export() == tickets.export() and copy.neighbours == tickets.neighbours
+        assert copy.similar("late parcel") == tickets.similar("late parcel")

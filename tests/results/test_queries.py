@@ -12,7 +12,7 @@ def test_seen_texts_get_their_stored_answer_in_a_batch_singly_and_after_a_reload
     texts, stored = tickets.texts.to_pylist(), tickets.documents.drop_columns("id")
     for result in (tickets, textcomb.load(tmp_path)):
         placed = result.assign(texts)
-        assert placed.drop_columns(["id", "novel"]) == stored
+        assert placed.select(stored.column_names) == stored
         assert not any(placed["novel"].to_pylist())
     for row in range(0, len(texts), 40):
         assert tickets.assign([texts[row]])["cell"][0] == stored["cell"][row]
@@ -45,3 +45,11 @@ def test_similar_names_the_shared_words(tickets):
     assert "password" in best["shared"] and "xylophone" not in best["shared"]
     assert best["text"] == tickets.texts[best["row"]].as_py()
     assert len(tickets.similar("xylophone")) == len(tickets.similar("")) == 0
+
+
+def test_assign_gives_the_clusters_name_and_the_users_own_columns(tickets):
+    rows = {"id": ["a"], "text": ["I forgot my password"], "Name": ["Ada"], "status": ["open"], "day": [3]}
+    [placed] = tickets.assign(rows).to_pylist()
+    assert placed["name"] == tickets.describe()[placed["cluster"]].name and placed["status"] == "ok"
+    own = {"text": rows["text"][0], "input_Name": "Ada", "input_status": "open", "day": 3}
+    assert list(placed.items())[-4:] == list(own.items()) and placed["id"] == "a"

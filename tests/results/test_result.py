@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from minisom import MiniSom
 
@@ -10,7 +11,16 @@ from textcomb import InputError
 
 
 def test_the_tables_have_their_documented_columns(tickets):
-    assert tickets.documents.column_names == ["row", "id", "status", "cell", "cluster", "fit", "duplicate_of"]
+    assert tickets.documents.column_names == [
+        "row",
+        "id",
+        "status",
+        "cell",
+        "cluster",
+        "fit",
+        "duplicate_of",
+        "fine",
+    ]
     assert tickets.neighbours.column_names == ["row", "neighbour", "rank", "score"]
     assert tickets.clusters.column_names == ["cluster", "name", "size", "terms", "example"]
     assert tickets.corrections.column_names == ["word", "correction", "count"]
@@ -90,8 +100,34 @@ def test_recut_regroups_cells_and_leaves_the_original_alone(tickets):
         ({"embeddings": np.ones((3, 2))}, "3 rows and the input has 2"),
         ({"embeddings": np.full((2, 2), np.nan)}, "NaN"),
         ({"embeddings": "missing.npy"}, "missing.npy"),
+        ({"embeddings": np.full((2, 2), 1e300)}, "Scale each row"),
+        ({"map": 5}, "ROWSxCOLS"),
+        ({"map": (2, "3")}, "ROWSxCOLS"),
+        ({"stop_words": 5}, "list of words"),
+        ({"stop_words": [5]}, "list of words"),
+        ({"corrections": ["teh"]}, "a dict"),
+        ({"recipe": "v1", "model": "any"}, "words alone"),
+        ({"recipe": "v1", "embeddings": np.ones((2, 2))}, "words alone"),
     ],
 )
 def test_bad_options_name_their_remedy(options, message):
     with pytest.raises(InputError, match=message):
         textcomb.run(["late refund", "lost parcel"], **options)
+
+
+@pytest.mark.parametrize(("method", "argument"), [("similar", None), ("groups", "x"), ("describe", "x")])
+def test_bad_questions_get_an_input_error(tickets, method, argument):
+    with pytest.raises(InputError):
+        getattr(tickets, method)(argument)
+
+
+@pytest.mark.parametrize("index", [None, "id", ["topic", "id"]])
+@pytest.mark.parametrize("whole_frame", [True, False])
+def test_to_pandas_lines_up_with_the_frame_that_was_given(tmp_path, index, whole_frame):
+    frame = pd.read_csv(TICKETS).sample(60, random_state=0)
+    frame = frame.set_index(index) if index else frame
+    result = textcomb.run(frame if whole_frame else frame["text"], clusters=4)
+    result.save(tmp_path)
+    for exported in (result.to_pandas(), textcomb.load(tmp_path).recut(3).to_pandas()):
+        assert exported.index.equals(frame.index) and not set(exported) & set(frame.index.names)
+        assert frame.assign(theirs=exported["text"]).eval("theirs == text or text != text").all()

@@ -135,6 +135,8 @@ class Settings:
             "--row-scale none needs unscaled weights. Use --measure dice or jaccard, or leave --measure out.",
         )
         if self.map is not None:
+            is_shape = isinstance(self.map, tuple) and [type(side) for side in self.map] == [int, int]
+            _require(is_shape, f"--map takes ROWSxCOLS, such as 20x20 or (20, 20), not {self.map!r}.")
             cells = self.map[0] * self.map[1]
             whose = ", the recipe's map," if RECIPES.get(self.recipe or "", {}).get("map") == self.map else ""
             _require(

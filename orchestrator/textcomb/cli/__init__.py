@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import logging
 import os
 import re
 from importlib import import_module
@@ -18,12 +19,20 @@ from textcomb_workers.errors import JobFailed, TextcombError
 COMMANDS = {
     "run": "run",
     **{name: f"texts.{name}" for name in ("correct", "duplicates", "corpus", "plan")},
-    **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export")},
+    **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export", "edit")},
     **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "workers.detached"),
     **dict.fromkeys(("status", "jobs"), "workers.status"),
     **dict.fromkeys(("worker", "flower"), "workers.services"),
 }
 INTERRUPTED = 130
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+_WARNINGS = _Warnings(logging.WARNING)
 
 
 class Commands(click.Group):
@@ -44,6 +53,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn errors into one message and an exit code. TEXTCOMB_DEBUG=1 keeps the traceback."""
+        logging.getLogger("textcomb").addHandler(_WARNINGS)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textcomb.cli.terminal import say
 from textcomb.folder.manifest import RUN, read_info
-from textcomb.folder.staging import free_name
+from textcomb.folder.transaction import free_name
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:

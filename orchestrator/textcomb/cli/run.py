@@ -55,10 +55,12 @@ def deliver(
         listener(Progress("write", 1.0))
     for note in result.info["notes"]:
         say(note)
-    summarise(result, output, kept)
+    for path in kept:
+        say(f"Your edited file was kept as {path}")
+    summarise(result, output)
 
 
-def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
+def summarise(result: "Result", folder: Path) -> None:
     counts, quality = result.info["counts"], result.info["quality"]
     clusters = result.clusters[:CLUSTERS_SHOWN].select(["cluster", "size", "name", "terms"]).to_pydict()
     show()
@@ -69,14 +71,14 @@ def summarise(result: "Result", folder: Path, kept: list[Path]) -> None:
     show()
     found = "Duplicates: {duplicates:,}. Words corrected: {corrections:,}.".format(**counts)
     show(f"Texts on the map: {counts['ok']:,}. Clusters: {counts['clusters']:,}. {found}")
-    if counts["ok"] < counts["rows"]:
+    for number in result.ignored:
+        show(f"Ignored: cluster {number}, {result.describe()[number].name} ({result.sizes[number]:,} texts).")
+    if counts["empty"] or counts["no_terms"]:
         show("Left off the map: {empty:,} empty, {no_terms:,} with no word to compare.".format(**counts))
-    if (result.settings.clusters or 0) > counts["clusters"]:
+    if (result.settings.clusters or 0) > counts["clusters"] and not result.edits:
         say(f"There are too few different texts for --clusters {result.settings.clusters}.")
     if "nmi" in quality:
         show("Against the labels: NMI {nmi:.3f}, accuracy {accuracy:.1%}.".format(**quality))
     if "unscored" in quality:
         say(quality["unscored"])
-    for path in kept:
-        say(f"Your edited file was kept as {path}")
     show(f"The tables are in {folder}. Open {folder / 'report.html'} to explore the map.")

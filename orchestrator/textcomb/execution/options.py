@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from textcomb_workers.settings import Settings
 from textcomb_workers.text.tokens import tokenise
 
 FileName = str | os.PathLike[str]
+LARGEST_EMBEDDING = 1e36  # they are stored as 32-bit floats
 
 
 def prepare(
@@ -42,6 +44,11 @@ def prepare(
     settings = Settings.choose(
         corrections=_corrections(corrections), stop_words=_stop_words(stop_words), **options
     )
+    if settings.trainer == "online" and (settings.model or embeddings is not None):
+        raise InputError(
+            "The map of recipes v1 to v3 is trained on words alone. Leave out --model and --embeddings, "
+            "or the recipe."
+        )
     return Request(kind, settings, read(inputs, reading), load_embeddings(embeddings))
 
 
@@ -67,6 +74,9 @@ def load_embeddings(given: FileName | np.ndarray | None) -> np.ndarray | None:
         raise InputError(
             "--embeddings is empty, or holds NaN or infinity. Give a row without a vector zeros."
         )
+    largest = max(-float(vectors.min()), float(vectors.max()))
+    if largest and not 1 / LARGEST_EMBEDDING < largest < LARGEST_EMBEDDING:
+        raise InputError(f"The largest number in --embeddings is {largest:.0e}. Scale each row to length 1.")
     return vectors
 
 
@@ -77,13 +87,24 @@ def _corrections(given: FileName | Mapping[str, str] | None) -> list[tuple[str, 
         if not {"word", "correction"} <= set(table.column_names):
             raise InputError(f"{given} needs the columns word and correction, as corrections.csv has them.")
         pairs = list(zip(table["word"].to_pylist(), table["correction"].to_pylist(), strict=True))
-    else:
+    elif given is None or (isinstance(given, Mapping) and _are_texts(filter(None, chain(*given.items())))):
         pairs = list((given or {}).items())
+    else:
+        raise InputError("corrections takes a file, or a dict from each word to its correction.")
     stripped = [((word or "").strip(), (correction or "").strip()) for word, correction in pairs]
     return [(word, correction or word) for word, correction in stripped if word]
 
 
 def _stop_words(given: FileName | Iterable[str] | None) -> list[str]:
     """The words of a file or a list, however they are separated."""
-    text = read_text(Path(given)) if isinstance(given, str | os.PathLike) else " ".join(given or ())
+    words = (
+        [read_text(Path(given))] if isinstance(given, str | os.PathLike) else () if given is None else given
+    )
+    if not isinstance(words, Iterable) or not _are_texts(words := list(words)):
+        raise InputError("stop_words takes a file, or a list of words.")
+    text = " ".join(words)
     return sorted(set(tokenise(from_list([text])).words.to_pylist())) if text else []
+
+
+def _are_texts(values: Iterable[object]) -> bool:
+    return all(isinstance(value, str) for value in values)

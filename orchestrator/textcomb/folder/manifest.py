@@ -1,54 +1,73 @@
-"""run.json's list of the files that textcomb wrote, which tells them from the user's files and edits."""
+"""run.json lists each file that textcomb wrote, with a checksum that tells it from an edit or damage."""
 
 import json
 import os
-import zlib
+import re
 from pathlib import Path
 from typing import Any
+
+from isal.isal_zlib import crc32
 
 from textcomb_workers.errors import InputError
 
 FORMAT = 2
 RUN = "run.json"
-STAGING = ".textcomb-partial-"  # files are written in a hidden folder of this name, then moved
+HIDDEN = ".textcomb-"  # starts the name of whatever a writer keeps in the folder while it works
+COMMITTED = f"{HIDDEN}committed"  # a whole new state of the folder, on its way into place
+_FILE_NAME = re.compile(r"(model/)?\w[\w.-]*")
+
+
+def parse(text: bytes, folder: Path) -> dict[str, Any] | None:
+    """The contents of a run.json, or None if it is not a result's."""
+    try:
+        info = json.loads(text)
+        if info["application"] == "textcomb" and info["format"] > FORMAT:
+            raise InputError(
+                f"{folder} was written by a newer textcomb (format {info['format']}). Upgrade to use it."
+            )
+        is_ours = info["application"] == "textcomb" and all(map(_FILE_NAME.fullmatch, info["files"].keys()))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+    return info if is_ours else None
+
+
+def current(folder: Path, name: str) -> list[Path]:
+    """Where a file of the latest state may be, in the order to look: a writer moves it from first to last."""
+    return [folder / COMMITTED / name, folder / name]
+
+
+def read_bytes(*places: Path) -> bytes:
+    """The first of these files that exists, or nothing."""
+    for path in places:
+        try:
+            return path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            continue
+    return b""
 
 
 def read_info(folder: Path) -> dict[str, Any] | None:
     """A result's run.json, or None if this is not a result."""
-    try:
-        info = json.loads((folder / RUN).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
-        return None
-    if not isinstance(info, dict) or info.get("application") != "textcomb":
-        return None
-    if info["format"] > FORMAT:
-        raise InputError(
-            f"{folder} was written by a newer textcomb (format {info['format']}). Upgrade to use it."
-        )
-    return info
+    return parse(read_bytes(*current(folder, RUN)), folder)
 
 
-def write_info(staged: Path, info: dict[str, Any], untouched: dict[str, int | None]) -> None:
-    """Write run.json, listing the files beside it and the `untouched` ones that they will join."""
-    files = untouched | {name: checksum(staged, name) for name in files_in(staged)}
+def as_json(info: dict[str, Any], files: dict[str, int]) -> bytes:
     whole = {"application": "textcomb"} | info | {"format": FORMAT, "files": dict(sorted(files.items()))}
-    (staged / RUN).write_text(json.dumps(whole, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    return (
+        json.dumps(whole | {"checksum": own_checksum(whole)}, indent=1, ensure_ascii=False) + "\n"
+    ).encode()
 
 
-def files_in(folder: Path) -> list[str]:
-    """The files at the top of a folder and in its model/."""
-    paths = [*folder.glob("*"), *folder.glob("model/*")]
-    return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_file())
+def own_checksum(info: dict[str, Any]) -> int:
+    """Of run.json's values, however they are laid out."""
+    return crc32(json.dumps({key: value for key, value in info.items() if key != "checksum"}).encode())
 
 
-def checksum(folder: Path, name: str) -> int | None:
-    """A CRC-32 of each file that a person might edit: all but the model."""
-    if name.startswith("model/"):
-        return None
+def checksum(path: Path) -> int:
     crc = 0
-    with (folder / name).open("rb") as file:
+    with path.open("rb") as file:
         while chunk := file.read(1 << 20):
-            crc = zlib.crc32(chunk, crc)
+            crc = crc32(chunk, crc)
     return crc
 
 
@@ -65,4 +84,4 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 
 
 def _is_users(path: Path) -> bool:
-    return not path.name.startswith((STAGING, ".DS_Store"))
+    return not path.name.startswith((HIDDEN, ".DS_Store"))

@@ -1,72 +1,85 @@
-"""Opens a result folder."""
+"""Opens a result folder. No file is decoded before it has been checked."""
 
-from functools import cache
+from codecs import BOM_UTF8
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from isal.isal_zlib import crc32
 
-from textcomb.folder.manifest import checksum, read_info
-from textcomb.folder.model import NAMES, Names, read_model
-from textcomb.inputs import read_small_table
-from textcomb.results import given_names
-from textcomb.results.data import ResultData
-from textcomb.results.given_names import GivenName
-from textcomb.results.naming import Description
-from textcomb_workers.engine.blobs import from_fields
-from textcomb_workers.errors import InputError
-from textcomb_workers.map.data import MAP
+from textcomb.folder import format_1
+from textcomb.folder.edited_names import with_edited_names
+from textcomb.folder.manifest import FORMAT
+from textcomb.folder.snapshot import CLUSTERS, Snapshot, stamp
+from textcomb.folder.transaction import tidy
+from textcomb.migrations import upgraded
+from textcomb.results import tables
+from textcomb.results.data import Data, Names, Origin, ResultData
+from textcomb.results.editing.log import entries
+from textcomb_workers.engine import codec
+from textcomb_workers.engine.blobs import Blobs, Key, from_fields
+from textcomb_workers.map.data import PLACEMENT, REGIONS
+from textcomb_workers.spelling.data import CORRECTIONS
+from textcomb_workers.weights.data import TERMS
 
-Opened = TypeVar("Opened", bound=ResultData)
+NAMES = Key("names", Names)
+BEHIND = "page_is_behind"  # in run.json: the last change did not redraw the page and the picture
 
 
-def read_result(folder: Path, kind: type[Opened]) -> Opened:
-    info = read_info(folder)
-    if info is None:
-        raise InputError(f"{folder} is not a textcomb result. Give the folder that `textcomb run -o` wrote.")
-    files = info.pop("files")
-    try:
-        result = _read_files(folder, info, list(files), kind)
-    except (OSError, ValueError, KeyError, EOFError) as error:
-        raise InputError(
-            f"The result in {folder} is damaged ({error}). Copy it again, or rerun it."
-        ) from error
-    if (folder / "clusters.csv").is_file() and checksum(folder, "clusters.csv") != files["clusters.csv"]:
-        _take_edited_names(result, folder / "clusters.csv")
+def read_result(folder: Path, kind: type[Data]) -> Data:
+    tidy(folder)
+    snapshot = Snapshot.of(folder)
+    with snapshot.decoding():
+        result = _decoded(snapshot, kind)
+    sources, logged = sources_of(result), len(entries(result))
+    if snapshot.info["format"] < FORMAT:
+        del sources["documents.parquet"]  # it has gained a column; the model's files have new names
+    if (
+        snapshot.clusters.removeprefix(BOM_UTF8).strip()
+        and crc32(snapshot.clusters) != snapshot.checksums[CLUSTERS]
+    ):
+        result = with_edited_names(result, folder / CLUSTERS)
+        if stamp(folder) != snapshot.stamp:  # the file was of a later state
+            return read_result(folder, kind)
+    is_behind = result.info.pop(BEHIND, False) or len(entries(result)) > logged
+    result.origin = Origin(folder.resolve(), snapshot.stamp, sources, is_behind)
     return result
 
 
-def _read_files(folder: Path, info: dict[str, Any], files: list[str], kind: type[Opened]) -> Opened:
-    model = read_model(folder, files, info["format"])
-    names = from_fields(Names, model.pop(NAMES.name))
-    # Opened now and read when used: the tables stay this result's even if the folder is overwritten.
-    large = {
-        name: cache(pq.ParquetFile(pa.memory_map(str(folder / f"{name}.parquet"))).read)
-        for name in ("input", "neighbours", "pairs")
-        if f"{name}.parquet" in files
+def sources_of(result: ResultData) -> dict[str, object]:
+    """For each file that need not be rewritten at every change, the object that it is written from."""
+    return {
+        **{f"{name}.parquet": table for name, table in result.large_tables.items()},
+        **{f"model/{name.replace('/', '.')}.blob": fields for name, fields in result.model.items()},
+        "documents.parquet": result.documents,
+        "vocabulary.txt": result.model[TERMS.name],
+        "corrections.csv": result.model[CORRECTIONS.name],
     }
+
+
+def _decoded(snapshot: Snapshot, kind: type[Data]) -> Data:
+    # The large tables are checked and read when first used. They stay this state's if the folder changes.
+    large = {
+        name.removesuffix(".parquet"): cache(partial(_read_table, snapshot, name))
+        for name in snapshot.checksums
+        if name.endswith(".parquet")
+    }
+    documents = large.pop("documents")()
+    if snapshot.info["format"] == 1:
+        model = upgraded(format_1.read_model(snapshot, documents), 1)
+        fine = tables.groups_of(model.load(PLACEMENT).cell, model.load(REGIONS).fine)
+        documents = documents.append_column("fine", tables.unless_negative(fine))
+    else:
+        blobs = {
+            name: Path(name).stem.replace(".", "/") for name in snapshot.checksums if name.endswith(".blob")
+        }
+        model = Blobs({blob: codec.from_file_bytes(snapshot.verified(name)) for name, blob in blobs.items()})
     return kind(
-        info,
-        model,
-        pq.ParquetFile(folder / "documents.parquet").read(),
-        dict(large),
-        [GivenName(**name) for name in names.given],
-        {level: [Description(**item) for item in items] for level, items in names.described.items()},
+        snapshot.info, model, documents, dict(large), *from_fields(Names, model.pop(NAMES.name)).parsed()
     )
 
 
-def _take_edited_names(result: ResultData, path: Path) -> None:
-    table = read_small_table(path)
-    if not {"cluster", "name"} <= set(table.column_names):
-        raise InputError(f"{path} needs its columns cluster and name. Put them back, or move the file away.")
-    written = {str(cluster): item.name for cluster, item in enumerate(result.describe())}
-    regions, hits = result.regions(), result.model.load(MAP).hits
-    for row in table.to_pylist():
-        cluster, name = row["cluster"].strip().removesuffix(".0"), row["name"].strip()
-        if cluster and cluster not in written:
-            raise InputError(
-                f"{path} names a cluster {cluster!r}, which this result lacks. Edit only the names."
-            )
-        if cluster and name != written[cluster]:
-            result.given_names = given_names.rename(result.given_names, int(cluster), name, regions, hits)
+def _read_table(snapshot: Snapshot, name: str) -> pa.Table:
+    with snapshot.decoding():
+        return pq.ParquetFile(pa.BufferReader(pa.py_buffer(snapshot.verified(name)))).read()

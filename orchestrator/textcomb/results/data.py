@@ -1,9 +1,10 @@
 """A finished job's data, and the tables that follow from it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,14 @@ from scipy.sparse import csr_array
 
 from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
+from textcomb.results.columns import Typed, typed
 from textcomb.results.given_names import GivenName
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns
-from textcomb_workers.map.cut import cut
-from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS
+from textcomb_workers.errors import InputError
+from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS, Placement, Regions
+from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
 from textcomb_workers.pipelines import MODEL
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import corrected_texts
@@ -28,19 +31,48 @@ if TYPE_CHECKING:
     from minisom import MiniSom
 
 Level = Literal["cluster", "broad", "fine"]
+Described = dict[str, list[naming.Description]]  # by level
 EXAMPLE_CHARACTERS = 300
+
+
+class Names(NamedTuple):
+    """A result's names, as they are stored."""
+
+    given: list[dict[str, Any]]  # each a `GivenName`
+    described: dict[str, list[dict[str, Any]]]  # by level, each a `Description`
+
+    @classmethod
+    def of(cls, given: list[GivenName], described: Described) -> "Names":
+        return cls(
+            list(map(vars, given)), {level: list(map(vars, items)) for level, items in described.items()}
+        )
+
+    def parsed(self) -> tuple[list[GivenName], Described]:
+        levels = self.described.items()
+        described = {level: [naming.Description(**item) for item in items] for level, items in levels}
+        return [GivenName(**name) for name in self.given], described
+
+
+class Origin(NamedTuple):
+    """The folder that a result, or one that it was made from, was read from."""
+
+    folder: Path
+    stamp: str  # of the folder at that time
+    sources: dict[str, object]  # by file name, the very object that the file holds: it need not be rewritten
+    is_behind: bool  # whether the folder's page lacks an edit
 
 
 @dataclass(repr=False, eq=False)
 class ResultData:
-    """All of `textcomb.Result` that neither reads, writes nor runs a job."""
+    """All of `textcomb.Result` that neither reads, writes nor runs a job. An edit makes a new one."""
 
     info: dict[str, Any]  # run.json
     model: Blobs
     documents: pa.Table
     large_tables: dict[str, Callable[[], pa.Table]]  # by file name; each is built or read when first used
     given_names: list[GivenName] = field(default_factory=list)
-    described: dict[str, list[naming.Description]] = field(default_factory=dict)  # by level
+    described: Described = field(default_factory=dict)
+    origin: Origin | None = None
 
     @classmethod
     def from_finished(cls, finished: Finished) -> Self:
@@ -49,17 +81,18 @@ class ResultData:
         texts = texts_of(rows, columns)
         placed = blobs.load(PLACEMENT), blobs.load(REGIONS), blobs.load(DUPLICATES).duplicate_of
         documents = tables.documents(tables.ids_of(rows, columns), texts, *placed)
-        large: dict[str, Callable[[], pa.Table]] = {"input": lambda: rows}
+        large: dict[str, Callable[[], pa.Table]] = {"input": held(rows)}
         large["neighbours"] = cache(lambda: tables.neighbours(finished))
         if finished.job.settings.all_pairs is not None:
             large["pairs"] = cache(lambda: tables.pairs(finished))
         result = cls(summary.describe_job(finished, documents), model, documents, large)
         result.texts = texts
-        return result._scored()
+        return result._counted()
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.from_json(self.info["settings"])
+        settings = Settings.from_json(self.info["settings"])
+        return replace(settings, model=None) if settings.trainer == "online" else settings  # 0.1 ignored it
 
     @cached_property
     def columns(self) -> Columns:
@@ -73,6 +106,16 @@ class ResultData:
     @cached_property
     def texts(self) -> pa.Array:
         return texts_of(self.input, self.columns)
+
+    def typed(self, name: str) -> Typed:
+        """One of the input's columns, as the numbers, dates or categories that people meant."""
+        if name not in self._typed:
+            self._typed[name] = typed(name, self.input[name], self.settings)
+        return self._typed[name]
+
+    @cached_property
+    def _typed(self) -> dict[str, Typed]:
+        return {}
 
     @property
     def neighbours(self) -> pa.Table:
@@ -109,20 +152,49 @@ class ResultData:
 
     @property
     def clusters(self) -> pa.Table:
-        described, groups = self.describe(), self.groups()
+        numbers = np.setdiff1d(np.flatnonzero(self.sizes), self.ignored).astype(np.int32)
+        described = list(map(self.describe().__getitem__, numbers))
         examples = (self.texts[item.typical[0]].as_py() if item.typical else "" for item in described)
         return pa.table(
             {
-                "cluster": np.arange(len(described), dtype=np.int32),
-                "name": [item.name for item in described],
-                "size": np.bincount(groups[groups >= 0], minlength=len(described)),
-                "terms": [", ".join(item.terms) for item in described],
-                "example": [tables.excerpt(text, EXAMPLE_CHARACTERS) for text in examples],
+                "cluster": numbers,
+                "name": pa.array([item.name for item in described], pa.string()),
+                "size": self.sizes[numbers],
+                "terms": pa.array([", ".join(item.terms) for item in described], pa.string()),
+                "example": pa.array(
+                    [tables.excerpt(text, EXAMPLE_CHARACTERS) for text in examples], pa.string()
+                ),
             }
         )
 
+    @property
+    def hits(self) -> np.ndarray:
+        """The number of rows in each cell."""
+        return self.model.load(MAP).hits
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of rows in each cluster, by its number. Edits leave numbers that have none."""
+        return np.bincount(self.regions(), self.hits).astype(np.int64)
+
+    @property
+    def ignored(self) -> list[int]:
+        """The clusters that the user keeps out of counts and charts."""
+        return self.info.get("ignored", [])
+
+    @property
+    def pinned(self) -> np.ndarray:
+        return self.model.get_or(PINNED, np.zeros(0, np.int32))
+
+    @property
+    def next_number(self) -> int:
+        """No cluster of this map has had this number, or a higher one."""
+        return max(self.info.get("next_number", 0), int(self.regions().max()) + 1)
+
     def regions(self, level: Level = "cluster") -> np.ndarray:
         """Each cell's group at a level."""
+        if level not in get_args(Level):
+            raise InputError(f"There is no level {level!r}. Give one of {', '.join(get_args(Level))}.")
         return getattr(self.model.load(REGIONS), level)
 
     def groups(self, level: Level = "cluster") -> np.ndarray:
@@ -130,44 +202,114 @@ class ResultData:
         return tables.groups_of(self.model.load(PLACEMENT).cell, self.regions(level))
 
     def describe(self, level: Level = "cluster") -> list[naming.Description]:
-        """The name, the distinguishing terms and the typical rows of each group at a level."""
+        """The name, the distinguishing terms and the typical rows of each group at a level, by its number."""
         regions = self.regions(level)
         if level != "cluster" and np.array_equal(regions, self.regions()):
             return self.describe()
         if level not in self.described:
-            groups, count, fit = self.groups(level), int(regions.max()) + 1, self.model.load(PLACEMENT).fit
-            corpus, language = (self.texts, self.tfidf, self.model.load(TERMS)), self.info["language"]
-            self.described[level] = naming.describe(*corpus, groups, count, fit, self.settings, language)
-        given = self.given_names if level == "cluster" else []
-        shown = given_names.shown_names(given, regions, self.model.load(MAP).hits)
+            self.described[level] = self.describe_afresh(level)
+        shown = self.shown_names if level == "cluster" else {}
         return [
-            replace(item, name=shown[group].name) if group in shown else item
-            for group, item in enumerate(self.described[level])
+            replace(item, name=shown[group]) if group in shown else item
+            for group, item in enumerate(self.described[level][: regions.max() + 1])
         ]
 
-    def recut(self, clusters: int | None = None) -> Self:
-        """The same map, with its cells grouped into another number of clusters."""
-        clusters = Settings.choose(clusters=clusters).clusters
-        regions = cut(self.model.load(MAP), clusters)
-        column = tables.unless_negative(tables.groups_of(self.model.load(PLACEMENT).cell, regions.cluster))
-        documents = self.documents.set_column(self.documents.column_names.index("cluster"), "cluster", column)
-        info = self.info | {"settings": self.info["settings"] | {"clusters": clusters}}
-        model = Blobs(self.model)
-        model.save(REGIONS, regions)
-        return replace(self, info=info, model=model, documents=documents, described={})._scored()
+    def describe_afresh(self, level: Level) -> list[naming.Description]:
+        """With automatic names, from the rows that the groups hold now."""
+        groups, count, fit = (
+            self.groups(level),
+            int(self.regions(level).max()) + 1,
+            self.model.load(PLACEMENT).fit,
+        )
+        corpus, language = (self.texts, self.tfidf, self.model.load(TERMS)), self.info["language"]
+        return naming.describe(*corpus, groups, count, fit, self.settings, language)
+
+    def names_of(self, clusters: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pa.array([item.name for item in self.describe()], pa.large_string()).take(clusters)
+
+    @property
+    def shown_names(self) -> dict[int, str]:
+        """The user's name for each cluster that has one."""
+        return given_names.shown_names(self.given_names, self.regions(), self.hits)
 
     def corrected_texts(self) -> pa.Array:
         """Each row's text with the run's corrections made, and nothing else changed."""
         return corrected_texts(self.texts, self.model.load(EDITS), self.settings)
 
-    def _scored(self) -> Self:
-        """Bring the figures that depend on the clusters up to date."""
-        counts = self.info["counts"] | {"clusters": int(self.regions().max()) + 1}
-        quality = dict(self.info["quality"])
+    def changed(self, **parts: Any) -> Self:
+        """A copy with these fields replaced. It shares the rest."""
+        parts.setdefault("described", dict(self.described))
+        new = replace(self, **parts)
+        if new.large_tables["input"] is self.large_tables["input"]:
+            if "texts" in vars(self):
+                new.texts = self.texts
+            if (new.settings.date_order, new.settings.decimal) == (
+                self.settings.date_order,
+                self.settings.decimal,
+            ):
+                new._typed = self._typed
+        return new
+
+    def regrouped(self, regions: Regions, ignored: Collection[int]) -> Self:
+        """The same cells in other groups. The caller sees to the descriptions of the clusters."""
+        model = Blobs(self.model)
+        model.save(REGIONS, regions)
+        same = {
+            level for level in get_args(Level) if np.array_equal(self.regions(level), getattr(regions, level))
+        }
+        described = {level: items for level, items in self.described.items() if level in {"cluster", *same}}
+        info = self.info | {
+            "ignored": sorted({*ignored} & {*regions.cluster.tolist()}),
+            "next_number": self.next_number,
+        }
+        return self.changed(info=info, model=model, described=described).tabulated()
+
+    def with_rows_placed(self, rows: np.ndarray, placement: Placement) -> Self:
+        """With these rows in other cells. The caller sees to the descriptions of the clusters."""
+        model, grid = Blobs(self.model), self.model.load(MAP)
+        cell, fit = (column.copy() for column in model.load(PLACEMENT))
+        cell[rows], fit[rows] = placement
+        model.setdefault(TRAINED_MAP.name, model[MAP.name])
+        model.save(PLACEMENT, Placement(cell, fit))
+        model.save(MAP, grid._replace(hits=np.bincount(cell + 1, minlength=len(grid.hits) + 1)[1:]))
+        gone = set(rows.tolist())
+        described = {
+            level: [replace(item, typical=[row for row in item.typical if row not in gone]) for item in items]
+            for level, items in self.described.items()
+        }
+        return self.changed(model=model, described=described).tabulated()
+
+    def tabulated(self) -> Self:
+        """With `documents`, the counts and the scores in step with the model."""
+        ids, duplicate_of = self.documents["id"], self.documents["duplicate_of"].fill_null(-1).to_numpy()
+        placed = self.model.load(PLACEMENT), self.model.load(REGIONS), duplicate_of, self.ignored
+        return self.changed(documents=tables.documents(ids, self.texts, *placed))._counted()
+
+    def _counted(self) -> Self:
+        ignored, quality = self.sizes[self.ignored], dict(self.info["quality"])
+        counts = {
+            "ok": int(self.sizes.sum() - ignored.sum()),
+            "ignored": int(ignored.sum()),
+            "clusters": int(np.count_nonzero(self.sizes) - np.count_nonzero(ignored)),
+        }
         if self.columns.label:
             quality |= summary.label_scores(self.input[self.columns.label], self.groups())
-        self.info = self.info | {"counts": counts, "quality": quality}
+        self.info = self.info | {"counts": self.info["counts"] | counts, "quality": quality}
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the tables themselves, so it needs neither the job nor the folder."""
+        state = {part.name: getattr(self, part.name) for part in fields(self)}
+        large = {name: held(get()) for name, get in self.large_tables.items()}
+        return state | {"large_tables": large, "origin": None}
 
     def __repr__(self) -> str:
         return "<textcomb.Result: {rows:,} rows in {clusters:,} clusters>".format(**self.info["counts"])
+
+
+Data = TypeVar("Data", bound=ResultData)
+
+
+def held(table: pa.Table) -> Callable[[], pa.Table]:
+    """One of `large_tables` that is at hand. Unlike a lambda, it can be pickled."""
+    return partial(pa.concat_tables, [table])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_EMPTY_CELL = 1e-6  # of a document: a name whose texts were all moved away still has its cells
+
 
 @dataclass(frozen=True)
 class GivenName:
@@ -13,27 +15,18 @@ class GivenName:
     cells: list[int]
 
 
-def shown_names(given: list[GivenName], group_of_cell: np.ndarray, hits: np.ndarray) -> dict[int, GivenName]:
-    """Each name goes to the group that keeps most of its documents.
-
-    Of several names for one group, the one whose documents are most nearly the group's is shown.
-    """
-    sizes = np.bincount(group_of_cell, hits)
-    claims = []
-    for order, name in enumerate(given):
-        kept = np.bincount(group_of_cell[name.cells], hits[name.cells])
-        group = int(kept.argmax())
-        claims.append((kept[group] / max(sizes[group] + kept.sum() - kept[group], 1), order, group))
-    return {group: given[order] for _, order, group in sorted(claims)}
+def claim(name: GivenName, group_of_cell: np.ndarray, hits: np.ndarray) -> tuple[int, float]:
+    """The group that keeps most of a name's documents, and the Jaccard index of its documents and those."""
+    weights = hits + _EMPTY_CELL
+    kept = np.bincount(group_of_cell[name.cells], weights[name.cells])
+    group = int(kept.argmax())
+    return group, round(kept[group] / (weights[group_of_cell == group].sum() + kept.sum() - kept[group]), 9)
 
 
-def rename(
-    given: list[GivenName], group: int, name: str, group_of_cell: np.ndarray, hits: np.ndarray
-) -> list[GivenName]:
-    """The names after the user changed the one shown for a group. A blank name only takes that one away."""
-    replaced = shown_names(given, group_of_cell, hits).get(group)
-    added = [GivenName(name, np.flatnonzero(group_of_cell == group).tolist())] if name else []
-    return [other for other in given if other is not replaced] + added
+def shown_names(given: list[GivenName], group_of_cell: np.ndarray, hits: np.ndarray) -> dict[int, str]:
+    """Of several names that claim one group, the one that fits best is shown, or else the latest."""
+    claims = [(*claim(name, group_of_cell, hits), order) for order, name in enumerate(given)]
+    return {group: given[order].name for group, _, order in sorted(claims)}
 
 
 def carry_over(

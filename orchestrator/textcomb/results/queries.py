@@ -1,6 +1,7 @@
 """Asking a finished map about new texts."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,15 @@ from textcomb.execution.options import load_embeddings, take_read_options
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Request
 from textcomb.inputs import read
+from textcomb.inputs.source import Source, unused_name
 from textcomb.results import tables
 from textcomb.results.data import ResultData
 from textcomb_workers.duplicates.data import DUPLICATES
-from textcomb_workers.engine.blobs import concatenated
+from textcomb_workers.engine.blobs import Blobs, concatenated
+from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
+from textcomb_workers.map.data import ASSIGNED, MAP, PLACEMENT, REGIONS
+from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.pairs.data import DISTINCT
@@ -31,8 +35,9 @@ SHARED_WORDS = 8
 
 
 def stored_rows(result: ResultData, texts: pa.Array) -> np.ndarray:
-    """For each text, the first row of the result that has exactly this text, or -1."""
+    """For each text, a row that has exactly this text, or -1: the one last moved, or else the first."""
     rows = np.flatnonzero(pc.is_in(result.texts, texts))  # few, so the table of them below is small
+    rows = np.append(result.pinned[np.isin(result.pinned, rows)], rows)
     return np.append(rows, -1)[pc.index_in(texts, result.texts.take(rows)).fill_null(-1).to_numpy()]
 
 
@@ -47,20 +52,14 @@ def assign(
     report: Callable[[str], None] = lambda note: None,
     **options: Any,
 ) -> pa.Table:
-    options["usual"] = result.columns
-    reading = take_read_options(options)
-    if options:
-        raise InputError(f"assign uses the settings of the map, so it has no option {next(iter(options))!r}.")
-    if embeddings is not None and not (result.info["embeddings"] or result.settings.model):
-        raise InputError(
-            "This map was made without embeddings, so new texts need none. Leave --embeddings out."
-        )
-    if embeddings is None and result.info["embeddings"]:
-        report(
-            "This map was made with --embeddings. Without them, new texts are placed by their words alone."
-        )
-    model = result.model.only([key for stage in PIPELINES["assign"].stages for key in stage.reads])
-    request = Request("assign", result.settings, read(inputs, reading), load_embeddings(embeddings), model)
+    model = model_for("assign", result)
+    request = Request(
+        "assign",
+        result.settings,
+        read_new(result, inputs, options),
+        new_embeddings(result, embeddings),
+        model,
+    )
     finished = execute(request, broker, jobs, None, progress)
     for note in finished.notes:
         report(note)
@@ -73,12 +72,53 @@ def assign(
     placed.cell[seen], placed.fit[seen], placed.novel[seen] = cell[stored[seen]], fit[stored[seen]], False
     ids = tables.ids_of(rows, finished.job.columns)
     duplicate_of = finished.blobs.load(DUPLICATES).duplicate_of
-    documents = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of)
-    return documents.append_column("novel", pa.array(placed.novel))
+    table = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of, result.ignored)
+    table = table.append_column("novel", pa.array(placed.novel))
+    table = table.append_column("name", result.names_of(table["cluster"]))
+    for name in rows.column_names:
+        if not name == finished.job.columns.id == "id":
+            is_free = unused_name(name, table.column_names) == name
+            table = table.append_column(
+                name if is_free else unused_name(f"input_{name}", table.column_names), rows[name]
+            )
+    return table
+
+
+def read_new(result: ResultData, inputs: Any, options: dict[str, Any]) -> Source:
+    """Open new texts. Where the user names no columns, they are the map's."""
+    reading = take_read_options(options := options | {"usual": result.columns})
+    if options:
+        raise InputError(
+            f"New texts get the settings of the map, so there is no option {next(iter(options))!r}."
+        )
+    return read(inputs, reading)
+
+
+def new_embeddings(result: ResultData, given: Any) -> np.ndarray | None:
+    uses_them = result.settings.trainer == "batch" and result.info["embeddings"]
+    if given is None and uses_them:
+        raise InputError(
+            "This map was made with --embeddings. Give the new texts' vectors too, or rows of zeros to place "
+            "them by their words alone."
+        )
+    if given is not None and not (result.info["embeddings"] or result.settings.model):
+        raise InputError(
+            "This map was made without embeddings, so new texts need none. Leave --embeddings out."
+        )
+    return load_embeddings(given)
+
+
+def model_for(kind: Kind, result: ResultData) -> Blobs:
+    """The blobs that a job on this map reads."""
+    model = Blobs({TRAINED_MAP.name: result.model[MAP.name]} | result.model)
+    model.save(PINNED, result.pinned)
+    return model.only([key for stage in PIPELINES[kind].stages for key in stage.reads])
 
 
 def similar(result: ResultData, text: str, count: int) -> pa.Table:
-    if count < 1:
+    if not isinstance(text, str):
+        raise InputError(f"similar takes a text, not {text!r}.")
+    if not isinstance(count, Integral) or count < 1:
         raise InputError("Ask for at least one similar document.")
     query = from_list([text.encode(errors="replace").decode()])
     [row] = stored_rows(result, query)

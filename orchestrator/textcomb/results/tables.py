@@ -1,5 +1,7 @@
 """The tables that users get, built from a job's blobs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +15,7 @@ from textcomb_workers.pairs.copies import expand
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
 from textcomb_workers.spelling.data import CORRECTED
 
-STATUSES = ("ok", "empty", "no_terms")
+STATUSES = ("ok", "empty", "no_terms", "ignored")
 
 
 def ids_of(rows: pa.Table, columns: Columns) -> pa.Array:
@@ -29,20 +31,23 @@ def documents(
     placement: Placement | Assigned,
     regions: Regions,
     duplicate_of: np.ndarray,
+    ignored: Sequence[int] = (),
 ) -> pa.Table:
-    cell = placement.cell
-    unplaced = np.flatnonzero(cell < 0)
-    status = np.zeros(len(cell), np.int8)
+    unplaced = np.flatnonzero(placement.cell < 0)
+    status = np.zeros(len(ids), np.int8)
     status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), r"[^\s\pZ\pC]"), 2, 1)
+    cluster = groups_of(placement.cell, regions.cluster)
+    status[np.isin(cluster, ignored)] = STATUSES.index("ignored")
     return pa.table(
         {
-            "row": np.arange(len(cell)),
+            "row": np.arange(len(ids)),
             "id": ids,
             "status": pa.array(STATUSES).take(status),
-            "cell": unless_negative(cell),
-            "cluster": unless_negative(groups_of(cell, regions.cluster)),
-            "fit": pa.array(placement.fit, mask=cell < 0),
+            "cell": unless_negative(placement.cell),
+            "cluster": unless_negative(cluster),
+            "fit": pa.array(placement.fit, mask=placement.cell < 0),
             "duplicate_of": unless_negative(duplicate_of),
+            "fine": unless_negative(groups_of(placement.cell, regions.fine)),
         }
     )
 

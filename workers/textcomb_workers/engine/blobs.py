@@ -40,6 +40,9 @@ class Blobs(dict[str, Fields]):
     def load(self, key: Key[Blob]) -> Blob:
         return from_fields(key.kind, self[key.name])
 
+    def get_or(self, key: Key[Blob], default: Blob) -> Blob:
+        return self.load(key) if key.name in self else default
+
     def load_all(self, key: Key[Blob]) -> list[Blob]:
         return [self.load(key[part]) for part in range(sum(family(name) == key.name for name in self))]
 

@@ -7,6 +7,8 @@ A file holds the image, then its entries as JSON, then the size of the image.
 
 import json
 import mmap
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +19,9 @@ import pyarrow as pa
 from textcomb_workers.engine.blobs import Fields
 
 ALIGNMENT = 64
-MAPPED_BYTES = 1 << 20  # smaller files are read whole, and so are never held open
+# Smaller files are read whole, and so are never held open. So are all on Windows, where a file that is
+# mapped cannot be replaced.
+MAPPED_BYTES = sys.maxsize if sys.platform == "win32" else 1 << 20
 _SIZE_BYTES = 8
 # Of a field: name, kind, offset and size in the image; for NumPy also dtype, shape and order.
 Entry = dict[str, Any]
@@ -56,13 +60,21 @@ def end_file(file: BinaryIO, entries: list[Entry], size: int) -> None:
 
 
 def read_file(path: Path) -> Fields:
+    return from_file_bytes(file_bytes(path))
+
+
+def file_bytes(path: Path) -> memoryview:
     """A large file is mapped copy-on-write, so it never changes."""
     with path.open("rb") as file:
-        if path.stat().st_size > MAPPED_BYTES:
-            image = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-        else:
-            image = memoryview(pa.allocate_buffer(path.stat().st_size)).cast("B")
-            file.readinto(image)
+        size = os.fstat(file.fileno()).st_size
+        if size > MAPPED_BYTES:
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        image = np.frombuffer(pa.allocate_buffer(size), np.uint8).data
+        file.readinto(image)
+        return image
+
+
+def from_file_bytes(image: memoryview) -> Fields:
     size = int.from_bytes(image[-_SIZE_BYTES:])
     return decode(json.loads(bytes(image[size:-_SIZE_BYTES])), image)
 

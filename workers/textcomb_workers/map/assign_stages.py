@@ -7,9 +7,8 @@ import numpy as np
 from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, rows_label
-from textcomb_workers.map.data import ASSIGNED, CLASSIFIER, MAP, NORMS, ONLINE, PLACEMENT, Assigned
-from textcomb_workers.map.online.place import place_online
-from textcomb_workers.map.place import place
+from textcomb_workers.map.data import ASSIGNED
+from textcomb_workers.map.keeping import placing
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS
 from textcomb_workers.pairs.nearest import nearest
@@ -19,7 +18,6 @@ from textcomb_workers.weights import new_texts
 from textcomb_workers.weights.data import WEIGHTS
 
 UNIT_ROWS = 10_000
-SAME = 1 - 1e-6  # the score of two rows with the same weights
 
 
 def _pieces(job: Job) -> list[tuple[int, int, int]]:
@@ -46,20 +44,9 @@ def assign(unit: Unit) -> None:
     weights = new_texts.weigh_new(shard_texts(unit, shard)[start:stop], unit, settings)
     queries, distinct = SparseRows.of(weights), unit.load(DISTINCT)
     rows, scores = nearest(queries, stored, MAP_NEIGHBOURS, settings.measure, distinct, False, unit.check)
-    if settings.trainer == "online":
-        cell, fit, novel = place_online(unit, weights, settings)
-    else:
-        vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop), weights)
-        cell, fit, novel = place(unit, weights, rows, scores, vectors)
-
-    # A stored text in other capitals or spacing has its weights, and goes where it went.
-    same, placement = scores[:, 0] >= SAME, unit.load(PLACEMENT)
-    cell, fit = (
-        np.where(same, old[rows[:, 0]], new) for old, new in zip(placement, (cell, fit), strict=True)
-    )
-    has_terms = np.diff(weights.indptr) > 0
-    unit.save(ASSIGNED[unit.index], Assigned(cell, fit, novel & ~same & has_terms))
+    vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop), weights)
+    unit.save(ASSIGNED[unit.index], placing.place_new(unit, settings, weights, rows, scores, vectors))
 
 
-_MODEL = (WEIGHTS, DISTINCT, *new_texts.READS, MAP, CLASSIFIER, NORMS, ONLINE, PLACEMENT)
+_MODEL = (WEIGHTS, *new_texts.READS, *placing.READS)
 STAGES = (Stage("assign", "assign", assign, _labels, reads=(INPUT, *EMBEDDINGS, *_MODEL)),)

@@ -7,6 +7,7 @@ import click
 
 from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
+from textcomb.cli.maps.opening import open_result
 from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
 
@@ -20,12 +21,13 @@ from textcomb.cli.terminal import say, show
 @shared.jobs_option
 @shared.broker_option()
 def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
-    """Place new texts on a finished map, and flag the novel ones."""
-    from textcomb.api import load
+    """Place new texts on a finished map, and flag the novel ones.
 
+    Each row gets its cluster, the cluster's name and its fit, followed by your own columns.
+    """
     check_outputs([output], inputs)
     with progress_display() as listener:
-        placed = load(folder).assign(list(inputs), progress=listener, report=say, **options)
+        placed = open_result(folder).assign(list(inputs), progress=listener, report=say, **options)
     write_output(placed, output)
     on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
     show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from textcomb.cli.maps.opening import open_result
 from textcomb.cli.options import output_file_option, result_argument
 from textcomb.cli.outputs import check_outputs, write_output
 from textcomb.cli.terminal import say, show
@@ -24,10 +25,9 @@ def export(folder: Path, output: Path) -> None:
     Each row gains its number, status, cluster and the cluster's name, its fit, the row that it duplicates,
     and its corrected text.
     """
-    from textcomb.api import load
 
     check_outputs([output], [])
-    result = load(folder)
+    result = open_result(folder)
     if output.exists() and _names_an_input(output.resolve().name, result):
         raise InputError(
             f"{output} has the name of an input of this result, and would be lost. Give another file name, "

@@ -1,31 +1,41 @@
 """`textcomb recut`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from textcomb.cli.options import clusters_option, result_argument
+from textcomb.cli.options import result_argument
 from textcomb.cli.run import summarise
+
+if TYPE_CHECKING:
+    from textcomb.result import Result
 
 
 @click.command()
 @result_argument
-@clusters_option
+@click.option(
+    "--clusters",
+    metavar="K",
+    type=lambda text: text if text == "auto" else click.INT(text),
+    help="The number of clusters, or auto to choose it from the data.  [default: as they are]",
+)
 @click.option(
     "--report-texts/--no-report-texts",
     default=None,
     help="Whether report.html holds texts.  [default: as it did]",
 )
-def recut(folder: Path, clusters: int | None, report_texts: bool | None) -> None:
+def recut(folder: Path, clusters: Any, report_texts: bool | None) -> None:
     """Regroup a map's cells into another number of clusters.
 
-    Nothing is retrained. The tables, the picture and the report are rewritten, and names that you edited in
-    clusters.csv follow their documents.
+    Nothing is retrained. The tables, the picture and the report are rewritten, and the names that you gave
+    follow their documents. `edit OUT undo` goes back.
     """
-    from textcomb.api import load
-    from textcomb.folder.writing import write_recut
+    from textcomb.api import edit
 
-    result = load(folder).recut(clusters)
-    if report_texts is not None:
-        result.info["report_texts"] = report_texts
-    summarise(result, folder, write_recut(result, folder))
+    def change(result: "Result") -> "Result":
+        texts = {} if report_texts is None else {"report_texts": report_texts}
+        result = result.changed(info=result.info | texts)
+        return result if clusters is None else result.recut(None if clusters == "auto" else clusters)
+
+    summarise(edit(folder, change), folder)

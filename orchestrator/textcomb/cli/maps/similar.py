@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from textcomb.cli.maps.opening import open_result
 from textcomb.cli.options import result_argument
 from textcomb.cli.terminal import say, show_table
 from textcomb.results import SIMILAR_COUNT
@@ -21,10 +22,9 @@ EXCERPT_CHARACTERS = 160
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, with whole texts.")
 def similar(folder: Path, text: str, count: int, as_json: bool) -> None:
     """Find the documents closest to a text, and the words they share."""
-    from textcomb.api import load
     from textcomb.results.tables import excerpt
 
-    found = load(folder).similar(text, count).to_pylist()
+    found = open_result(folder).similar(text, count).to_pylist()
     if not found:
         say("No document shares a word with this text. Try other words.")
     elif as_json:

@@ -1,0 +1,81 @@
+"""Places new texts on a map that may have been edited and updated."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
+from textcomb_workers.map.data import CLASSIFIER, MAP, NORMS, ONLINE, PLACEMENT, REGIONS, Assigned, Placement
+from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
+from textcomb_workers.map.online.place import place_online
+from textcomb_workers.map.place import place
+from textcomb_workers.pairs.data import DISTINCT
+from textcomb_workers.settings import Settings
+
+SAME = 1 - 1e-6  # the score of two rows with the same weights
+# A neighbour's vote is its score to this power, so that one close text can outvote many that are further.
+# benchmarks/update.py shows what other powers do.
+SHARPNESS = 8
+READS = (TRAINED_MAP, CLASSIFIER, NORMS, ONLINE, PINNED, PLACEMENT, REGIONS, DISTINCT)
+
+
+def place_new(
+    model: Reader,
+    settings: Settings,
+    weights: csr_array,
+    neighbours: np.ndarray,
+    scores: np.ndarray,
+    embeddings: np.ndarray | None,
+) -> Assigned:
+    """The trained map places each row, unless its nearest stored rows[n, k] say otherwise."""
+    if settings.trainer == "online":
+        cell, fit, novel = place_online(_AsTrained(model), weights, settings)
+    else:
+        cell, fit, novel = place(_AsTrained(model), weights, neighbours, scores, embeddings)
+    stored, pinned = model.load(PLACEMENT), _pinned_copies(model, neighbours)
+
+    leader = _leaders(pinned, scores, model.load(REGIONS).cluster[stored.cell[pinned]])
+    follows = np.flatnonzero(leader >= 0)
+    rows, closeness = pinned[follows, leader[follows]], scores[follows, leader[follows]]
+    cell[follows], fit[follows] = stored.cell[rows], stored.fit[rows] * np.minimum(closeness, 1)
+
+    # A stored text in other capitals or spacing has its weights, and goes where it went.
+    same = scores[:, 0] >= SAME
+    rows = np.where(pinned[same, 0] >= 0, pinned[same, 0], neighbours[same, 0])
+    cell[same], fit[same] = stored.cell[rows], stored.fit[rows]
+    return Assigned(cell, fit, novel & ~same & (np.diff(weights.indptr) > 0))
+
+
+class _AsTrained:
+    """The model without the cells that updates added, of which the classifier knows nothing."""
+
+    def __init__(self, model: Reader) -> None:
+        self._model, self._earlier = model, Blobs()
+        trained, (cell, fit) = model.load(TRAINED_MAP), model.load(PLACEMENT)
+        self._earlier.save(MAP, trained)
+        if len(model.load(REGIONS).cluster) > len(trained.hits):
+            self._earlier.save(PLACEMENT, Placement(np.where(cell < len(trained.hits), cell, -1), fit))
+
+    def load(self, key: Key[Blob]) -> Blob:
+        return (self._earlier if key.name in self._earlier else self._model).load(key)
+
+
+def _pinned_copies(model: Reader, neighbours: np.ndarray) -> np.ndarray:
+    """For each neighbour, the latest pinned row that has its weights, or -1."""
+    pinned, vector_of = model.load(PINNED), model.load(DISTINCT).of_row
+    vectors, latest = np.unique(vector_of[pinned], return_index=True)
+    wanted = np.where(neighbours >= 0, vector_of[neighbours], -1)
+    return np.where(
+        np.isin(wanted, vectors), np.append(pinned[latest], -1)[np.searchsorted(vectors, wanted)], -1
+    )
+
+
+def _leaders(pinned: np.ndarray, scores: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Which neighbour each text follows, or -1. Where pinned neighbours have most of the vote, it is the
+    closest of those in the cluster that they favour."""
+    votes = scores.astype(np.float64) ** SHARPNESS
+    pinned_votes = votes * (pinned >= 0)
+    leader, led = np.full(len(votes), -1), 2 * pinned_votes.sum(axis=1) > votes.sum(axis=1)
+    is_ally = clusters[led, :, None] == clusters[led, None, :]
+    support = (is_ally * pinned_votes[led, None, :]).sum(axis=2) * (pinned[led] >= 0)
+    leader[led] = support.argmax(axis=1)
+    return leader
