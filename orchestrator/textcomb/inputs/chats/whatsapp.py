@@ -82,10 +82,11 @@ def _header(line: str) -> re.Match[str] | None:
 
 
 def recognises(lines: list[str]) -> bool:
-    headers = list(map(_header, lines))
-    found = [header for header in headers if header]
+    if not any(map(_header, lines[:4])):
+        return False
+    found = list(filter(None, map(_header, lines)))
     spoken = sum(bool(header["author"]) and not _LOG_LEVEL.search(header[0]) for header in found)
-    opens = any(headers[:1]) or (any(headers[:4]) and spoken >= 2)
+    opens = bool(_header(lines[0])) or spoken >= 2
     return opens and (spoken >= len(found) / 4 or "end-to-end encrypted" in lines[0])
 
 

@@ -68,10 +68,11 @@ _BIBTEX_ENTRY = re.compile(r"^\s*@\w+\s*[{(][^\n,{}]*,\s*[\w-]+\s*=", re.MULTILI
 def rows(text: TextFile) -> Rows | None:
     """None unless the file is in one of the formats."""
     opening = "\n".join(text.first_lines)
-    if form := next((form for form in _TAGGED if form.opening.search(opening)), None):
-        return _rows(text, _tagged_records(text, form), form.tags)
+    for form in _TAGGED:
+        if form.first_tag in opening and form.opening.search(opening):
+            return _rows(text, _tagged_records(text, form), form.tags)
     if text.file.suffix in (".bib", ".bibtex") or (
-        _BIBTEX_ENTRY.search(opening) and opening.lstrip().startswith(("@", "%", "Scopus"))
+        opening.lstrip().startswith(("@", "%", "Scopus")) and _BIBTEX_ENTRY.search(opening)
     ):
         return _rows(text, _bibtex_records(text), _BIBTEX_TAGS)
     return None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from textcomb.inputs.columns.names import TEXT_NAMES, fold
 from textcomb.inputs.notes import Notes
@@ -53,7 +54,7 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
         return Header(cells, index, index + 1, known(cells))
 
     def export_at(index: int) -> Header | None:
-        below = [at for at in range(index, len(rows)) if extent(rows[at])][:3]
+        below = list(islice((at for at in range(index, len(rows)) if extent(rows[at])), 3))
         found = known_header([rows[at] for at in below], wanted)
         return found and Header(found[0], index, below[found[1] - 1] + 1, known=len(found[0]))
 
