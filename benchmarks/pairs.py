@@ -19,8 +19,8 @@ from textcomb_workers.engine.threads import run_stages
 from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
-from textcomb_workers.pairs.copies import expand
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, whole_graph
+from textcomb_workers.pairs.copies import RowGraph
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
 from textcomb_workers.pairs.search.index import CHUNK, FIELDS
 from textcomb_workers.pairs.search.walk import CHUNK_COST, search
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
@@ -55,7 +55,8 @@ def run_pairs(matrix, threads=1, cores=1, keep=(), **options) -> Blobs:
 
 
 def neighbours_of(blobs: Blobs, k: int) -> tuple[np.ndarray, np.ndarray]:
-    return expand(blobs.load(DISTINCT), *whole_graph(blobs), k)
+    distinct = blobs.load(DISTINCT)
+    return RowGraph(distinct, blobs.load_all(GRAPH), k).of(np.arange(len(distinct.of_row)))
 
 
 def _agree(ours: tuple[np.ndarray, np.ndarray], theirs: sparse.csr_matrix) -> None:

@@ -146,7 +146,7 @@ def test_candidates_are_linear_in_the_rows(rows, make):
     blobs = run_with("sweep", make(rows, 20, "cosine"), cores=8, keep=[CANDIDATES])
     assert (
         0
-        < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("candidates/"))
+        < sum(len(blob["rows"]) for name, blob in blobs.items() if name.startswith("pair_candidates/"))
         < 200 * rows
     )
 

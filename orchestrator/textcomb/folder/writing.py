@@ -3,9 +3,10 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from textcomb.outputs.writers import write_table
 from textcomb.results import given_names
 from textcomb.results.data import Data, Names, Origin, ResultData
 from textcomb.results.editing import log
+from textcomb.results.neighbours import NeighbourTable
 from textcomb.results.queries import stored_rows
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Blobs, Fields, to_fields
@@ -110,8 +112,10 @@ def _stage(result: ResultData, change: Transaction, leave: Collection[str]) -> N
 def _write_bulk(result: ResultData, source: Any, path: Path) -> None:
     if path.suffix == ".blob":
         _write_blob(source, path)
+    elif isinstance(source, NeighbourTable):
+        _write_parquet(source.batches(), path)
     elif path.suffix == ".parquet":
-        _write_parquet(source() if callable(source) else source, path)
+        _write_parquet(iter([source() if callable(source) else source]), path)
     elif path.name == "vocabulary.txt":
         path.write_text("".join(f"{term}\n" for term in result.vocabulary.to_pylist()), "utf-8", newline="\n")
     else:
@@ -123,11 +127,15 @@ def _write_blob(fields: Fields, path: Path) -> None:
         codec.write_file(file, fields)
 
 
-def _write_parquet(table: pa.Table, path: Path) -> None:
+def _write_parquet(batches: Iterator[pa.Table], path: Path) -> None:
     """Dictionaries and statistics would double the time, and gain little on texts, scores and row numbers."""
+    table = next(batches)
     whole = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if field.name in ("row", "rank")}
     whole = {name: encoding for name, encoding in whole.items() if pa.types.is_integer(table[name].type)}
-    pq.write_table(table, path, use_dictionary=False, write_statistics=False, column_encoding=whole)
+    options = {"use_dictionary": False, "write_statistics": False, "column_encoding": whole}
+    with pq.ParquetWriter(path, table.schema, **options) as writer:
+        for batch in chain([table], batches):
+            writer.write_table(batch)
 
 
 def _log_text(result: ResultData) -> bytes:

@@ -14,6 +14,7 @@ from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
 from textcomb.results.columns import Typed, typed
 from textcomb.results.given_names import GivenName
+from textcomb.results.neighbours import NeighbourTable, neighbours_of
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns
@@ -82,7 +83,7 @@ class ResultData:
         placed = blobs.load(PLACEMENT), blobs.load(REGIONS), blobs.load(DUPLICATES).duplicate_of
         documents = tables.documents(tables.ids_of(rows, columns), texts, *placed)
         large: dict[str, Callable[[], pa.Table]] = {"input": held(rows)}
-        large["neighbours"] = cache(lambda: tables.neighbours(finished))
+        large["neighbours"] = NeighbourTable(finished)
         if finished.job.settings.all_pairs is not None:
             large["pairs"] = cache(lambda: tables.pairs(finished))
         result = cls(summary.describe_job(finished, documents), model, documents, large)
@@ -120,6 +121,10 @@ class ResultData:
     @property
     def neighbours(self) -> pa.Table:
         return self.large_tables["neighbours"]()
+
+    def neighbours_of(self, rows: np.ndarray) -> pa.Table:
+        """The part of `neighbours` that belongs to these rows, in their order."""
+        return neighbours_of(self.large_tables["neighbours"], rows)
 
     @property
     def pairs(self) -> pa.Table | None:

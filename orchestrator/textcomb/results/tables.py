@@ -8,11 +8,9 @@ import pyarrow.compute as pc
 
 from textcomb.execution.request import Finished
 from textcomb_workers.duplicates.data import DUPLICATES
-from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.engine.job import Columns
 from textcomb_workers.map.data import Assigned, Placement, Regions
-from textcomb_workers.pairs.copies import expand
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
+from textcomb_workers.pairs.data import LISTED
 from textcomb_workers.spelling.data import CORRECTED
 
 STATUSES = ("ok", "empty", "no_terms", "ignored")
@@ -55,21 +53,6 @@ def documents(
 def groups_of(cell: np.ndarray, group_of_cell: np.ndarray) -> np.ndarray:
     """Each row's group, or -1 for a row without a cell."""
     return np.append(group_of_cell, -1).astype(np.int32)[cell]
-
-
-def neighbours(finished: Finished) -> pa.Table:
-    graph, distinct = concatenated(finished.blobs.load_all(GRAPH)), finished.blobs.load(DISTINCT)
-    others, scores = expand(distinct, *graph, finished.job.settings.neighbours)
-    found = others >= 0
-    ranks = np.broadcast_to(np.arange(1, others.shape[1] + 1, dtype=np.int32), others.shape)
-    return pa.table(
-        {
-            "row": np.repeat(np.arange(len(others), dtype=np.int32), np.count_nonzero(found, axis=1)),
-            "neighbour": others[found],
-            "rank": ranks[found],
-            "score": scores[found],
-        }
-    )
 
 
 def pairs(finished: Finished) -> pa.Table:

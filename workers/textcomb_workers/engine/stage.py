@@ -63,6 +63,8 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         assert len({stage.name for stage in self.stages}) == len(self.stages), "plans go by a stage's name"
+        keys = {*self.results, *(key for stage in self.stages for key in stage.reads)}
+        assert len({key.name for key in keys}) == len(keys), "two kinds of blob have one name"
 
     def needs(self, position: int) -> set[str]:
         """A blob's lifetime: from this stage on, only these families are kept, in any store."""

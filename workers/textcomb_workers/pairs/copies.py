@@ -1,8 +1,11 @@
 """Rows with identical weights are compared once, and get their neighbours back afterwards."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen
+from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, tally
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO, first_equal
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.pairs.data import Distinct, Graph
@@ -26,20 +29,49 @@ def collapse(weights: SparseRows) -> Distinct:
     return Distinct(of_row, rows[is_first].astype(np.int32))
 
 
-def expand(distinct: Distinct, neighbours: np.ndarray, scores: np.ndarray, k: int, own: bool = True) -> Graph:
-    """Each input row's k neighbours (int32, -1 pads) and scores, from the graph of distinct vectors.
+class Members(NamedTuple):
+    """Vector v's rows are `rows[indptr[v]:indptr[v + 1]]`, ascending."""
 
-    A row's copies score 1. Ties go to the lower row. Without `own`, the lists belong to queries.
-    """
-    of_row = distinct.of_row
-    # A stable argsort, but faster: each row's number rides in the low half of its sort key.
-    members = np.sort(of_row.astype(np.int64) << 32 | np.arange(len(of_row))).astype(np.int32)
-    starts = np.cumsum(np.bincount(of_row + 1, minlength=1), dtype=np.int32)
-    shape = (len(of_row if own else neighbours), k)
-    found = Graph(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
-    graph = Graph(frozen(neighbours, np.int32), frozen(scores, np.float32))
-    _expand(starts, members, graph, own, np.empty(k + 1, np.uint64), found)
-    return found
+    indptr: np.ndarray  # int32
+    rows: np.ndarray  # int32
+
+    @classmethod
+    def of(cls, distinct: Distinct) -> "Members":
+        # A stable argsort, but faster: each row's number rides in the low half of its sort key.
+        keys = np.left_shift(distinct.of_row, 32, dtype=np.int64)
+        keys |= np.arange(len(keys), dtype=np.int32)
+        keys.sort()
+        counts = tally(distinct.of_row + 1, len(distinct.first) + 1)
+        return cls(np.cumsum(counts, dtype=np.int32), keys.astype(np.int32))
+
+    def expand(self, vectors: Graph, k: int, itself: np.ndarray | None = None) -> Graph:
+        """Lists of vectors as lists of k rows, each without its row in `itself`. Ties go to the lower row."""
+        shape = len(vectors.scores), k
+        found = Graph(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+        vectors = Graph(frozen(vectors.neighbours, np.int32), frozen(vectors.scores, np.float32))
+        itself = frozen(np.full(shape[0], -1) if itself is None else itself, np.int32)
+        _expand(self, vectors, itself, np.empty(k, np.uint64), found)
+        return found
+
+
+class RowGraph:
+    """The k neighbours of input rows, read from the blocks of the graph as they are asked for."""
+
+    def __init__(self, distinct: Distinct, blocks: Sequence[Graph], k: int) -> None:
+        self._of_row, self._members, self._blocks, self._k = distinct.of_row, Members.of(distinct), blocks, k
+        self._starts = np.cumsum([0, *(len(block.scores) for block in blocks)])
+
+    def of(self, rows: np.ndarray) -> Graph:
+        """A row's copies come first, and score 1."""
+        vectors, shape = self._of_row[rows], (len(rows), self._k + 1)
+        lists = Graph(np.empty(shape, np.int32), np.ones(shape, np.float32))
+        lists.neighbours[:, 0], order = vectors, np.argsort(vectors, kind="stable")
+        edges = np.searchsorted(vectors[order], self._starts)
+        for block in np.flatnonzero(np.diff(edges)).tolist():
+            places = order[edges[block] : edges[block + 1]]
+            for column, stored in zip(lists, self._blocks[block], strict=True):
+                column[places, 1:] = stored.take(vectors[places] - self._starts[block], axis=0)[:, : self._k]
+        return self._members.expand(lists, self._k, rows)
 
 
 @inline
@@ -61,35 +93,25 @@ def _hash_rows(weights: Entries, rows: np.ndarray, hashes: np.ndarray) -> None:
 
 
 @kernel
-def _expand(
-    starts: np.ndarray, members: np.ndarray, graph: Graph, own: bool, keys: np.ndarray, out: Graph
-) -> None:
-    """Vector v's rows are `members[starts[v]:starts[v + 1]]`, ascending.
-
-    `keys` is sorted by insertion, which moves nothing unless vectors tie. It is one longer than the answer,
-    so that it serves all copies of a vector: each leaves out itself, or else the last.
-    """
-    (neighbours, scores), (found, found_scores) = graph, out
-    for source in range(len(neighbours)):
+def _expand(members: Members, vectors: Graph, itself: np.ndarray, keys: np.ndarray, found: Graph) -> None:
+    """`keys` is sorted by insertion, which moves nothing unless vectors tie."""
+    for source in range(len(itself)):
         count = 0
-        for place in range(-1 if own else 0, neighbours.shape[1]):
-            vector = source if place < 0 else neighbours[source, place]
-            score = np.float32(1) if place < 0 else scores[source, place]
+        for place in range(vectors.scores.shape[1]):
+            vector = vectors.neighbours[source, place]
             if vector < 0:
                 break
-            for member in range(starts[vector], starts[vector + 1]):
-                key = key_of(score, members[member])
+            for member in range(members.indptr[vector], members.indptr[vector + 1]):
+                row = members.rows[member]
+                key = key_of(vectors.scores[source, place], row)
                 if count == len(keys) and key < keys[-1]:
                     break
-                count = min(count + 1, len(keys))
-                at = count - 1
-                while at and keys[at - 1] < key:
-                    keys[at] = keys[at - 1]
-                    at -= 1
-                keys[at] = key
-        for copy in range(starts[source + 1] - starts[source] if own else 1):
-            row, place = members[starts[source] + copy] if own else source, 0
-            for at in range(count):
-                if place < found.shape[1] and not (own and row_of(keys[at]) == row):
-                    found[row, place], found_scores[row, place] = row_of(keys[at]), score_of(keys[at])
-                    place += 1
+                if row != itself[source]:
+                    count = min(count + 1, len(keys))
+                    at = count - 1
+                    while at and keys[at - 1] < key:
+                        keys[at] = keys[at - 1]
+                        at -= 1
+                    keys[at] = key
+        for at in range(count):
+            found.neighbours[source, at], found.scores[source, at] = row_of(keys[at]), score_of(keys[at])

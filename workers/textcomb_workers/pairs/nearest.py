@@ -4,8 +4,8 @@ import numpy as np
 
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs import methods
-from textcomb_workers.pairs.copies import collapse, expand
-from textcomb_workers.pairs.data import Distinct
+from textcomb_workers.pairs.copies import Members, collapse
+from textcomb_workers.pairs.data import Distinct, Graph
 from textcomb_workers.pairs.top_k import UNDER_ROUNDING, as_dice, encode, ranked
 from textcomb_workers.pairs.vectors import arrange, order_terms
 
@@ -41,7 +41,7 @@ def nearest(
     methods.best_of_all(new, np.arange(new.rows), stored, index, best, check)
     found, scores = ranked(best, measure)
     if copies:
-        found, scores = expand(distinct, found, scores, k, own=False)
+        found, scores = Members.of(distinct).expand(Graph(found, scores), k)
     else:
         found = np.append(distinct.first, np.int32(-1))[found]
     # Queries without terms are numbered -1, so they take the row of pads added here.

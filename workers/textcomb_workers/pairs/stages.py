@@ -34,7 +34,7 @@ INDEX = Key("pair_index", InvertedIndex)
 INDEX_TERMS = Key("index_terms", list[TermRange])
 PLAN = Key("pair_plan", dict[str, list[Range]])  # each stage's units, as ranges of the vectors
 THRESHOLDS = Key("thresholds", np.ndarray)  # uint64[vectors]
-CANDIDATES = Key("candidates", triangle.Candidates)
+CANDIDATES = Key("pair_candidates", triangle.Candidates)
 
 
 def _neighbours(unit: Unit) -> int:
