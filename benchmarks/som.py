@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import sparse_som
 from minisom import MiniSom
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, eye_array
 from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import weights
@@ -16,14 +16,15 @@ from textcomb_workers.map.grid import hexgrid, som
 from textcomb_workers.numerics.products import in_turn, unit_rows
 
 SHAPE = (20, 20)
-SIGMAS = np.geomspace(6, som.LAST_SIGMA, som.EPOCHS).tolist()
+SIGMAS = np.geomspace(6, som.LAST_SIGMA, 10).tolist()
 SIGMA_PER_RADIUS = 0.3  # sparse-som takes a radius, past which it ignores the Gaussian
 
 
 def ours(points: np.ndarray, codebook: np.ndarray) -> np.ndarray:
-    apart = som.squared_distances(hexgrid.centres(*SHAPE))
     for sigma in SIGMAS:
-        codebook = som.epoch(points, codebook, apart, sigma)
+        near, distances = hexgrid.within(*SHAPE, round(sigma / SIGMA_PER_RADIUS))
+        pull = som.neighbourhood(near, np.exp(-0.5 * (distances / sigma) ** 2))
+        codebook = som.epoch(points, som.best_cells(points, codebook), codebook, pull)
     return codebook
 
 
@@ -46,8 +47,10 @@ def with_minisom(points: np.ndarray, codebook: np.ndarray) -> np.ndarray:
 
 def comparisons(rounds: int) -> Iterator[Comparison]:
     generator, matrix = np.random.default_rng(0), weights("20news")
-    matrix = vectors.narrowed(matrix, vectors.shared_terms(matrix))
-    points = unit_rows(vectors.latent_vectors(matrix[np.diff(matrix.indptr) > 0], generator, in_turn))
+    matrix = vectors.narrowed(matrix, vectors.shared_terms(np.bincount(matrix.indices)))
+    matrix = matrix[np.diff(matrix.indptr) > 0]
+    unlinked = eye_array(matrix.shape[0], format="csr")
+    points = unit_rows(vectors.latent_vectors(matrix, unlinked, generator, in_turn))
     start = points[generator.choice(len(points), SHAPE[0] * SHAPE[1], replace=False)]
     errors = []
 

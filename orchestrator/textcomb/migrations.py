@@ -4,6 +4,7 @@ import numpy as np
 
 from textcomb_workers.embeddings.data import BY_ROWS
 from textcomb_workers.engine.blobs import BARE, Blobs, Fields, family, to_fields
+from textcomb_workers.map.data import FineGroups, VoteWeights
 
 _RULES = ("fixes", "fix", "site_keys", "site_fix")
 # For each family of format 1, the new names of its fields.
@@ -31,12 +32,14 @@ def _map_blobs(old: Fields) -> dict[str, Fields]:
     """Format 1 kept all of either trainer's model in the blob `map`."""
     grid = {"codebook": old["codebook"], "hits": old["hits"]}
     if old.get("online"):
+        whole = np.zeros(len(old["hits"]), np.int32)
         return {
-            "map": grid | {"owner": np.zeros(len(old["hits"]), np.int32), "chosen": len(old["hits"])},
+            "map": grid | {"owner": whole, "chosen": len(whole), "group": whole},
             "online": {name: old[name] for name in ("steps", "novel_below")},
         }
     classifier = {name: old[name] for name in ("centres", "anchors")}
     classifier |= {f"space.{name}": old[name] for name in ("terms", "term_vectors", "centre", "emphasis")}
+    classifier |= {"space.word_share": 1.0} | to_fields(VoteWeights(0.75, 2.5, 0.45), "weights")
     if "meaning_mean" in old:
         classifier |= {f"space.projection.{name}": old[f"meaning_{name}"] for name in ("mean", "axes")}
     else:
@@ -47,8 +50,9 @@ def _map_blobs(old: Fields) -> dict[str, Fields]:
         else {"profiles": None}
     )
     return {
-        "map": grid | {"owner": old["home"], "chosen": old["chosen"]},
+        "map": grid | {"owner": old["home"], "chosen": old["chosen"], "group": old["home"]},
         "classifier": classifier,
+        "fine_groups": to_fields(FineGroups.of_clusters(len(old["centres"]))),
         "term_embeddings": to_fields(BY_ROWS),
         "norms": {BARE: old["norms"]},
     }

@@ -6,10 +6,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.cut import cut
+from textcomb_workers.map.cut import cut, split
 from textcomb_workers.map.data import Map
+from textcomb_workers.map.fine import patches
 from textcomb_workers.map.grid import hexgrid
-from textcomb_workers.map.grid.layout import lay_out, map_shape
+from textcomb_workers.map.grid.layout import MOST_CELLS, areas_of, lay_out, map_shape
 from textcomb_workers.numerics.products import unit_rows
 from textcomb_workers.settings import MAX_CELLS
 
@@ -28,7 +29,20 @@ def pieces(region, shape):
 def random_layout(generator, shape, alike=False):
     count = generator.integers(1, shape[0] * shape[1] + 1)
     centres = unit_rows(generator.standard_normal((1 if alike else count, 8), np.float32))
-    return lay_out(np.resize(centres, (count, 8)), generator.integers(1, 100, count) ** 3, shape), count
+    cells = np.arange(shape[0] * shape[1])
+    areas = areas_of(generator.integers(1, 100, count) ** 3, len(cells))
+    return lay_out(np.resize(centres, (count, 8)), areas, shape, cells), count
+
+
+def random_map(generator, shape, flat=False):
+    """With fine groups of which some have no texts."""
+    (owner, count), group = random_layout(generator, shape), np.zeros(shape[0] * shape[1], np.int32)
+    for number in range(count):
+        centres, cells = generator.standard_normal((3, 8), np.float32), np.flatnonzero(owner == number)
+        group[cells] = 3 * number + patches.share_out(centres, np.ones(3), shape, cells)
+    hits = generator.integers(3, size=len(owner)) * generator.integers(50, size=len(owner))
+    hits[np.unique(owner, return_index=True)[1]] += 1
+    return Map(generator.standard_normal((*shape, 4), np.float32) * (not flat), hits, owner, count, group)
 
 
 @given(seeds, shapes, st.booleans())
@@ -44,24 +58,22 @@ def test_areas_follow_sizes_and_similar_clusters_touch():
         generator.standard_normal((6, 32)).repeat(2, axis=0) + 0.3 * generator.random((12, 32))
     )
     sizes = np.tile([100, 400], 6)
-    owner = lay_out(centres.astype(np.float32), sizes, shape)
+    owner = lay_out(centres.astype(np.float32), areas_of(sizes, 480), shape, np.arange(480))
     assert np.bincount(owner) == pytest.approx(480 * sizes**0.8 / (sizes**0.8).sum(), rel=0.25)
     assert pieces(owner // 2, shape) == 6
 
 
 @given(st.integers(1, 10**6), st.integers(1, MAX_CELLS))
 def test_the_default_map_has_room_for_its_clusters(texts, clusters):
-    rows, cols = map_shape(texts, min(clusters, texts))
-    assert min(8 * clusters, texts, MAX_CELLS) <= rows * cols <= MAX_CELLS
+    rows, cols = map_shape(texts, min(clusters, texts), 1)
+    assert min(8 * clusters, texts, MOST_CELLS) <= rows * cols <= 1.01 * MOST_CELLS
 
 
 @given(seeds, shapes, st.booleans())
 def test_cuts_are_exact_connected_nested_and_ordered(generator, shape, flat):
-    owner, count = random_layout(generator, shape)
-    hits = generator.integers(3, size=len(owner)) * generator.integers(50, size=len(owner))
-    hits[np.unique(owner, return_index=True)[1]] += 1
-    codebook = generator.standard_normal((*shape, 4), np.float32) * (not flat)
-    trained, wanted = Map(codebook, hits, owner, count), generator.integers(np.count_nonzero(hits)) + 1
+    trained = random_map(generator, shape, flat)
+    _, hits, owner, count, _ = trained
+    wanted = generator.integers(np.count_nonzero(hits)) + 1
     regions = cut(trained, wanted)
     assert regions.cluster.max() + 1 == wanted
     for region in regions:
@@ -74,7 +86,30 @@ def test_cuts_are_exact_connected_nested_and_ordered(generator, shape, flat):
 
 
 def test_a_bare_codebook_is_cut_into_its_used_cells_at_most():
-    trained = Map(np.eye(3, dtype=np.float32)[None], np.array([2, 0, 5]), np.zeros(3, np.int32), 3)
+    trained = Map(
+        np.eye(3, dtype=np.float32)[None],
+        np.array([2, 0, 5]),
+        np.zeros(3, np.int32),
+        3,
+        np.zeros(3, np.int32),
+    )
     assert cut(trained, None).cluster[[0, 2]].tolist() == [1, 0]
     with pytest.raises(InputError, match="at most 2"):
         cut(trained, 3)
+
+
+@given(seeds, shapes)
+def test_any_cells_are_split_into_parts_with_texts(generator, shape):
+    trained = random_map(generator, shape)
+    cells = np.union1d(np.flatnonzero(generator.random(len(trained.hits)) < 0.5), trained.hits.argmax())
+    parts = generator.integers(np.count_nonzero(trained.hits[cells])) + 1
+    sizes = np.bincount(split(trained, cells, parts), trained.hits[cells])
+    assert len(sizes) == parts and sizes.all()
+
+
+@pytest.mark.parametrize("alike", [False, True])
+def test_many_fine_groups_each_get_a_connected_patch(alike):
+    generator, shape = np.random.default_rng(0), (36, 30)
+    centres = np.resize(unit_rows(generator.standard_normal((1 if alike else 400, 8), np.float32)), (400, 8))
+    group = patches.share_out(centres, areas_of(generator.integers(3, 99, 400), 1080), shape, np.arange(1080))
+    assert len(set(group)) == pieces(group, shape) == 400

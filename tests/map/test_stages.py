@@ -6,17 +6,10 @@ from benchmarks.timing import corpus
 from tests.map.topics import PLAIN, topic_texts
 from textcomb.execution import request
 from textcomb.results.scores import confusion
-from textcomb_workers.map import stages as map_stages
 from textcomb_workers.map.clustering import clusters
 from textcomb_workers.map.data import MAP, PLACEMENT
+from textcomb_workers.map.stages import clusters as map_stages
 from textcomb_workers.numerics import products
-
-
-@pytest.fixture
-def sampled(monkeypatch):
-    """Makes a corpus of a few hundred texts a large one."""
-    for name, rows in (("WHOLE_ROWS", 400), ("SAMPLE_ROWS", 300), ("LINK_ROWS", 128)):
-        monkeypatch.setattr(map_stages, name, rows)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,17 @@ from textcomb_workers.engine.job import Kind
 from textcomb_workers.engine.stage import Pipeline
 from textcomb_workers.map import assign_stages
 from textcomb_workers.map import stages as batch_map
-from textcomb_workers.map.data import ASSIGNED, CLASSIFIER, MAP, MAP_ERRORS, NORMS, ONLINE, PLACEMENT, REGIONS
+from textcomb_workers.map.data import (
+    ASSIGNED,
+    CLASSIFIER,
+    FINE_GROUPS,
+    MAP,
+    MAP_ERRORS,
+    NORMS,
+    ONLINE,
+    PLACEMENT,
+    REGIONS,
+)
 from textcomb_workers.map.online import stages as online_map
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
@@ -34,6 +44,7 @@ MODEL = (
     DISTINCT,
     MAP,
     CLASSIFIER,
+    FINE_GROUPS,
     NORMS,
     ONLINE,
     PLACEMENT,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.engine.blobs import Key
-from textcomb_workers.map.clustering.votes import Profiles
+from textcomb_workers.numerics.arrays import SparseRows
 
 
 class Map(NamedTuple):
@@ -13,6 +13,7 @@ class Map(NamedTuple):
     hits: np.ndarray  # int64[cells]: the input rows in each cell
     owner: np.ndarray  # int32[cells]: the trained cluster whose region holds each cell
     chosen: int  # the number of clusters that the data suggest
+    group: np.ndarray  # int32[cells]: the trained fine group whose patch holds each cell
 
 
 class Projection(NamedTuple):
@@ -30,6 +31,20 @@ class Space(NamedTuple):
     centre: np.ndarray  # [d]
     emphasis: np.ndarray  # [t]: turns a TF-IDF weight into one that favours the terms of a subject
     projection: Projection | None  # None without embeddings
+    word_share: float  # the length of the terms' part of a text's vector, beside an embedding of length 1
+
+
+class Profiles(NamedTuple):
+    """What each cluster's texts say."""
+
+    odds: np.ndarray  # [t, k]: ln of how much likelier a term is in the cluster than in the corpus
+    keywords: np.ndarray  # [t, k]: the direction of the cluster's sum of keyword rows
+
+
+class VoteWeights(NamedTuple):
+    likelihood: float  # of naive Bayes over a text's terms
+    keywords: float  # of the cosine of its keywords
+    neighbours: float  # of the share of its neighbours in a cluster
 
 
 class Classifier(NamedTuple):
@@ -39,6 +54,28 @@ class Classifier(NamedTuple):
     centres: np.ndarray  # [k, d]
     anchors: np.ndarray  # [k, d]: a text's own vector times these is its vote
     profiles: Profiles | None  # None where there are too many clusters for terms to vote
+    weights: VoteWeights
+
+
+class FineGroups(NamedTuple):
+    """What gives a text one of the g trained fine groups."""
+
+    terms: np.ndarray  # int32[t]: columns of the weights
+    emphasis: np.ndarray  # [t]: turns a TF-IDF weight into a keyword's
+    profiles: SparseRows  # [t, g]: each term's weight in the few groups where it weighs most
+    prior: np.ndarray  # [g]: a factor on each group's votes, which favours the large
+    cluster: np.ndarray  # int32[g], ascending
+    affinity: np.ndarray  # [k, k]: a factor on the votes for another cluster's group. Empty: there are none
+
+    @classmethod
+    def of_clusters(cls, count: int) -> "FineGroups":
+        """One group for each cluster."""
+        terms, none = np.zeros(0, np.int32), np.zeros(0, np.float32)
+        profiles, cluster = (
+            SparseRows(np.zeros(1, np.int64), terms, none, count),
+            np.arange(count, dtype=np.int32),
+        )
+        return cls(terms, none, profiles, np.ones(count, np.float32), cluster, none.reshape(0, 0))
 
 
 class Online(NamedTuple):
@@ -74,6 +111,7 @@ class MapErrors(NamedTuple):
 
 MAP = Key("map", Map)
 CLASSIFIER = Key("classifier", Classifier)  # of the batch trainer
+FINE_GROUPS = Key("fine_groups", FineGroups)  # of the batch trainer
 NORMS = Key("norms", np.ndarray)  # of the batch trainer: see `fit.norms`
 ONLINE = Key("online", Online)  # of the online trainer
 PLACEMENT = Key("placement", Placement)

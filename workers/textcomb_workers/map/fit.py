@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.map.clustering.vectors import WORD_DIMENSIONS, TextVectors
+from textcomb_workers.map.clustering.vectors import MEANING_DIMENSIONS, TextVectors
 from textcomb_workers.numerics.products import row_dots, unit_rows
 
 NOVEL_SHARE = 0.07  # of the map's own texts, if each were new
@@ -22,9 +22,9 @@ def describe(own: TextVectors, scores: np.ndarray, cell: np.ndarray, codebook: n
     familiarity = np.full((len(cell), 2), -1, np.float32)
     familiarity[:, 0] = scores[:, :CLOSEST].sum(axis=1) * np.cbrt(own.strength)
     if own.meaning is not None:
-        cosine = row_dots(own.meaning, unit_rows(codebook[:, WORD_DIMENSIONS:].copy())[cell])
+        cosine = row_dots(own.meaning, unit_rows(codebook[cell, -MEANING_DIMENSIONS:]))
         familiarity[:, 1] = np.where(own.meaning.any(axis=1), np.maximum(cosine, 0), -1)
-    agreement = row_dots(own.vectors, unit_rows(codebook.copy())[cell])
+    agreement = row_dots(own.vectors, unit_rows(codebook[cell]))
     return Places(cell, np.clip(agreement, 0, 1), familiarity)
 
 

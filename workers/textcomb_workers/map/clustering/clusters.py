@@ -1,7 +1,7 @@
-"""Finds the clusters, and their number: many small groups are joined, and then the texts vote."""
+"""Finds the clusters: several runs each join many small groups, agree on one answer, and the texts vote."""
 
-import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,72 +10,89 @@ from textcomb_workers.map.clustering import votes
 from textcomb_workers.map.clustering.kmeans import directions, k_means, settled
 from textcomb_workers.map.clustering.merging import groups_after, merge_order
 from textcomb_workers.map.clustering.vectors import TextVectors
-from textcomb_workers.numerics.products import Spread, group_sums
+from textcomb_workers.map.data import Profiles, VoteWeights
+from textcomb_workers.numerics.products import Spread, group_sums, in_turn, padded, times, unit_rows
 
-SMALL_GROUPS = 240
-MOST_CHOSEN = 120
+RUNS = 6
+SMALL_GROUPS = 200
+SMALL_PER_CLUSTER = 3
+CONSENSUS_ROUNDS = 3
+VOTE_ROUNDS = 4
 MOST_VOTED = 300  # past this many clusters, profiles would be large and each would rest on few texts
-SILHOUETTE_ROWS = 2_000
-SILHOUETTE_BASE = 0.3  # so that a doubling of next to nothing does not decide
-PRIOR_STRENGTH = 0.07
 STOCK_COPIES = 3  # a stock answer has at least this many copies, and this share of the rows
 STOCK_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The n distinct texts that the map learns from."""
+    """The n distinct texts that the clusters are learned from."""
 
     vectors: np.ndarray
     own: TextVectors
     voters: list[votes.Voters]
     walk: csr_array
+    weights: VoteWeights
+    vector_weight: float  # of the vote of a text's own vector
     spread: Spread
 
 
-def choose_count(corpus: TrainingSet, population: int, generator: np.random.Generator) -> int:
-    """The number of clusters that best keeps neighbours together (modularity) and vectors apart (silhouette).
+class Run(NamedTuple):
+    """Many small groups, and the order in which Ward's method joins them."""
 
-    Modularity alone is too flat to choose by, and lumps small subjects together. The silhouette alone is
-    drawn to two huge clusters, or to hundreds of tight ones. Where neither has a clear favourite, a weak
-    prior decides for about the cube root of the `population` that the corpus was drawn from.
-    """
-    vectors, walk = corpus.vectors, corpus.walk
-    count = min(SMALL_GROUPS, max(len(vectors) // 4, 8), len(vectors))
-    small = k_means(vectors, count, generator, corpus.spread)
-    sums, sizes = group_sums(vectors, small, count), np.bincount(small).astype(np.float32)
-    merges = merge_order(sums)
-    pairs = small.repeat(np.diff(walk.indptr)) * count + small[walk.indices]
-    links = np.bincount(pairs, walk.data, count * count).reshape(count, count) / max(walk.data.sum(), 1)
-    rows = generator.permutation(len(vectors))[:SILHOUETTE_ROWS]
-    closeness = sums @ vectors[rows].T
-
-    best, chosen = 0.0, 1
-    for candidate in np.unique(np.geomspace(2, MOST_CHOSEN, 40).round().astype(int)).tolist():
-        if candidate > count:
-            break
-        group = groups_after(merges, candidate)
-        members = np.eye(candidate, dtype=np.float32)[group].T
-        joined = members @ links @ members.T
-        modularity = joined.trace() - joined.sum(axis=0) @ joined.sum(axis=1)
-        silhouette = _silhouette(members @ closeness, members @ sizes, group[small[rows]])
-        prior = math.exp(-PRIOR_STRENGTH * math.log(candidate / population ** (1 / 3)) ** 2)
-        worth = modularity * max(silhouette + SILHOUETTE_BASE, 0.01) * prior
-        if worth > best:
-            best, chosen = worth, candidate
-    return chosen
+    small: np.ndarray  # int32[n]: each text's group
+    sums: np.ndarray  # [groups, d]
+    merges: np.ndarray
 
 
-def find_clusters(corpus: TrainingSet, clusters: int, generator: np.random.Generator) -> np.ndarray:
+def make_runs(corpus: TrainingSet, clusters: int, generator: np.random.Generator) -> list[Run]:
+    """Runs from different random starts, each of which can be cut into at least `clusters`."""
+    vectors, clusters = corpus.vectors, min(clusters, MOST_VOTED)
+    count = min(max(min(SMALL_GROUPS, len(vectors) // 4), SMALL_PER_CLUSTER * clusters, 8), len(vectors))
+
+    def run(own_generator: np.random.Generator) -> Run:
+        small = k_means(vectors, count, own_generator, in_turn)
+        sums = group_sums(vectors, small, count)
+        return Run(small, sums, merge_order(sums))
+
+    return corpus.spread(run, generator.spawn(RUNS))
+
+
+def find_clusters(
+    corpus: TrainingSet, runs: list[Run], clusters: int, generator: np.random.Generator
+) -> np.ndarray:
     """int32[n]: each text's cluster. There must be at least as many texts as clusters; none is left empty."""
-    vectors, spread = corpus.vectors, corpus.spread
     if clusters > MOST_VOTED:
-        return k_means(vectors, clusters, generator, spread)
-    fine = max(clusters, min(3 * clusters, MOST_VOTED, len(vectors) // 3))
-    small = min(max(2 * fine, 100), len(vectors))
-    cluster = _joined(vectors, k_means(vectors, small, generator, spread), fine)
-    cluster = _voted(corpus, settled(vectors, cluster, spread), rounds=2)
-    return _voted(corpus, _joined(vectors, cluster, clusters), rounds=4)
+        return k_means(corpus.vectors, clusters, generator, corpus.spread)
+    cuts = corpus.spread(
+        lambda run: settled(corpus.vectors, groups_after(run.merges, clusters)[run.small], in_turn), runs
+    )
+    cluster = consensus(np.column_stack(cuts))
+    for _ in range(VOTE_ROUNDS):
+        cluster = _none_deserted(cluster, _winners(corpus, cluster))
+    return cluster
+
+
+def consensus(cuts: np.ndarray) -> np.ndarray:
+    """int32[n]: one clustering from several[n, runs] of k clusters each.
+
+    It is k-means on the texts' memberships, from the clustering that agrees most with the others.
+    """
+    runs, clusters = cuts.shape[1], int(cuts.max()) + 1
+    columns = cuts + clusters * np.arange(runs, dtype=np.int32)
+    starts = np.arange(0, cuts.size + 1, runs, dtype=np.int32)
+    memberships = csr_array((np.ones(cuts.size, np.float32), columns.ravel(), starts))
+
+    def overlaps(cluster: np.ndarray) -> np.ndarray:
+        pairs = cluster[:, None] * (runs * clusters) + columns
+        return (
+            np.bincount(pairs.ravel(), minlength=runs * clusters**2).reshape(clusters, -1).astype(np.float32)
+        )
+
+    cluster = max(cuts.T, key=lambda cut: np.linalg.norm(overlaps(cut), axis=1).sum())
+    for _ in range(CONSENSUS_ROUNDS):
+        moved = times(memberships, unit_rows(overlaps(cluster)).T).argmax(axis=1).astype(np.int32)
+        cluster = _none_deserted(cluster, moved)
+    return cluster
 
 
 def with_stock_answers(cluster: np.ndarray, alone: np.ndarray, copies: np.ndarray, most: int) -> np.ndarray:
@@ -95,47 +112,24 @@ def with_stock_answers(cluster: np.ndarray, alone: np.ndarray, copies: np.ndarra
         stock = stock[:-1]
 
 
-def anchors(own: TextVectors, cluster: np.ndarray) -> np.ndarray:
-    """[k, d]: a text's own vector times these is its vote."""
-    weight = votes.VECTOR if own.meaning is None else votes.VECTOR_WITH_MEANING
-    return weight * directions(own.vectors, cluster)
-
-
-def _joined(vectors: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
-    return groups_after(merge_order(group_sums(vectors, group, group.max() + 1)), groups)[group]
-
-
-def _voted(corpus: TrainingSet, cluster: np.ndarray, rounds: int) -> np.ndarray:
-    """Move every text to the cluster with the most votes. A cluster that all would leave keeps its texts."""
-    for _ in range(rounds):
-        moved = _winners(corpus, cluster)
-        while (deserted := np.bincount(moved, minlength=cluster.max() + 1) == 0).any():
-            moved = np.where(deserted[cluster], cluster, moved)
-        if np.array_equal(moved, cluster):
-            break
-        cluster = moved
-    return cluster
+def _none_deserted(cluster: np.ndarray, moved: np.ndarray) -> np.ndarray:
+    """The texts' new clusters, except that a cluster that all would leave keeps its texts."""
+    while (deserted := np.bincount(moved, minlength=cluster.max() + 1) == 0).any():
+        moved = np.where(deserted[cluster], cluster, moved)
+    return moved
 
 
 def _winners(corpus: TrainingSet, cluster: np.ndarray) -> np.ndarray:
-    totals = votes.Totals.of(corpus.voters, cluster, corpus.spread)
-    profiles, towards = totals.profiles().for_products(), anchors(corpus.own, cluster).T
+    """The cluster with the most votes for each text."""
+    totals, weights = votes.Totals.of(corpus.voters, cluster, corpus.spread), corpus.weights
+    profiles, count = Profiles(*map(padded, totals.profiles())), len(totals.sizes)
+    anchors = corpus.vector_weight * directions(corpus.own.vectors, cluster).T
 
-    def count(voters: votes.Voters) -> np.ndarray:
-        tally, now = votes.term_votes(voters, profiles, len(totals.sizes)), cluster[voters.rows]
-        tally[np.arange(len(now)), now] = votes.own_votes(voters, now, totals) + 1e-6  # a tie stays
-        tally += votes.neighbour_votes(voters.walk, cluster, tally.shape[1])
-        tally += corpus.own.vectors[voters.rows] @ towards
+    def choose(voters: votes.Voters) -> np.ndarray:
+        tally, now = votes.term_votes(voters, profiles, weights, count), cluster[voters.rows]
+        tally[np.arange(len(now)), now] = votes.own_votes(voters, now, totals, weights) + 1e-6  # a tie stays
+        tally += weights.neighbours * votes.neighbour_votes(corpus.walk[voters.rows], cluster, count)
+        tally += corpus.own.vectors[voters.rows] @ anchors
         return tally.argmax(axis=1).astype(np.int32)
 
-    return np.concatenate(corpus.spread(count, corpus.voters))
-
-
-def _silhouette(closeness: np.ndarray, sizes: np.ndarray, current: np.ndarray) -> float:
-    """The mean silhouette, by cosine distance, from some texts' summed cosines[k, n] with each cluster."""
-    texts = np.arange(len(current))
-    apart = np.maximum(1 - closeness / sizes[:, None], 1e-6)
-    inside = apart[current, texts] * sizes[current] / np.maximum(sizes[current] - 1, 1)
-    apart[current, texts] = np.inf
-    outside = apart.min(axis=0)
-    return float(np.mean((outside - inside) / np.maximum(outside, inside) * (sizes[current] > 1)))
+    return np.concatenate(corpus.spread(choose, corpus.voters))

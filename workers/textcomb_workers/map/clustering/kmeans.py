@@ -5,8 +5,8 @@ import numpy as np
 from textcomb_workers.map.grid.som import best_cells
 from textcomb_workers.numerics.products import Spread, group_sums, row_dots, unit_rows
 
-SAMPLE_ROWS = 20_000
-ROUNDS = 3
+SAMPLE_ROWS = 10_000
+ROUNDS = 2
 
 
 def k_means(vectors: np.ndarray, groups: int, generator: np.random.Generator, spread: Spread) -> np.ndarray:

@@ -10,10 +10,10 @@ def merge_order(
 ) -> np.ndarray:
     """int32[m - 1, 2]: which group takes in which, in order, given each group's sum of vectors[m, d].
 
-    Only groups that are `touching[m, m]` join, and those of one `family[m]` join first.
+    Groups that are `touching[m, m]` join first, and of them, those of one `family[m]`. `touching` is used up.
     """
     count = len(sums)
-    touching = ~np.eye(count, dtype=bool) if touching is None else touching.copy()
+    touching = ~np.eye(count, dtype=bool) if touching is None else touching
     family = np.zeros(count, np.int32) if family is None else family.astype(np.int32)
     sums = np.array(sums, np.float64, order="C")
     lengths = np.linalg.norm(sums, axis=1)
@@ -59,11 +59,11 @@ def _merge(
     count = len(sums)
     done = 0
     while done < len(merges):
-        one = 0
+        one, least = 0, np.inf
         for group in range(count):
-            if costs[group] < costs[one]:
-                one = group
-        if costs[one] == -np.inf:
+            if costs[group] < least:
+                one, least = group, costs[group]
+        if least == -np.inf:
             costs[one] = np.inf
             for other in range(count):
                 if touching[one, other]:
@@ -74,6 +74,14 @@ def _merge(
                         costs[one], partners[one] = cost, other
             continue
 
+        if least == np.inf:  # islands are left, so from now on all touch
+            for group in range(count):
+                if lengths[group] >= 0:
+                    costs[group] = -np.inf
+                    for other in range(count):
+                        touching[group, other] = other != group and lengths[other] >= 0
+            continue
+
         taken = partners[one]
         merges[done, 0], merges[done, 1] = one, taken
         done += 1
@@ -81,9 +89,9 @@ def _merge(
             sums[one, at] += sums[taken, at]
         lengths[one] = np.sqrt(_dot(sums, one, one))
         for other in range(count):
-            near = (touching[one, other] or touching[taken, other]) and other != one and other != taken
-            touching[one, other] = touching[other, one] = near
-            touching[other, taken] = False
-            if near and (partners[other] == one or partners[other] == taken):
-                costs[other] = -np.inf
-        costs[one], costs[taken] = -np.inf, np.inf
+            if touching[one, other] or touching[taken, other]:
+                touching[one, other] = touching[other, one] = other != one and other != taken
+                touching[other, taken] = False
+                if partners[other] == one or partners[other] == taken:
+                    costs[other] = -np.inf
+        costs[one], costs[taken], lengths[taken] = -np.inf, np.inf, -1

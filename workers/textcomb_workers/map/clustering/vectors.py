@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
+from textcomb_workers.map.data import Projection
+from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.numerics.products import (
     Spread,
     row_dots,
@@ -17,9 +19,14 @@ from textcomb_workers.numerics.products import (
 MOST_TERMS = 30_000
 WORD_DIMENSIONS = 64
 MEANING_DIMENSIONS = 128
-WORD_SHARE = 0.5  # the length of a text's word vector, beside an embedding of length 1
-FEW_TEXTS = 10  # a term in this many texts is half believed
-CONTEXT_SHARE = 0.5
+ITERATIONS = 3
+CONTEXT_WORD_SHARE = 0.5  # the length of the words' part of a context, beside an embedding of length 1
+OWN_WORD_SHARE = 0.3  # and of an own vector
+CONTEXT_SHARE = 0.5  # the length of a text's context, beside its own vector
+CONTEXT_SMOOTHING, LAST_SMOOTHING = (4, 0.1), (4, 0.5)  # the rounds, and a text's own share in each
+FEW_TEXTS, FEW_SHARE = 30, 0.3  # a term in this many texts, or this share of their root, is half believed
+VECTOR_POWER, KEYWORD_POWER = 1.0, 0.75  # of a term's agreement, in its vector and in its emphasis
+COMMON_POWER = 1.5  # of the IDF that the emphasis takes out again: a subject's main terms are common
 
 
 class TextVectors(NamedTuple):
@@ -31,16 +38,14 @@ class TextVectors(NamedTuple):
 
 
 class Learned(NamedTuple):
-    vectors: np.ndarray  # [n, d]: each text among its neighbours
     own: TextVectors  # each text as if it were new
     term_vectors: np.ndarray  # [terms, d]
     centre: np.ndarray  # [d]
     emphasis: np.ndarray  # [terms]: turns a TF-IDF weight into one that favours the terms of a subject
 
 
-def shared_terms(weights: csr_array) -> np.ndarray:
+def shared_terms(df: np.ndarray) -> np.ndarray:
     """The columns worth learning from: those in two rows or more. The commonest come first, for the cache."""
-    df = np.bincount(weights.indices, minlength=weights.shape[1])
     return np.argsort(-df, kind="stable")[: min(np.count_nonzero(df > 1), MOST_TERMS)].astype(np.int32)
 
 
@@ -48,6 +53,12 @@ def narrowed(weights: csr_array, terms: np.ndarray) -> csr_array:
     """These columns alone, in rows of length 1."""
     kept = weights[:, terms]
     return with_unit_rows(kept, kept.data)
+
+
+def side_by_side(left: csr_array, right: csr_array) -> csr_array:
+    """The columns of both, in rows of length 1."""
+    both = hstack([left, right], format="csr")
+    return with_unit_rows(both, both.data)
 
 
 def meaning_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,62 +71,92 @@ def meaning_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.pad(axes, ((0, 0), (0, MEANING_DIMENSIONS - axes.shape[1])))
 
 
-def meanings(embeddings: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> np.ndarray:
+def meanings(embeddings: np.ndarray | None, projection: Projection | None) -> np.ndarray | None:
     """Embeddings along their axes. Double precision hides BLAS's rounding, which varies with the batch."""
-    blocks = np.array_split(embeddings, 1 + len(embeddings) // 4096)
+    if embeddings is None or projection is None:
+        return None
+    blocks, (mean, axes) = np.array_split(embeddings, 1 + len(embeddings) // 4096), projection
     along = [((unit_rows(block.astype(np.float64)) - mean) @ axes).astype(np.float32) for block in blocks]
     return unit_rows(np.concatenate(along)) * embeddings.any(axis=1, keepdims=True)  # zeros stand for none
 
 
-def learn_vectors(
+def contexts(
     weights: csr_array,
     walk: csr_array,
     meaning: np.ndarray | None,
     generator: np.random.Generator,
     spread: Spread,
-) -> Learned:
-    context = unit_rows(latent_vectors(weights, generator, spread))
+) -> np.ndarray:
+    """[n, d]: a first, blurred vector for each text, which is mostly its neighbours'."""
+    context = unit_rows(latent_vectors(weights, walk, generator, spread))
     if meaning is not None:
-        context = unit_rows(np.hstack([WORD_SHARE * context, meaning]))
-    context = smoothed(context, walk, spread, rounds=4, self_weight=0.1)
-    context = unit_rows(context - context.mean(axis=0))
+        context = unit_rows(np.hstack([CONTEXT_WORD_SHARE * context, meaning]))
+    context = smoothed(context, walk, spread, *CONTEXT_SMOOTHING)
+    return unit_rows(context - context.mean(axis=0))
 
-    # A term points where its texts lie. How well they agree, as their mean cosine, shows a subject.
-    df = np.bincount(weights.indices, minlength=weights.shape[1]).astype(np.float32)
+
+def term_sums(weights: csr_array, vectors: np.ndarray, spread: Spread) -> tuple[np.ndarray, np.ndarray]:
+    """The sum of the vectors of each term's texts[terms, d], and their number[terms]."""
     present = csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), weights.shape)
-    sums = transposed_times(present, context, spread)
-    agreement = np.maximum((row_dots(sums, sums) - df) / (df * (df - 1)), 1e-3)
-    topical = agreement * df / (df + FEW_TEXTS)
-    scale = topical / (df + FEW_TEXTS)
+    return transposed_times(present, vectors, spread), tally(weights.indices, weights.shape[1]).astype(
+        np.float32
+    )
+
+
+def agreements(sums: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """[terms]: the mean cosine between two texts that hold a term. It is high for the terms of a subject."""
+    return np.maximum((row_dots(sums, sums) - df) / np.maximum(df * (df - 1), 1), 1e-3)
+
+
+def learn_terms(
+    weights: csr_array, context: np.ndarray, meaning: np.ndarray | None, spread: Spread
+) -> Learned:
+    """A term points where its texts lie, and weighs as much as they agree."""
+    sums, df = term_sums(weights, context, spread)
+    few = min(FEW_TEXTS, FEW_SHARE * len(context) ** 0.5)
+    agreement, belief = agreements(sums, df), df / (df + few)
+    scale = agreement**VECTOR_POWER * belief / (df + few)
     term_vectors = sums * scale[:, None]
 
     # Each text is taken out of its own terms' vectors, or it would only confirm itself.
     words = times(weights, term_vectors, spread)
     words -= (weights @ scale)[:, None] * context
     centre = unit_rows(words.copy()).mean(axis=0)
-    own = own_vectors(words, centre, meaning)
-    vectors = smoothed(
-        unit_rows(own.vectors + CONTEXT_SHARE * context), walk, spread, rounds=3, self_weight=0.5
-    )
     idf = np.log((1 + weights.shape[0]) / (1 + df)) + 1
-    return Learned(vectors, own, term_vectors, centre, topical / idf)
+    emphasis = agreement**KEYWORD_POWER * belief / idf**COMMON_POWER
+    return Learned(own_vectors(words, centre, meaning, OWN_WORD_SHARE), term_vectors, centre, emphasis)
 
 
-def own_vectors(words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None) -> TextVectors:
-    """From the weighted sums of the texts' terms' vectors."""
+def own_vectors(
+    words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None, share: float
+) -> TextVectors:
+    """From the weighted sums of the texts' terms' vectors, which get a length of `share` beside a meaning."""
     strength = np.sqrt(row_dots(words, words))
     own = unit_rows(words - strength[:, None] * centre)
     if meaning is not None:
-        own[:, WORD_DIMENSIONS:] += meaning
+        own *= share
+        own[:, -MEANING_DIMENSIONS:] += meaning
         unit_rows(own)
     return TextVectors(own, strength, meaning)
 
 
-def latent_vectors(weights: csr_array, generator: np.random.Generator, spread: Spread) -> np.ndarray:
-    """[n, WORD_DIMENSIONS]: latent semantic analysis by Halko, Martinsson and Tropp's range finder."""
+def among_neighbours(own: np.ndarray, context: np.ndarray, walk: csr_array, spread: Spread) -> np.ndarray:
+    """[n, d]: the vectors that are clustered."""
+    return smoothed(unit_rows(own + np.float32(CONTEXT_SHARE) * context), walk, spread, *LAST_SMOOTHING)
+
+
+def latent_vectors(
+    weights: csr_array, walk: csr_array, generator: np.random.Generator, spread: Spread
+) -> np.ndarray:
+    """[n, WORD_DIMENSIONS]: latent semantic analysis by Halko, Martinsson and Tropp's range finder.
+
+    A step along the walk in each iteration favours the axes on which neighbours agree. They stand out from
+    the rest, so the random start hardly matters.
+    """
     basis = generator.random((weights.shape[1], WORD_DIMENSIONS), np.float32) - np.float32(0.5)
-    for _ in range(2):
-        basis = _orthonormal(transposed_times(weights, times(weights, basis, spread), spread))
+    for _ in range(ITERATIONS):
+        along = times(walk, times(weights, basis, spread), spread)
+        basis = _orthonormal(transposed_times(weights, along, spread))
     return times(weights, basis, spread)
 
 

@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcomb_workers.map.data import Profiles, VoteWeights
 from textcomb_workers.numerics.arrays import entries, frozen
 from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.numerics.products import Spread, padded, row_sums, times, with_unit_rows
-
-# The weight of each vote.
-LIKELIHOOD, KEYWORDS, NEIGHBOURS, VECTOR, VECTOR_WITH_MEANING = 0.75, 2.5, 0.45, 0.5, 1.5
+from textcomb_workers.numerics.products import Spread, row_sums, times, with_unit_rows
 
 
 class Voters(NamedTuple):
@@ -23,23 +21,12 @@ class Voters(NamedTuple):
     plain: csr_array  # [n, terms]: TF-IDF
     keywords: csr_array  # the same, with emphasis on the terms that mark a subject
     lengths: np.ndarray  # the sum of each row of `plain`
-    walk: csr_array  # [n, m]: each text's shares of its neighbours
 
     @classmethod
-    def of(cls, rows: slice, weights: csr_array, emphasis: np.ndarray, walk: csr_array) -> "Voters":
+    def of(cls, rows: slice, weights: csr_array, emphasis: np.ndarray) -> "Voters":
         plain = weights[rows]
         keywords = with_unit_rows(plain, plain.data * emphasis.take(plain.indices))
-        return cls(rows, plain, keywords, np.maximum(row_sums(plain, plain.data), 1e-9), walk[rows])
-
-
-class Profiles(NamedTuple):
-    """What each cluster's texts say."""
-
-    odds: np.ndarray  # [terms, k]: ln of how much likelier a term is in the cluster than in the corpus
-    keywords: np.ndarray  # [terms, k]: the direction of the cluster's sum of keyword rows
-
-    def for_products(self) -> "Profiles":
-        return Profiles(*map(padded, self))
+        return cls(rows, plain, keywords, np.maximum(row_sums(plain, plain.data), 1e-9))
 
 
 class Totals(NamedTuple):
@@ -71,14 +58,14 @@ class Totals(NamedTuple):
         return Profiles(odds, self.sums / np.sqrt(np.maximum(self.squares, 1e-12)))
 
 
-def term_votes(voters: Voters, profiles: Profiles, clusters: int) -> np.ndarray:
+def term_votes(voters: Voters, profiles: Profiles, weights: VoteWeights, clusters: int) -> np.ndarray:
     """[n, k]: naive Bayes for each unit of a text's weight, plus the cosine of its keywords."""
-    votes = times(voters.plain, profiles.odds) * (LIKELIHOOD / voters.lengths)[:, None]
-    votes += KEYWORDS * times(voters.keywords, profiles.keywords)
+    votes = times(voters.plain, profiles.odds) * (weights.likelihood / voters.lengths)[:, None]
+    votes += weights.keywords * times(voters.keywords, profiles.keywords)
     return votes[:, :clusters]
 
 
-def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals) -> np.ndarray:
+def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals, weights: VoteWeights) -> np.ndarray:
     """[n]: a text's term vote for its cluster, as if it were not in it, or none would leave."""
     ratios, products = np.empty(voters.plain.nnz, np.float32), np.empty(len(cluster), np.float32)
     given = *entries(voters.plain), frozen(voters.keywords.data), frozen(cluster, np.int32)
@@ -87,13 +74,13 @@ def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals) -> np.ndarray
     size = np.maximum(totals.sizes[cluster] - voters.lengths, 0) / totals.sizes.mean()
     odds = logs / voters.lengths - np.log1p(size)
     cosine = products / np.sqrt(np.maximum(totals.squares[cluster] - 2 * products - 1, 1))
-    return (LIKELIHOOD * odds + KEYWORDS * cosine) * (np.diff(voters.plain.indptr) > 0)
+    return (weights.likelihood * odds + weights.keywords * cosine) * (np.diff(voters.plain.indptr) > 0)
 
 
 def neighbour_votes(walk: csr_array, cluster: np.ndarray, clusters: int) -> np.ndarray:
     """[n, k]: the share of each row of `walk` that leads to each cluster, given its columns' `cluster`."""
     shape = walk.shape[0], clusters
-    return csr_array((NEIGHBOURS * walk.data, cluster.take(walk.indices), walk.indptr), shape).toarray()
+    return csr_array((walk.data, cluster.take(walk.indices), walk.indptr), shape).toarray()
 
 
 @kernel

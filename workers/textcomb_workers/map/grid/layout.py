@@ -1,4 +1,7 @@
-"""Gives each cluster one connected region of the map, next to the clusters that it resembles."""
+"""Gives each cluster one connected region of the map, next to the clusters that it resembles.
+
+The fine groups of a cluster share out its region in the same way.
+"""
 
 import heapq
 import math
@@ -6,31 +9,40 @@ import math
 import numpy as np
 
 from textcomb_workers.map.grid import hexgrid
-from textcomb_workers.settings import MAX_CELLS
 
-USUAL_CELLS = 1600
+MOST_CELLS = 16_000
 AREA_POWER = 0.8  # a little under 1, so that small clusters can be seen
 SHARPNESS = 8  # of the softmax over cosines that says which clusters attract one another
 ATTRACTING = 0.7  # the share of the rounds in which they do; the rest only settle the borders
-WORK = 3e7  # clusters x cells x rounds: large maps get fewer rounds
+WORK = 5e6  # clusters x cells x rounds: large maps get fewer rounds
 
 
-def map_shape(texts: int, clusters: int) -> tuple[int, int]:
-    """A map somewhat wider than high, of about 5 sqrt(texts) cells, with room to cut every cluster finer."""
-    cells = min(max(min(5 * math.sqrt(texts), USUAL_CELLS), 8 * clusters), texts)
+def map_shape(texts: int, clusters: int, groups: int) -> tuple[int, int]:
+    """A map somewhat wider than high, with room to cut every cluster and fine group finer."""
+    cells = min(max(5 * math.sqrt(texts), 8 * clusters, 2 * groups), texts, MOST_CELLS)
     rows = math.ceil(math.sqrt(1.2 * cells) - 0.5)
-    cols = math.ceil(cells / rows)
-    return (rows, cols) if rows * cols <= MAX_CELLS else (math.isqrt(MAX_CELLS), math.isqrt(MAX_CELLS))
+    return rows, math.ceil(cells / rows)
 
 
-def lay_out(centres: np.ndarray, sizes: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """int32[cells]: the cluster that owns each cell, given the clusters' directions[k, d] and sizes[k]."""
-    points = hexgrid.centres(*shape).astype(np.float32)
+def areas_of(sizes: np.ndarray, cells: int) -> np.ndarray:
+    """Share out the cells: one each, and the rest by size."""
+    shares = np.maximum(sizes, 1) ** AREA_POWER
+    return 1 + max(cells - len(sizes), 0) * shares / shares.sum()
+
+
+def lay_out(centres: np.ndarray, areas: np.ndarray, shape: tuple[int, int], cells: np.ndarray) -> np.ndarray:
+    """int32[cells]: which of k clusters owns each of some connected cells, given their directions[k, d].
+
+    Each gets a connected region of at least one cell, and of about its share of the areas[k].
+    """
     if len(centres) == 1:
-        return np.zeros(len(points), np.int32)
+        return np.zeros(len(cells), np.int32)
+    points = hexgrid.centres(*shape)[cells].astype(np.float32)
     points -= points.mean(axis=0)
-    areas = 1 + (len(points) - len(sizes)) * sizes**AREA_POWER / (sizes**AREA_POWER).sum()
-    return _grown(_claims(centres, areas.astype(np.float32), points), hexgrid.neighbours(*shape))
+    position = np.full(shape[0] * shape[1] + 1, -1)
+    position[cells] = np.arange(len(cells))
+    areas = (areas * len(cells) / areas.sum()).astype(np.float32)
+    return _grown(_claims(centres, areas, points), position[hexgrid.neighbours(*shape)[cells]])
 
 
 def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -49,7 +61,7 @@ def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.nd
     likeness /= likeness.sum(axis=1, keepdims=True)
 
     power, spread = np.zeros((len(areas), 1), np.float32), points.std(axis=0)
-    rounds = int(np.clip(WORK / (len(areas) * len(points)), 4, 40))
+    rounds = int(np.clip(min(WORK / (len(areas) * len(points)), 2 * len(points) ** 0.5), 4, 40))
     for progress in np.linspace(0, 1, rounds).tolist():
         if progress < ATTRACTING:
             places += (ATTRACTING - progress) * (likeness @ places - places) * (len(areas) > 3)

@@ -4,7 +4,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
-from textcomb_workers.map.data import CLASSIFIER, MAP, NORMS, ONLINE, PLACEMENT, REGIONS, Assigned, Placement
+from textcomb_workers.map.data import (
+    CLASSIFIER,
+    FINE_GROUPS,
+    MAP,
+    NORMS,
+    ONLINE,
+    PLACEMENT,
+    REGIONS,
+    Assigned,
+    Placement,
+)
 from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
 from textcomb_workers.map.online.place import place_online
 from textcomb_workers.map.place import place
@@ -15,7 +25,7 @@ SAME = 1 - 1e-6  # the score of two rows with the same weights
 # A neighbour's vote is its score to this power, so that one close text can outvote many that are further.
 # benchmarks/update.py shows what other powers do.
 SHARPNESS = 8
-READS = (TRAINED_MAP, CLASSIFIER, NORMS, ONLINE, PINNED, PLACEMENT, REGIONS, DISTINCT)
+READS = (TRAINED_MAP, CLASSIFIER, FINE_GROUPS, NORMS, ONLINE, PINNED, PLACEMENT, REGIONS, DISTINCT)
 
 
 def place_new(

@@ -1,0 +1,1 @@
+"""Finds the fine groups, from every text."""
