@@ -9,6 +9,7 @@ from rapidfuzz.process import cdist
 
 from benchmarks.timing import Comparison, corpus, race
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.text.characters import LETTERS
 from textcomb_workers.text.tokens import tokenise
 from textcomb_workers.weights.fuzzy import by_length, earlier_matches, symmetric
 from textcomb_workers.weights.fuzzy_stages import UNIT_TERMS
@@ -21,7 +22,7 @@ PEER_ROWS = 1000
 def vocabulary(size: int = TERMS) -> pa.Array:
     """The first distinct runs of letters in 20news and then arxiv, sorted."""
     texts = from_list(row["text"] for row in corpus("20news") + corpus("arxiv", 20_000))
-    words = [word for word in tokenise(texts, letters_only=True).words.to_pylist() if len(word) <= 64]
+    words = [word for word in tokenise(texts, split=LETTERS).words.to_pylist() if len(word) <= 64]
     assert len(words) >= size
     return from_list(sorted(words[:size]))
 

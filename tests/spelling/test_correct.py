@@ -229,7 +229,7 @@ def test_cuts_do_not_change_the_result(monkeypatch):
 
 def new_words(texts, finished):
     settings = finished.job.settings
-    words, ids, indptr = apply.correct_new(
+    words, ids, _, indptr = apply.correct_new(
         tokens_of(from_list(texts), settings), finished.blobs.load(SPELLING), settings
     )
     return [" ".join(words.take(ids[start:stop]).to_pylist()) for start, stop in pairwise(indptr)]

@@ -14,6 +14,7 @@ from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.word_index import build_index
 from textcomb_workers.spelling.neighbours import count_pairs, pair_keys
 from textcomb_workers.spelling.rules import replaced
+from textcomb_workers.text.tokens import AFTER_SPACE, CAPITAL, CODE, SENTENCE_START
 
 
 def plain(word):
@@ -108,11 +109,11 @@ def test_pairs_are_counted_within_texts():
 
 def test_a_token_may_become_any_number_of_words():
     fixes = np.array([7, 8, 9], np.int32), np.array([0, 0, 1, 3])
-    ids, indptr = replaced(
+    texts = (
         np.arange(5, dtype=np.int32),
+        np.uint8([SENTENCE_START, 0, CAPITAL, 0, CODE]),
         np.array([0, 2, 2, 5]),
-        np.array([0, 1, 2, 4]),
-        np.array([2, 0, 2, 1]),
-        *fixes,
     )
+    ids, flags, indptr = replaced(texts, np.array([0, 1, 2, 4]), np.array([2, 0, 2, 1]), *fixes)
     assert (ids.tolist(), indptr.tolist()) == ([8, 9, 8, 9, 3, 7], [0, 2, 2, 6])
+    assert flags.tolist() == [SENTENCE_START, AFTER_SPACE, CAPITAL, CAPITAL | AFTER_SPACE, 0, CODE]

@@ -10,7 +10,7 @@ from textcomb.execution import request
 from textcomb_workers.pipelines import WEIGHING
 from textcomb_workers.weights.data import TERMS, WEIGHTS
 
-PLAIN = {"stem": False, "stop_list": "none", "corrector": "none", "language": "en"}
+PLAIN = {"stem": False, "stop_list": "none", "corrector": "none", "clean": False, "language": "en"}
 corpora = st.lists(st.lists(st.text("abc", min_size=2, max_size=3), min_size=1).map(" ".join), min_size=1)
 
 
@@ -52,4 +52,4 @@ def test_a_users_stop_word_takes_its_other_forms_with_it():
 
 def test_a_corpus_without_terms_is_refused():
     with pytest.raises(InputError, match="No row has a word"):
-        weigh(["the and of", "it is", "😀", ""])
+        weigh(["the and of", "it is", "?!", ""])

@@ -27,14 +27,17 @@ from textcomb_workers.spelling import correcting_stages
 from textcomb_workers.spelling import stages as spelling
 from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLING
 from textcomb_workers.text import stages as text
+from textcomb_workers.text.cleaning.data import SET_ASIDE, TEMPLATES
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.weights import stages as weights
-from textcomb_workers.weights.data import TERMS, WEIGHTS
+from textcomb_workers.weights.data import FOREIGN_STOP_WORDS, TERMS, WEIGHTS
 
 WEIGHING = (*text.STAGES, *spelling.STAGES, *weights.STAGES)  # from texts to WEIGHTS
 
 # What a result keeps in model/, for `assign`, `similar` and `recut`.
 MODEL = (
+    TEMPLATES,
+    FOREIGN_STOP_WORDS,
     SPELLING,
     CORRECTIONS,
     EDITS,
@@ -62,13 +65,13 @@ PIPELINES: dict[Kind, Pipeline] = {
             *batch_map.STAGES,
             *online_map.STAGES,
         ),
-        results=(*MODEL, INPUT, GRAPH, LISTED, DUPLICATES, MAP_ERRORS),
+        results=(*MODEL, INPUT, SET_ASIDE, GRAPH, LISTED, DUPLICATES, MAP_ERRORS),
     ),
     "correct": Pipeline(
         (*text.STAGES, *spelling.STAGES, *correcting_stages.TEXT_STAGES),
         results=(INPUT, CORRECTED, CORRECTIONS, EDITS, SPELLING),
     ),
-    "duplicates": Pipeline((*text.STAGES, *duplicates.STAGES), results=(INPUT, DUPLICATES)),
+    "duplicates": Pipeline((*text.STAGES, *duplicates.STAGES), results=(INPUT, SET_ASIDE, DUPLICATES)),
     "assign": Pipeline(
         (*embeddings.NEW_TEXT_STAGES, *text.STAGES, *duplicates.STAGES, *assign_stages.STAGES),
         results=(INPUT, ASSIGNED, DUPLICATES),

@@ -1,7 +1,7 @@
 """The settings of a job. A recipe is a named set of them."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,7 +10,9 @@ from textcomb_workers.errors import InputError
 MAX_NEIGHBOURS = 1000
 MAX_CELLS = 10_000
 
-_VOCABULARY_PAPER = {
+# The papers take texts as they are. So did the results and jobs of format 1, whose settings lack these.
+_AS_TYPED = {"clean": False, "language_rules": False}
+_VOCABULARY_PAPER = _AS_TYPED | {
     "tokeniser": "nltk",
     "stop_list": "paper",
     "corrector": "none",
@@ -24,7 +26,8 @@ RECIPES: dict[str, dict[str, Any]] = {
     "v1": _VOCABULARY_PAPER,
     "v2": _VOCABULARY_PAPER | {"word_length": (3, 13)},
     "v3": _VOCABULARY_PAPER | {"word_length": (3, 13), "corrector": "norvig"},
-    "levenshtein": {
+    "levenshtein": _AS_TYPED
+    | {
         "tokeniser": "letters",
         "stop_list": "none",
         "corrector": "none",
@@ -46,6 +49,8 @@ class Settings:
     seed: int = 0
 
     # Text to terms
+    clean: bool = True  # go by a text's own words: see docs/cleaning.md
+    language_rules: bool = True  # folding, particles, negation, emoji, and other languages' stop words
     language: str | None = None  # None: detected
     tokeniser: Literal["words", "letters", "nltk"] = "words"
     corrector: Literal["cautious", "norvig", "none"] = "cautious"
@@ -95,12 +100,12 @@ class Settings:
             given.setdefault("measure", "dice")  # the cosine's weights are always scaled
         recipe = given.get("recipe")
         _require(recipe is None or recipe in RECIPES, f"--recipe must be one of {', '.join(RECIPES)}.")
-        return cls.from_json((RECIPES[recipe] if recipe else {}) | given)
+        return cls.from_json(asdict(cls()) | (RECIPES[recipe] if recipe else {}) | given)
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Settings":
         """The inverse of `dataclasses.asdict` after a trip through JSON."""
-        return cls(**{name: _frozen(value) for name, value in values.items()})
+        return cls(**{name: _frozen(value) for name, value in (_AS_TYPED | values).items()})
 
     def __post_init__(self) -> None:
         for field in fields(self):

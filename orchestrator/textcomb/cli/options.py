@@ -53,6 +53,13 @@ jobs_option = click.option("--jobs", metavar="N", type=int, help="Threads here. 
 clusters_option = click.option(
     "--clusters", metavar="K", type=int, help="The number of clusters.  [default: chosen from the data]"
 )
+clean_option = click.option(
+    "--no-clean",
+    "clean",
+    flag_value=False,
+    default=None,
+    help="Use every character of a text: also its markup, links, signatures, footers and quotations.",
+)
 threshold_option = _setting("threshold", "The least score of a duplicate. Try 0.6 to match records.", "T")
 embeddings_option = click.option(
     "--embeddings", metavar="FILE.npy", type=PATH, help="A vector for each input row, joined to its words."
@@ -108,6 +115,7 @@ job_options = together(
         "--fuzzy", metavar="P", type=float, help="Count words at least this alike as one, such as 0.75."
     ),
     click.option("--stop-words", metavar="FILE", type=PATH, help="More words to ignore."),
+    clean_option,
     spelling_options,
     click.option("--no-correct", "correct", flag_value=False, default=None, help="Do not correct spelling."),
     threshold_option,

@@ -8,7 +8,7 @@ import click
 
 from textcomb.cli.display import progress_display
 from textcomb.cli.options import broker_option, folder_options, inputs_argument, job_options, jobs_option
-from textcomb.cli.terminal import say, show, show_table
+from textcomb.cli.terminal import say, show, show_set_aside, show_table
 from textcomb.execution.progress import Listener, Progress
 from textcomb.folder.manifest import check_destination
 
@@ -73,6 +73,8 @@ def summarise(result: "Result", folder: Path) -> None:
     show(f"Texts on the map: {counts['ok']:,}. Clusters: {counts['clusters']:,}. {found}")
     for number in result.ignored:
         show(f"Ignored: cluster {number}, {result.describe()[number].name} ({result.sizes[number]:,} texts).")
+    if "set_aside" in result.info:
+        show_set_aside(result.info["set_aside"])
     if counts["empty"] or counts["no_terms"]:
         show("Left off the map: {empty:,} empty, {no_terms:,} with no word to compare.".format(**counts))
     if (result.settings.clusters or 0) > counts["clusters"] and not result.edits:

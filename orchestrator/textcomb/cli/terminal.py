@@ -5,8 +5,11 @@ import shutil
 import sys
 from collections.abc import Sequence
 from operator import call
+from typing import Any
 
 import click
+
+_TEMPLATES_SHOWN = 3
 
 # Control characters but the line break, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,6 +39,14 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for row in cells:
         line = "  ".join(map(call, pads, row, widths)).rstrip()
         show(line if len(line) <= room else line[: room - 1] + "…")
+
+
+def show_set_aside(set_aside: dict[str, Any]) -> None:
+    """What cleaning found, as run.json has it."""
+    if found := ", ".join(f"{kind} in {rows:,}" for kind, rows in set_aside["rows"].items()):
+        show(f"Set aside, by rows: {found}. --no-clean keeps it all.")
+    for template in set_aside["templates"][:_TEMPLATES_SHOWN]:
+        show(f"  {template['rows']:,} times: {template['text']:.90}")
 
 
 def duration(seconds: float) -> str:

@@ -25,6 +25,7 @@ from textcomb_workers.pipelines import MODEL
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import corrected_texts
 from textcomb_workers.spelling.data import CORRECTIONS, EDITS
+from textcomb_workers.text.cleaning.data import templates_of
 from textcomb_workers.text.rows import texts_of
 from textcomb_workers.weights.data import TERMS, WEIGHTS
 
@@ -227,7 +228,8 @@ class ResultData:
             self.model.load(PLACEMENT).fit,
         )
         corpus, language = (self.texts, self.tfidf, self.model.load(TERMS)), self.info["language"]
-        return naming.describe(*corpus, groups, count, fit, self.settings, language)
+        templates = templates_of(self.model, self.settings)
+        return naming.describe(*corpus, groups, count, fit, self.settings, language, templates)
 
     def names_of(self, clusters: pa.ChunkedArray) -> pa.ChunkedArray:
         return pa.array([item.name for item in self.describe()], pa.large_string()).take(clusters)
@@ -239,7 +241,8 @@ class ResultData:
 
     def corrected_texts(self) -> pa.Array:
         """Each row's text with the run's corrections made, and nothing else changed."""
-        return corrected_texts(self.texts, self.model.load(EDITS), self.settings)
+        templates = templates_of(self.model, self.settings)
+        return corrected_texts(self.texts, self.model.load(EDITS), self.settings, templates)
 
     def changed(self, **parts: Any) -> Self:
         """A copy with these fields replaced. It shares the rest."""

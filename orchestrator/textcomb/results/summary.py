@@ -1,6 +1,7 @@
 """What run.json says of a job: its settings, versions, counts and quality."""
 
 import platform
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -16,8 +17,10 @@ from textcomb.results.tables import STATUSES
 from textcomb_workers import __version__
 from textcomb_workers.map.data import MAP, MAP_ERRORS
 from textcomb_workers.spelling.data import CORRECTIONS, SPELLING
+from textcomb_workers.text.cleaning.data import KIND_NAMES, SET_ASIDE
 from textcomb_workers.weights.data import WEIGHTS
 
+TEMPLATES_SHOWN = 20
 MAX_LABELS = 2000  # a column with more values than this holds ids or texts, not classes
 
 
@@ -41,6 +44,7 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
             "terms": blobs.load(WEIGHTS).columns,
             "pairs": job.rows * (job.rows - 1) // 2,
         },
+        **({"set_aside": set_aside(finished)} if job.settings.clean else {}),
         "seconds": {phase: round(seconds, 3) for phase, seconds in finished.seconds.items()},
         "stages": [
             stage._asdict() | {"seconds": round(stage.seconds, 4), "longest": round(stage.longest, 4)}
@@ -48,6 +52,19 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
         ],
         "quality": blobs.load(MAP_ERRORS)._asdict(),
         "notes": list(finished.notes),
+    }
+
+
+def set_aside(finished: Finished) -> dict[str, Any]:
+    """The rows that had each kind of thing that is not a writer's own words, and the commonest templates."""
+    shards = finished.blobs.load_all(SET_ASIDE)
+    rows, uses = np.sum([shard.rows for shard in shards], axis=0).tolist(), Counter[str]()
+    for shard in shards:
+        for text, count in zip(shard.templates.to_pylist(), shard.uses.tolist(), strict=True):
+            uses[" ".join(text.split())] += count
+    return {
+        "rows": {name: rows[kind] for kind, name in KIND_NAMES.items() if rows[kind]},
+        "templates": [{"text": text, "rows": count} for text, count in uses.most_common(TEMPLATES_SHOWN)],
     }
 
 

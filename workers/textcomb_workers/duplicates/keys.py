@@ -8,9 +8,11 @@ import pyarrow.compute as pc
 
 from textcomb_workers.duplicates.score import FLOOR_SHARE, WORD_FLOOR
 from textcomb_workers.duplicates.signs import hash_signs, is_digit
+from textcomb_workers.languages.folding import fold
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import code_points, utf8
+from textcomb_workers.text.data import ShardTokens
 
 Pair = tuple[np.ndarray, np.ndarray]
 
@@ -30,22 +32,28 @@ class Keys(NamedTuple):
 
 
 def letters_of(words: pa.Array) -> Pair:
-    """The words' code points and offsets, without apostrophes: those are punctuation."""
-    return code_points(pc.replace_substring(words, "'", ""))
+    """The folded words' code points and offsets, without apostrophes: those are punctuation."""
+    return code_points(pc.replace_substring(fold(words), "'", ""))
 
 
-def keys_of(texts: pa.Array, words: pa.Array, ids: np.ndarray, indptr: np.ndarray, threshold: float) -> Keys:
-    """The keys of texts whose tokens are given."""
+def keys_of(
+    texts: pa.Array, details: np.ndarray, words: pa.Array, tokens: ShardTokens, threshold: float
+) -> Keys:
+    """The keys of texts whose tokens are given. Their `details` (uint64) count among their signs."""
     # The more that duplicates may differ, the fewer MinHash values a key can ask them to share.
     band = 4 if threshold >= 0.85 else 3 if threshold >= 0.75 else 2 if threshold >= 0.45 else 1
     slack = 1 - threshold + 1e-9
     least_letters = 0.0 if slack >= FLOOR_SHARE else WORD_FLOOR / slack * threshold  # for a word to differ
     rows = len(texts)
     keys = np.empty(rows * (_TYPO_KEYS + _MINIMA // band), np.uint64)
-    fingerprints, signs, sketches = np.zeros((3, rows), np.uint64)
-    found = Keys(fingerprints, signs, sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8))
+    fingerprints, sketches = np.zeros((2, rows), np.uint64)
+    found = Keys(
+        fingerprints, details.copy(), sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8)
+    )
     buffers = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
-    written = _keys(utf8(texts), letters_of(words), (ids, indptr), buffers, band, least_letters, found)
+    written = _keys(
+        utf8(texts), letters_of(words), (tokens.ids, tokens.indptr), buffers, band, least_letters, found
+    )
     wordless = np.flatnonzero(found.letters == 0)
     visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
     found.fingerprints[wordless[~visible]] = 0
@@ -102,7 +110,7 @@ def _keys(
     keys, written = found.keys, 0
     for row in range(len(indptr) - 1):
         first, last, start, stop = indptr[row], indptr[row + 1], offsets[row], offsets[row + 1]
-        signs, whole = hash_signs(data, start, stop), np.uint64(0)
+        signs, whole = found.signs[row] + hash_signs(data, start, stop), np.uint64(0)
         if first == last:  # without words, only the same characters are the same text
             for at in range(start, stop):
                 whole = _mix(whole, data[at]) if data[at] > ord(" ") else whole

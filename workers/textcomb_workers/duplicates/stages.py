@@ -1,6 +1,6 @@
 """Find duplicates: hash each shard's texts, then score the pairs that share a hash.
 
-Only the texts and the threshold decide. Stop words, corrections and recipes have no say.
+Only the texts' own words and the threshold decide. Stop words, corrections and recipes have no say.
 """
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from textcomb_workers.duplicates.data import DUPLICATES, Duplicates
 from textcomb_workers.duplicates.groups import buckets_of, first_copies, group
 from textcomb_workers.duplicates.keys import Keys, keys_of, letters_of
+from textcomb_workers.duplicates.own_words import READS, own_texts, own_tokens
 from textcomb_workers.duplicates.score import KNOWN, NEGATION, NUMBER, STOP_WORD, Compared
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
@@ -19,25 +20,13 @@ from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling.dictionary.lexicon import is_word
 from textcomb_workers.text.data import (
-    INPUT,
-    SHARD_WORDS,
-    TOKENS,
     VOCABULARY,
     WORD_IDS,
-    ShardTokens,
     ShardWords,
 )
-from textcomb_workers.text.rows import shard_texts
-from textcomb_workers.text.stages import as_blobs, merged_words
-from textcomb_workers.text.tokens import tokenise
+from textcomb_workers.text.stages import merged_words
 
 KEYS = Key("duplicate_keys", Keys)
-
-
-def _tokens(unit: Unit, shard: int) -> tuple[ShardWords, ShardTokens]:
-    if unit.settings.tokeniser == "words":
-        return unit.load(SHARD_WORDS[shard]), unit.load(TOKENS[shard])
-    return as_blobs(tokenise(shard_texts(unit, shard)))  # the recipes' tokens have no numbers
 
 
 def _vocabulary(unit: Unit, shards: list[ShardWords]) -> tuple[pa.Array, list[np.ndarray]]:
@@ -47,8 +36,10 @@ def _vocabulary(unit: Unit, shards: list[ShardWords]) -> tuple[pa.Array, list[np
 
 
 def hash_shard(unit: Unit) -> None:
-    (own, tokens), texts = _tokens(unit, unit.index), shard_texts(unit, unit.index)
-    unit.save(KEYS[unit.index], keys_of(texts, own.words, tokens.ids, tokens.indptr, unit.settings.threshold))
+    own, tokens = own_tokens(unit, unit.index)
+    unit.save(
+        KEYS[unit.index], keys_of(*own_texts(unit, unit.index), own.words, tokens, unit.settings.threshold)
+    )
 
 
 def find_duplicates(unit: Unit) -> None:
@@ -69,7 +60,7 @@ def find_duplicates(unit: Unit) -> None:
 
 def _compared(unit: Unit, keys: Keys, compared: np.ndarray, copies: np.ndarray) -> Compared:
     """The tokens of the rows that will be compared, and what the rule must know of their words."""
-    shards = unit.spread(lambda shard: _tokens(unit, shard), range(unit.job.shards))
+    shards = unit.spread(lambda shard: own_tokens(unit, shard), range(unit.job.shards))
     words, word_ids = _vocabulary(unit, [own for own, _ in shards])
     lengths = np.concatenate([np.diff(tokens.indptr) for _, tokens in shards])
     indptr = np.append(0, np.cumsum(lengths * compared))
@@ -102,8 +93,7 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     return kinds
 
 
-_TOKENS = (INPUT, TOKENS, SHARD_WORDS)
 STAGES = (
-    Stage("hash texts", "duplicates", hash_shard, per_shard, reads=_TOKENS),
-    Stage("duplicates", "duplicates", find_duplicates, single, reads=(*_TOKENS, VOCABULARY, WORD_IDS, KEYS)),
+    Stage("hash texts", "duplicates", hash_shard, per_shard, reads=READS),
+    Stage("duplicates", "duplicates", find_duplicates, single, reads=(*READS, VOCABULARY, WORD_IDS, KEYS)),
 )

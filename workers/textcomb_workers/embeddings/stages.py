@@ -15,6 +15,8 @@ from textcomb_workers.embeddings.data import (
 from textcomb_workers.embeddings.models import embed
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
+from textcomb_workers.text.cleaning.cleaner import cleaned_texts
+from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.weights.data import TERMS, Terms
@@ -46,7 +48,8 @@ def embed_rows(unit: Unit) -> None:
     job = unit.job
     rows = np.arange(*unit_starts(job)[unit.index : unit.index + 2])
     parts = (shard_texts(unit, shard).take(held) for shard, held in by_piece(rows, job.shard_starts))
-    texts = [text for part in parts for text in part.to_pylist()]
+    templates = templates_of(unit, job.settings)
+    texts = [text for part in parts for text in cleaned_texts(part, templates).to_pylist()]
     unit.save(EMBEDDED[unit.index], embed(str(job.settings.model), texts, unit.check))
 
 
@@ -75,7 +78,7 @@ def _if_model(job: Job) -> list[str]:
     return single(job) if job.settings.model and not job.embeddings else []
 
 
-_ROWS = Stage("embed", "embed", embed_rows, planned, reads=(INPUT,))
+_ROWS = Stage("embed", "embed", embed_rows, planned, reads=(INPUT, TEMPLATES))
 STAGES = (
     Stage("plan embedding", "embed", plan_embedding, _if_model, reads=(TERMS,)),
     Stage("embed terms", "embed", embed_terms, planned, reads=(TERMS,)),

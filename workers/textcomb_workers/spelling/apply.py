@@ -13,7 +13,7 @@ from textcomb_workers.spelling.data import Edits, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
 from textcomb_workers.spelling.judge import judge_alone
-from textcomb_workers.spelling.rules import extended, replaced
+from textcomb_workers.spelling.rules import TokenArrays, extended, replaced
 from textcomb_workers.spelling.sites import NAME, find_sites
 from textcomb_workers.spelling.survey import corrector_for, doubts_about, usage_of
 from textcomb_workers.text.tokenisers import tokens_of
@@ -22,24 +22,47 @@ from textcomb_workers.text.tokens import Tokens
 _BATCH_ROWS = 50_000
 
 
-def corrected_texts(texts: pa.Array, edits: Edits, settings: Settings, first_row: int = 0) -> pa.Array:
+def corrected_texts(
+    texts: pa.Array, edits: Edits, settings: Settings, templates: np.ndarray | None, first_row: int = 0
+) -> pa.Array:
     """A job's texts, from `first_row` on, with its `edits` made."""
     done = [from_list([])]
     for start in range(0, len(texts), _BATCH_ROWS):
         batch = texts[start : start + _BATCH_ROWS].cast(pa.large_string())
         own = slice(*np.searchsorted(edits.row, [first_row + start, first_row + start + len(batch)]))
         if own.stop > own.start:
-            tokens = tokens_of(batch, settings)
+            tokens = tokens_of(batch, settings, templates)
             changed = tokens.indptr[edits.row[own] - first_row - start] + edits.token[own]
             batch = _rewrite(batch, tokens, changed, edits.corrections.take(edits.correction[own]))
         done.append(batch)
     return pa.concat_arrays(done)
 
 
-def correct_new(
-    tokens: Tokens, spelling: Spelling, settings: Settings
-) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-    """The words, ids and indptr of new texts, corrected as the corpus of `spelling` was.
+def recorded(row: np.ndarray, token: np.ndarray, words: pa.Array, fixes: pa.Array) -> tuple[Edits, pa.Table]:
+    """Some changes, each in its place; and a table that counts them, commonest first."""
+    encoded = fixes.dictionary_encode()
+    correction = encoded.indices.to_numpy()
+    pairs = words.dictionary_encode().indices.to_numpy().astype(np.int64) << 32 | correction
+    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+    table = pa.table({"word": words.take(first), "correction": fixes.take(first), "count": counts})
+    order = [("count", "descending"), ("word", "ascending"), ("correction", "ascending")]
+    return Edits(row, token, correction, encoded.dictionary), table.sort_by(order)
+
+
+def correct_new(tokens: Tokens, spelling: Spelling, settings: Settings) -> tuple[pa.Array, *TokenArrays]:
+    """The words, ids, flags and indptr of new texts, corrected as the corpus of `spelling` was."""
+    changed, fixes = new_changes(tokens, spelling, settings)
+    texts = tokens.ids, tokens.flags, tokens.indptr
+    if not len(changed):
+        return tokens.words, *texts
+    encoded = fixes.dictionary_encode()
+    fix, fix_tokens = encoded.indices.to_numpy(), tokens_of(encoded.dictionary, settings)
+    words, fix_ids = extended(tokens.words, fix_tokens.words)
+    return words, *replaced(texts, changed, fix, fix_ids[fix_tokens.ids], fix_tokens.indptr)
+
+
+def new_changes(tokens: Tokens, spelling: Spelling, settings: Settings) -> tuple[np.ndarray, pa.Array]:
+    """The tokens of new texts that are corrected, ascending, and the correction of each.
 
     A word of the corpus keeps its verdict, and a new one is judged alone, so no text depends on another.
     """
@@ -60,17 +83,11 @@ def correct_new(
             word, fixes, level = _judge_new(tokens.words.take(doubted), spelling, corrector)
             rules = rules.adding(doubted[word], fixes, level)
     if not rules.max_level.any():
-        return tokens.words, tokens.ids, tokens.indptr
+        return np.zeros(0, np.int64), from_list([])
 
     sites = find_sites(tokens.ids, tokens.flags, tokens.indptr, rules.max_level > 0, votes)
     fix = rules.choose(sites, sites.keys(word_keys(tokens.words)))
-    used, fix_numbers = np.unique(fix[fix >= 0], return_inverse=True)
-    fix_tokens = tokens_of(rules.fixes.take(used), settings)
-    words, fix_ids = extended(tokens.words, fix_tokens.words)
-    changed = sites.token[fix >= 0]
-    return words, *replaced(
-        tokens.ids, tokens.indptr, changed, fix_numbers, fix_ids[fix_tokens.ids], fix_tokens.indptr
-    )
+    return sites.token[fix >= 0], rules.fixes.take(fix[fix >= 0])
 
 
 def _picked(values: np.ndarray, places: np.ndarray, blank: int) -> np.ndarray:

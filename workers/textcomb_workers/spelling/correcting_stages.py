@@ -5,15 +5,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.partition import Range
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, single
-from textcomb_workers.spelling.apply import corrected_texts
-from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLING, Edits
-from textcomb_workers.spelling.rules import replaced
+from textcomb_workers.spelling.apply import corrected_texts, recorded
+from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLING
+from textcomb_workers.spelling.rules import TokenArrays, replaced
 from textcomb_workers.spelling.sites import Sites
+from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.data import INPUT, TOKENS, WORD_IDS
 from textcomb_workers.text.rows import shard_texts
 
@@ -41,14 +41,15 @@ def _shard_parts(unit: Unit) -> Iterator[tuple[int, int, int]]:
             yield shard, max(start, first) - first, min(stop, end) - first
 
 
-def correct(unit: Unit) -> tuple[np.ndarray, np.ndarray]:
-    """Save the changes to this unit's texts. Returns their corrected words, and each text's offset."""
+def correct(unit: Unit) -> TokenArrays:
+    """Save the changes to this unit's texts. Returns their corrected tokens."""
     rules, fix_words = unit.load(SPELLING).rules, unit.load(FIX_WORDS)
-    all_ids, lengths, changes = [], [], [np.zeros((4, 0), np.int32)]
+    all_ids, all_flags, lengths, changes = [], [], [], [np.zeros((4, 0), np.int32)]
     for shard, start, stop in _shard_parts(unit):
         tokens = unit.load(TOKENS[shard])
         indptr = tokens.indptr[start : stop + 1]
         ids = unit.load(WORD_IDS[shard]).take(tokens.ids[indptr[0] : indptr[-1]])
+        flags = tokens.flags[indptr[0] : indptr[-1]]
         if fix_words.any_watched:
             sites = unit.load(SITES[shard])
             sites = sites.take(slice(*np.searchsorted(sites.token, indptr[[0, -1]])))
@@ -57,34 +58,28 @@ def correct(unit: Unit) -> tuple[np.ndarray, np.ndarray]:
             row = np.searchsorted(indptr, token, "right") - 1
             first_row = unit.job.shard_starts[shard] + start
             changes.append(np.array([first_row + row, token - indptr[row], word, fix], np.int32))
-            ids, indptr = replaced(
-                ids, indptr - indptr[0], token - indptr[0], fix, fix_words.ids, fix_words.indptr
-            )
+            texts = ids, flags, indptr - indptr[0]
+            ids, flags, indptr = replaced(texts, token - indptr[0], fix, fix_words.ids, fix_words.indptr)
         all_ids.append(ids)
+        all_flags.append(flags)
         lengths.append(np.diff(indptr))
     unit.save(CHANGES[unit.index], np.concatenate(changes, axis=1))
-    return np.concatenate(all_ids), np.cumsum(np.concatenate([[0], *lengths]))
+    return np.concatenate(all_ids), np.concatenate(all_flags), np.cumsum(np.concatenate([[0], *lengths]))
 
 
 def record(unit: Unit) -> None:
     """Save `edits`, which has each change in its place, and `corrections`, which counts them."""
     spelling = unit.load(SPELLING)
     row, token, word, fix = np.concatenate(unit.load_all(CHANGES, len(unit.load(RANGES))), axis=1)
-    fixes = spelling.rules.fixes.take(fix)
-    encoded = fixes.dictionary_encode()
-    unit.save(EDITS, Edits(row, token, encoded.indices.to_numpy(), encoded.dictionary))
-    pairs = word.astype(np.int64) << 32 | encoded.indices.to_numpy()
-    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
-    table = pa.table(
-        {"word": spelling.words.take(word[first]), "correction": fixes.take(first), "count": counts}
-    )
-    order = [("count", "descending"), ("word", "ascending"), ("correction", "ascending")]
-    unit.save(CORRECTIONS, table.sort_by(order))
+    edits, corrections = recorded(row, token, spelling.words.take(word), spelling.rules.fixes.take(fix))
+    unit.save(EDITS, edits)
+    unit.save(CORRECTIONS, corrections)
 
 
 def write_texts(unit: Unit) -> None:
     texts, first_row = shard_texts(unit, unit.index), unit.job.shard_starts[unit.index]
-    unit.save(CORRECTED[unit.index], corrected_texts(texts, unit.load(EDITS), unit.settings, first_row))
+    edits, templates = unit.load(EDITS), templates_of(unit, unit.settings)
+    unit.save(CORRECTED[unit.index], corrected_texts(texts, edits, unit.settings, templates, first_row))
 
 
 CORRECTING = (SPELLING, RANGES, FIX_WORDS, TOKENS, WORD_IDS, SITES)  # what `correct` reads
@@ -92,5 +87,5 @@ RECORD = Stage("corrections", "correct", record, single, reads=(SPELLING, RANGES
 TEXT_STAGES = (
     Stage("correct", "correct", correct, planned, reads=CORRECTING),
     RECORD,
-    Stage("rewrite", "correct", write_texts, per_shard, reads=(INPUT, EDITS)),
+    Stage("rewrite", "correct", write_texts, per_shard, reads=(INPUT, EDITS, TEMPLATES)),
 )

@@ -10,9 +10,10 @@ from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling.dictionary.letters import find
 from textcomb_workers.spelling.sites import IN_CODE, NAME, Sites
-from textcomb_workers.text.tokens import CODE, normalise, tokenise
+from textcomb_workers.text.tokens import AFTER_SPACE, CODE, SENTENCE_START, normalise, tokenise
 
 UserRules = dict[str, list[str]]
+TokenArrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids, flags and indptr, as in `Tokens`
 
 
 @dataclass(frozen=True)
@@ -108,24 +109,23 @@ def overruled(rules: Rules, user: UserRules, words: pa.Array, sites: Sites, keys
 
 
 def replaced(
-    ids: np.ndarray,
-    indptr: np.ndarray,
-    tokens: np.ndarray,
-    fix: np.ndarray,
-    fix_ids: np.ndarray,
-    fix_indptr: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+    texts: TokenArrays, tokens: np.ndarray, fix: np.ndarray, fix_ids: np.ndarray, fix_indptr: np.ndarray
+) -> TokenArrays:
     """Texts with each of some tokens replaced by its fix's words, of which there may be any number."""
-    sizes = np.diff(fix_indptr)[fix]
+    (ids, flags, indptr), sizes = texts, np.diff(fix_indptr)[fix]
     if np.all(sizes == 1):
         ids = ids.copy()
         ids[tokens] = fix_ids[fix_indptr[fix]]
-        return ids, indptr
+        return ids, flags, indptr
     inserted = np.concatenate([[0], np.cumsum(sizes)])
-    words = fix_ids[np.arange(inserted[-1]) + np.repeat(fix_indptr[fix] - inserted[:-1], sizes)]
-    ids = np.insert(np.delete(ids, tokens), np.repeat(tokens - np.arange(len(tokens)), sizes), words)
-    before = np.searchsorted(tokens, indptr)
-    return ids, indptr + inserted[before] - before
+    within = np.arange(inserted[-1]) - np.repeat(inserted[:-1], sizes)  # each new word's place in its fix
+    words, inherited = fix_ids[np.repeat(fix_indptr[fix], sizes) + within], np.repeat(flags[tokens], sizes)
+    inherited[within > 0] = inherited[within > 0] & ~np.uint8(SENTENCE_START) | AFTER_SPACE
+    places, before = np.repeat(tokens - np.arange(len(tokens)), sizes), np.searchsorted(tokens, indptr)
+    ids, flags = (
+        np.insert(np.delete(old, tokens), places, new) for old, new in ((ids, words), (flags, inherited))
+    )
+    return ids, flags, indptr + inserted[before] - before
 
 
 def extended(words: pa.Array, more: pa.Array) -> tuple[pa.Array, np.ndarray]:

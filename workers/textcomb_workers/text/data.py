@@ -25,6 +25,14 @@ class ShardWords(NamedTuple):
     counts: np.ndarray  # int64[words]
 
 
+class OwnWords(NamedTuple):
+    """The texts of a shard that cleaning changed, without their background."""
+
+    changed: np.ndarray  # bool[rows]
+    texts: pa.Array  # [changed rows]
+    details: np.ndarray  # uint64[changed rows]: see `Cleaned`
+
+
 class Vocabulary(NamedTuple):
     words: pa.Array  # of all shards, in order of first appearance
     counts: np.ndarray  # int64[words]
@@ -33,6 +41,7 @@ class Vocabulary(NamedTuple):
 
 INPUT = Key("input", Shard)
 TOKENS = Key("tokens", ShardTokens)
+OWN_WORDS = Key("own_words", OwnWords)
 SHARD_WORDS = Key("shard_words", ShardWords)
 WORD_IDS = Key("word_ids", np.ndarray)  # int32[a shard's words]: their places in the vocabulary
 VOCABULARY = Key("vocabulary", Vocabulary)

@@ -1,4 +1,4 @@
-"""Tokenise each shard, then merge the shards' words into one vocabulary and settle the language."""
+"""Clean and tokenise each shard, then merge the shards' words into one vocabulary and settle the language."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,18 +7,23 @@ from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
 from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.names import language_code
 from textcomb_workers.numerics.arrays import tally
+from textcomb_workers.text.cleaning import stages as cleaning
+from textcomb_workers.text.cleaning.cleaner import clean
+from textcomb_workers.text.cleaning.data import SET_ASIDE, TEMPLATES
 from textcomb_workers.text.data import (
     INPUT,
+    OWN_WORDS,
     SHARD_WORDS,
     TOKENS,
     VOCABULARY,
     WORD_IDS,
+    OwnWords,
     ShardTokens,
     ShardWords,
     Vocabulary,
 )
 from textcomb_workers.text.rows import shard_texts
-from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.text.tokenisers import cleaned_tokens, tokens_of
 from textcomb_workers.text.tokens import Tokens
 
 
@@ -28,7 +33,17 @@ def as_blobs(tokens: Tokens) -> tuple[ShardWords, ShardTokens]:
 
 
 def count(unit: Unit) -> None:
-    words, tokens = as_blobs(tokens_of(shard_texts(unit, unit.index), unit.settings))
+    texts = shard_texts(unit, unit.index)
+    if unit.settings.clean:
+        ruled = unit.load(cleaning.RULED[unit.index]) if cleaning.learns(unit.job) else None
+        cleaned = clean(texts, unit.load(TEMPLATES), ruled)
+        changed = cleaned.found > 0
+        own = OwnWords(changed, cleaned.own_words().filter(changed), cleaned.details[changed])
+        unit.save(OWN_WORDS[unit.index], own)
+        unit.save(SET_ASIDE[unit.index], cleaned.set_aside)
+        words, tokens = as_blobs(cleaned_tokens(cleaned, unit.settings))
+    else:
+        words, tokens = as_blobs(tokens_of(texts, unit.settings))
     unit.save(SHARD_WORDS[unit.index], words)
     unit.save(TOKENS[unit.index], tokens)
 
@@ -52,6 +67,7 @@ def vocabulary(unit: Unit) -> None:
 
 
 STAGES = (
-    Stage("count", "count", count, per_shard, reads=(INPUT,)),
+    *cleaning.STAGES,
+    Stage("count", "count", count, per_shard, reads=(INPUT, cleaning.RULED, TEMPLATES)),
     Stage("vocabulary", "count", vocabulary, single, reads=(SHARD_WORDS,)),
 )

@@ -19,6 +19,7 @@ SENTENCE_START = 4  # it opens the text or a line, or follows . ! ?
 CODE = 8  # it has a digit, is between backticks, or is part of something like a.b, a_b, /a, @a or --a
 LINK = 16  # it is part of a URL (and so CODE too)
 AFTER_SPACE = 32  # only white space parts it from the token before
+BACKGROUND = 64  # it is in a quotation or a log, beside the writer's own words
 GLUED = 128  # the next character makes it a part (pre-), a call (foo()) or a label (nick:)
 
 _NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _BLANK, _W = b"\n#+-./:` w"
@@ -37,10 +38,10 @@ class Tokens(NamedTuple):
     lengths: np.ndarray
 
 
-def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
+def tokenise(texts: pa.Array, split: int = char.WORDS_AND_EMOJI) -> Tokens:
     """Words are runs of letters, digits and marks, with inner apostrophes; `C++` and `C#` stay whole.
 
-    Scripts without spaces give overlapping pairs of characters. With `letters_only`, a word is a run of
+    Scripts without spaces give overlapping pairs of characters. With `split=LETTERS`, a word is a run of
     letters and their marks, and nothing else.
     """
     data, offsets = utf8(texts)
@@ -48,7 +49,7 @@ def tokenise(texts: pa.Array, letters_only: bool = False) -> Tokens:
     lengths = np.empty(most, np.int32)
     starts, flags = np.empty(most, np.int64), np.empty(most, np.uint8)
     indptr = np.zeros(len(texts) + 1, np.int64)
-    classes = char.classes_for(data[offsets[0] : offsets[-1]], letters_only)
+    classes = char.classes_for(data[offsets[0] : offsets[-1]], split)
     _scan(data, offsets, classes, (starts, lengths, flags, indptr))
     starts, lengths, flags = starts[: indptr[-1]], lengths[: indptr[-1]], flags[: indptr[-1]].copy()
     listed, forms = list_forms(data, starts, lengths)
@@ -177,6 +178,10 @@ def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tup
                     end = pair_end = _grapheme_end(data, second, stop, classes)
                 elif second != pair_end:
                     end = second
+            elif kind == char.EMOJI:
+                end = at + length
+            elif kind == char.FLAG_HALF and _class_at(data, at + length, stop, classes)[0] == kind:
+                end, length = at + 2 * length, 2 * length
             else:
                 pending &= ~AFTER_SPACE
                 if data[at] == _BACKTICK:
@@ -190,7 +195,7 @@ def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tup
             if end > at:
                 starts[count], lengths[count] = at, end - at
                 flags[count] = own | pending | (CODE if backticks else 0)
-                count, pending = count + 1, AFTER_SPACE
+                count, pending = count + 1, AFTER_SPACE if kind < char.EMOJI else SENTENCE_START
                 if kind <= char.DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
                     chunk_start, chunk_token, length = end + 1, count, length + 1  # skip the space too
             at += length

@@ -18,5 +18,6 @@ class Terms(NamedTuple):
 
 
 ALL_TERMS = Key("all_terms", pa.Array)  # also those that only misspellings had
+FOREIGN_STOP_WORDS = Key("foreign_stop_words", pa.Array)  # of the corpus's other languages
 TERMS = Key("terms", Terms)
 WEIGHTS = Key("weights", SparseRows)  # input rows x terms, saved in a part for each of the corrector's ranges

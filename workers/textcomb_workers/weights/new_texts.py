@@ -9,13 +9,14 @@ from textcomb_workers.engine.blobs import Reader
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import correct_new
 from textcomb_workers.spelling.data import SPELLING
+from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.tokenisers import tokens_of
-from textcomb_workers.weights.data import TERMS
+from textcomb_workers.weights.data import FOREIGN_STOP_WORDS, TERMS
 from textcomb_workers.weights.fuzzy import matches
-from textcomb_workers.weights.terms import terms_of
+from textcomb_workers.weights.negation import forms_of
 from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
 
-READS = (SPELLING, TERMS)
+READS = (TEMPLATES, SPELLING, FOREIGN_STOP_WORDS, TERMS)
 
 
 def weigh_new(texts: pa.Array, model: Reader, settings: Settings) -> sparse.csr_array:
@@ -25,9 +26,11 @@ def weigh_new(texts: pa.Array, model: Reader, settings: Settings) -> sparse.csr_
     they make a text longer, so that a text on another subject scores low.
     """
     stored, spelling = model.load(TERMS), model.load(SPELLING)
-    words, ids, indptr = correct_new(tokens_of(texts, settings), spelling, settings)
-    terms, links = terms_of(words, settings, spelling.language)
-    counts = count_terms(ids, indptr, links)
+    tokens = tokens_of(texts, settings, templates_of(model, settings))
+    words, ids, flags, indptr = correct_new(tokens, spelling, settings)
+    foreign = model.load(FOREIGN_STOP_WORDS) if settings.language_rules else None
+    terms, forms = forms_of(words, settings, spelling.language, foreign)
+    counts = count_terms(forms.of_tokens(ids, flags), flags, indptr, forms.links.matrix())
     lengths = counts.sum(axis=1)
 
     counts = counts @ _columns(terms, stored.terms, settings.fuzzy)

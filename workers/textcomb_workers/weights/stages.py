@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from textcomb_workers.engine.blobs import Blob, Key
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
+from textcomb_workers.languages.foreign import foreign_stop_words
 from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.spelling.correcting_stages import CORRECTING, RANGES, RECORD, correct
 from textcomb_workers.spelling.data import SPELLING
 from textcomb_workers.weights import fuzzy_stages
-from textcomb_workers.weights.data import ALL_TERMS, TERMS, WEIGHTS, Terms
-from textcomb_workers.weights.terms import terms_of
+from textcomb_workers.weights.data import ALL_TERMS, FOREIGN_STOP_WORDS, TERMS, WEIGHTS, Terms
+from textcomb_workers.weights.negation import Forms, forms_of, spelt
 from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
 
 
@@ -45,7 +45,7 @@ class Columns(NamedTuple):
     idf: np.ndarray
 
 
-WORD_TERMS = Key("word_terms", SparseRows)  # words x all terms
+FORMS = Key("forms", Forms)
 COUNTS = Key("counts", SparseRows)  # a range of documents x all terms
 USAGE = Key("usage", Usage)
 ALIKE = Key("alike_terms", SparseRows)  # all terms x all terms: 1 where one counts towards another in use
@@ -55,16 +55,23 @@ COLUMNS = Key("columns", Columns)
 
 
 def choose_terms(unit: Unit) -> None:
-    spelling = unit.load(SPELLING)
-    terms, links = terms_of(spelling.words, unit.settings, spelling.language)
+    spelling, settings = unit.load(SPELLING), unit.settings
+    foreign = spelling.words[:0]
+    if settings.language_rules and settings.stop_list == "function":
+        foreign = foreign_stop_words(
+            spelling.words[: len(spelling.counts)], spelling.counts, spelling.language
+        )
+    terms, forms = forms_of(spelling.words, settings, spelling.language, foreign)
+    unit.save(FOREIGN_STOP_WORDS, foreign)
     unit.save(ALL_TERMS, terms)
-    unit.save(WORD_TERMS, SparseRows.of(links))
+    unit.save(FORMS, forms)
 
 
 def correct_and_count(unit: Unit) -> None:
     """In one unit, so that the corrected tokens are never stored."""
-    (ids, indptr), links = correct(unit), unit.load(WORD_TERMS).matrix()
-    counts = count_terms(ids, indptr, links)
+    (ids, flags, indptr), forms = correct(unit), unit.load(FORMS)
+    ids, links = forms.of_tokens(ids, flags), forms.links.matrix()
+    counts = count_terms(ids, flags, indptr, links)
     words, terms = Tally.of(ids, links.shape[0]), Tally.of(counts.indices, links.shape[1])
     unit.save(COUNTS[unit.index], SparseRows.of(counts))
     unit.save(USAGE[unit.index], Usage(words, terms, int(np.count_nonzero(np.diff(counts.indptr)))))
@@ -102,7 +109,7 @@ def count_alike(unit: Unit) -> None:
 
 
 def add_frequencies(unit: Unit) -> None:
-    settings, links = unit.settings, unit.load(WORD_TERMS).matrix()
+    settings, links = unit.settings, unit.load(FORMS).links.matrix()
     uses, df, documents = np.zeros(links.shape[0], np.int64), np.zeros(links.shape[1], np.int64), 0
     for usage in _each(unit, USAGE):
         uses[usage.words.ids] += usage.words.counts
@@ -116,7 +123,8 @@ def add_frequencies(unit: Unit) -> None:
         raise InputError(_no_terms_message(bool(documents)))
     terms = labels = unit.load(ALL_TERMS).take(used)
     if settings.terms == "words":
-        labels = _commonest_words(unit.load(SPELLING).words, links, uses, used)
+        spelling = unit.load(SPELLING)
+        labels = spelt(_commonest_forms(links, uses, used), spelling.words, spelling.language)
     unit.save(TERMS, Terms(terms, labels, idf, df[used], documents))
     unit.save(COLUMNS, Columns((np.cumsum(df > 0) - 1).astype(np.int32), idf))
     unit.join(WEIGHTS, len(unit.load(RANGES)))
@@ -133,15 +141,13 @@ def weigh_range(unit: Unit) -> None:
     unit.save(WEIGHTS[unit.index], SparseRows.of(weights))
 
 
-def _commonest_words(
-    words: pa.Array, links: sparse.csr_array, uses: np.ndarray, used: np.ndarray
-) -> pa.Array:
+def _commonest_forms(links: sparse.csr_array, uses: np.ndarray, used: np.ndarray) -> np.ndarray:
     """For each used term, the word that most often stands for it; the first such word in a tie."""
     linked = np.flatnonzero(np.diff(links.indptr))
     best = np.zeros(links.shape[1], np.int64)
     # One number holds a word's uses and then its place from the end, so the greatest is the winner.
-    np.maximum.at(best, links.indices, uses[linked] * len(words) + (len(words) - 1 - linked))
-    return words.take(len(words) - 1 - best[used] % len(words))
+    np.maximum.at(best, links.indices, uses[linked] * len(uses) + (len(uses) - 1 - linked))
+    return len(uses) - 1 - best[used] % len(uses)
 
 
 def _no_terms_message(any_words: bool) -> str:
@@ -156,13 +162,11 @@ def _no_terms_message(any_words: bool) -> str:
 _TOTALS = (RANGES, USAGE, ALL_TERMS)
 STAGES = (
     Stage("terms", "correct", choose_terms, single, reads=(SPELLING,)),
-    Stage("correct", "correct", correct_and_count, planned, reads=(*CORRECTING, WORD_TERMS)),
+    Stage("correct", "correct", correct_and_count, planned, reads=(*CORRECTING, FORMS)),
     RECORD,
     *fuzzy_stages.STAGES,
     Stage("link terms", "weigh", link_terms, fuzzy_stages.if_fuzzy, reads=(*_TOTALS, *fuzzy_stages.READS)),
     Stage("fuzzy counts", "weigh", count_alike, planned, reads=(COUNTS, ALIKE)),
-    Stage(
-        "frequencies", "weigh", add_frequencies, single, reads=(*_TOTALS, FUZZY_USAGE, SPELLING, WORD_TERMS)
-    ),
+    Stage("frequencies", "weigh", add_frequencies, single, reads=(*_TOTALS, FUZZY_USAGE, SPELLING, FORMS)),
     Stage("weigh", "weigh", weigh_range, planned, reads=(COLUMNS, COUNTS, FUZZY_COUNTS)),
 )

@@ -1,34 +1,44 @@
 """Decide, once for each distinct word, which terms it stands for."""
 
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb_workers.languages.stems import stems
+from textcomb_workers.languages.folding import fold
+from textcomb_workers.languages.stems import stems, unfolded, without_particles
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
+from textcomb_workers.text.characters import is_emoji
 from textcomb_workers.text.tokens import normalise
 
 LONGEST_WORD = 64  # characters. A longer run is encoded data, not a word, and gives no term.
 GRAM = 3
 _URL_PARTS = ["http", "https", "www", "com", "org"]  # in any language, they would make a cluster of links
 
-_WORD_BY_ITSELF = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"  # other single characters give no term
+_WORD_BY_ITSELF = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"  # other single letters give no term
 
 
-def terms_of(words: pa.Array, settings: Settings, language: str) -> tuple[pa.Array, sparse.csr_array]:
-    """The sorted terms of some words, and the words x terms matrix that links them."""
-    kept = np.flatnonzero(_is_kept(words, settings, language).to_numpy(zero_copy_only=False))
+def terms_of(
+    words: pa.Array, settings: Settings, language: str, foreign: pa.Array | None = None
+) -> tuple[pa.Array, sparse.csr_array]:
+    """The sorted terms of some words, and the words x terms matrix that links them.
+
+    `foreign` has the stop words of the corpus's other languages.
+    """
+    words = fold(words) if settings.language_rules else words
+    kept = np.flatnonzero(np.asarray(_is_kept(words, settings, language, foreign), bool))
     found = words.take(kept)
     if settings.terms == "chars":
         found, owners = _grams(found)
         kept = kept[owners]
     elif settings.stem:
-        found = stems(found, language)
+        found = _stems(found, settings, language)
         if settings.stop_words:  # the user's take their other forms with them
-            wanted = pc.invert(pc.is_in(found, stems(normalise(from_list(settings.stop_words)), language)))
+            wanted = pc.invert(pc.is_in(found, _stems(_users_stop_words(settings), settings, language)))
             found, kept = found.filter(wanted), kept[np.asarray(wanted)]
     encoded = found.dictionary_encode()
     order = pc.sort_indices(encoded.dictionary).to_numpy()
@@ -39,19 +49,40 @@ def terms_of(words: pa.Array, settings: Settings, language: str) -> tuple[pa.Arr
     return encoded.dictionary.take(order), sparse.csr_array(links, (len(words), len(order)))
 
 
-def _is_kept(words: pa.Array, settings: Settings, language: str) -> pa.Array:
-    stops = normalise(from_list(settings.stop_words)).to_pylist()
+def _stems(words: pa.Array, settings: Settings, language: str) -> pa.Array:
+    return stems(unfolded(without_particles(words), language) if settings.language_rules else words, language)
+
+
+def _users_stop_words(settings: Settings) -> pa.Array:
+    words = normalise(from_list(settings.stop_words))
+    return fold(words) if settings.language_rules else words
+
+
+@cache
+def _listed_stop_words(language: str, kind: str, folded: bool) -> pa.Array:
+    words = from_list([*stop_words(language, kind), *(_URL_PARTS if kind == "function" else ())])
+    return fold(words) if folded else words
+
+
+def _is_kept(words: pa.Array, settings: Settings, language: str, foreign: pa.Array | None) -> pa.Array:
+    stops = [_users_stop_words(settings)] if settings.stop_words else [words[:0]]
     length = pc.utf8_length(words)
     shortest, longest = settings.word_length or (1, LONGEST_WORD)
     kept = pc.and_(pc.greater_equal(length, shortest), pc.less_equal(length, longest))
     if settings.terms == "words":  # in names and short records, every word and number tells
-        stops += stop_words(language, settings.stop_list)
-        stops += _URL_PARTS if settings.stop_list == "function" else []
+        stops.append(_listed_stop_words(language, settings.stop_list, settings.language_rules))
+        stops += [fold(foreign)] if foreign else []
         if settings.tokeniser == "words":
-            singles = words.filter(pc.equal(length, 1))
-            stops += singles.filter(pc.invert(pc.match_substring_regex(singles, _WORD_BY_ITSELF))).to_pylist()
+            stops.append(_lone_letters(words.filter(pc.equal(length, 1))))
             kept = pc.and_not(kept, pc.utf8_is_decimal(words))
-    return pc.and_not(kept, pc.is_in(words, from_list(stops)))
+    return pc.and_not(kept, pc.is_in(words, pa.concat_arrays(stops)))
+
+
+def _lone_letters(singles: pa.Array) -> pa.Array:
+    if pc.all(pc.string_is_ascii(singles), min_count=0).as_py():  # the pattern takes long to compile
+        return singles
+    letters = singles.filter(pc.invert(pc.match_substring_regex(singles, _WORD_BY_ITSELF)))
+    return from_list(letter for letter in letters.to_pylist() if not is_emoji(letter))
 
 
 def _grams(words: pa.Array) -> tuple[pa.Array, np.ndarray]:

@@ -5,10 +5,35 @@ from scipy import sparse
 
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.text.tokens import BACKGROUND
+
+BACKGROUND_COUNT = 0.7  # at most
+# The squares of the background's counts sum to at most this share of the own terms, or of so many of them.
+BACKGROUND_SHARE, FEWEST_OWN_TERMS = 0.5, 4
 
 
-def count_terms(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
-    """Texts x terms, from each text's word ids and the terms of each word (none, one or several)."""
+def count_terms(
+    ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array
+) -> sparse.csr_array:
+    """Texts x terms, from each text's tokens and the terms of each word (none, one or several).
+
+    A term of a quotation or a log counts for less than one, however often it is there.
+    """
+    is_behind = flags & BACKGROUND > 0
+    if not is_behind.any():
+        return _counted(ids, indptr, word_terms)
+    ends = np.searchsorted(np.flatnonzero(is_behind), indptr)
+    own, behind = (
+        _counted(ids[~is_behind], indptr - ends, word_terms),
+        _counted(ids[is_behind], ends, word_terms),
+    )
+    sizes = np.diff(behind.indptr)
+    room = BACKGROUND_SHARE * np.maximum(np.diff(own.indptr), FEWEST_OWN_TERMS) / np.maximum(sizes, 1)
+    behind.data[:] = np.repeat(np.minimum(np.sqrt(room), BACKGROUND_COUNT), sizes)
+    return own + behind
+
+
+def _counted(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
     per_word = np.diff(word_terms.indptr)
     most = len(ids) if per_word.max(initial=0) <= 1 else int(per_word[ids].sum())
     terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)

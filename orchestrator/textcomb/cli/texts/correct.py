@@ -18,6 +18,7 @@ from textcomb_workers.languages.names import CORRECTED, NAMES
 @click.option(
     "--changes", metavar="FILE", type=shared.PATH, help="Also list every change, to edit for --corrections."
 )
+@shared.clean_option
 @shared.spelling_options
 @click.option("--no-correct", "correct", flag_value=False, default=None, help="Apply only --corrections.")
 @shared.read_options

@@ -8,13 +8,14 @@ import click
 from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
 from textcomb.cli.outputs import check_outputs, write_output
-from textcomb.cli.terminal import say, show
+from textcomb.cli.terminal import say, show, show_set_aside
 
 
 @click.command()
 @shared.inputs_argument
 @shared.output_file_option("For each row, the row that it repeats and the score.")
 @shared.threshold_option
+@shared.clean_option
 @click.option(
     "--unique", metavar="FILE", type=shared.PATH, help="Also write the input without its duplicates."
 )
@@ -28,7 +29,7 @@ def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **op
     a small share of a long text.
     """
     from textcomb.api import finish
-    from textcomb.results import tables
+    from textcomb.results import summary, tables
 
     check_outputs([output, unique], inputs)
     with progress_display() as listener:
@@ -40,6 +41,8 @@ def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **op
         write_output(finished.input().filter(found["duplicate_of"].is_null()), unique)
     for note in finished.notes:
         say(note)
+    if finished.job.settings.clean:
+        show_set_aside(summary.set_aside(finished))
     groups = len(firsts.unique())
     show(f"Duplicates: {len(firsts):,} of {len(found):,} rows. Groups: {groups:,}. Written to {output}")
     if unique:

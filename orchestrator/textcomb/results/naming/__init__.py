@@ -13,6 +13,7 @@ from textcomb.results.naming.names import names_of
 from textcomb.results.naming.phrases import best_phrases
 from textcomb.results.naming.wording import Wording, openings
 from textcomb_workers.settings import Settings
+from textcomb_workers.text.cleaning.cleaner import own_words
 from textcomb_workers.weights.data import Terms
 
 TERMS = 10
@@ -39,13 +40,14 @@ def describe(
     fit: np.ndarray,
     settings: Settings,
     language: str,
+    templates: np.ndarray | None = None,
 ) -> list[Description]:
     """Describe groups 0 to `count` - 1. `groups[row]` is a row's group, or -1. No two names are the same."""
     rows = sample_rows(tfidf, groups, count, _NAMING_ROWS)
     if not len(rows):
         return [Description(f"(empty {group})", [], []) for group in range(count)]
     sample = Sample.of(tfidf[rows], groups[rows], count)
-    wording, words = _in_words(texts, rows, sample, terms, _NAMING_ROWS // 2, settings, language)
+    wording, words = _in_words(texts, rows, sample, terms, _NAMING_ROWS // 2, settings, language, templates)
     best = words.best_terms(wording.is_showable, wording.is_vague)
     names = names_of(best_phrases(wording, best), words.held(best))
     shown, ranked = wording.spell(best.alone(TERMS)), most_typical(sample, fit[rows])
@@ -63,11 +65,12 @@ def key_terms(
     count: int,
     settings: Settings,
     language: str,
+    templates: np.ndarray | None = None,
 ) -> list[list[str]]:
     """Only the terms of each group: cheap enough for every cell of a map."""
     rows = sample_rows(tfidf, groups, count, _TERM_ROWS)
     sample = Sample.of(tfidf[rows], groups[rows], count)
-    wording, words = _in_words(texts, rows, sample, terms, 2, settings, language)
+    wording, words = _in_words(texts, rows, sample, terms, 2, settings, language, templates)
     return wording.spell(words.best_terms(wording.is_showable, wording.is_vague).alone(TERMS))
 
 
@@ -79,6 +82,7 @@ def _in_words(
     least: int,
     settings: Settings,
     language: str,
+    templates: np.ndarray | None = None,
 ) -> tuple[Wording, Sample]:
     """The wording of `least` or more of each group's `rows`, and the sample in the wording's terms."""
     count = sample.means.shape[0]
@@ -86,6 +90,7 @@ def _in_words(
     read = spread(sample.owners, count, max(least, int(_READ_BYTES / count / max(length, 1))))
     as_words = replace(settings, terms="words", stop_list="function", tokeniser="words")
     weighed = (sample.weights[read], terms) if settings.terms == "words" else None
-    wording = Wording(openings(texts.take(rows[read])), sample.owners[read], as_words, language, weighed)
+    own = own_words(texts.take(rows[read]), templates)
+    wording = Wording(openings(own), sample.owners[read], as_words, language, weighed)
     # Trigrams are no words to show, so then the words that were read are weighed.
     return wording, sample if weighed else Sample.of(wording.weights, wording.owners, count)

@@ -114,7 +114,7 @@ def _repeated(wording: Wording, is_key: np.ndarray, least: np.ndarray) -> Iterat
     symbol = np.where(is_key, wording.term + len(tokens.words), tokens.ids) + 1
     symbol[wording.is_negation] = 0
 
-    starts = np.flatnonzero(is_key | wording.is_negation)
+    starts = np.flatnonzero(is_key & ~wording.is_negated | wording.is_negation)
     phrase = wording.group[starts]
     for length in range(1, LONGEST_PHRASE + 1):
         encoded = pa.array(phrase << 32 | symbol[starts + length - 1]).dictionary_encode()

@@ -1,7 +1,7 @@
 """A sample of texts as tokens and terms, and the way back to words as their authors wrote them."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +15,9 @@ from textcomb_workers.languages.stop_words import stop_words, vague_words
 from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.settings import Settings
 from textcomb_workers.text import tokens as scan
+from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.weights import negation
 from textcomb_workers.weights.data import Terms
-from textcomb_workers.weights.terms import terms_of
 
 OPENING = 500  # characters of a text that are searched for phrases
 _VOTES = 9  # uses that decide how a word or a phrase is written
@@ -30,8 +31,8 @@ class Wording:
     """Tokenised texts, each of a group (`owners`).
 
     `weighed` has the texts' weights and the blob `terms`; without it, the texts' own words are the terms.
-    `text`, `group`, `term` (-1: none), `is_stop` and `is_negation` have an entry for each token; `labels`,
-    `is_showable` and `is_vague` have one for each term.
+    `text`, `group`, `term` (-1: none), `is_stop`, `is_negation` and `is_negated` have an entry for each
+    token; `labels`, `is_showable` and `is_vague` have one for each term.
     """
 
     def __init__(
@@ -42,24 +43,29 @@ class Wording:
         language: str,
         weighed: tuple[sparse.csr_array, Terms] | None,
     ) -> None:
-        self.tokens = tokens = scan.tokenise(texts)
+        self.tokens = tokens = tokens_of(texts, settings)
         self.data, self.owners = utf8(texts)[0], owners.astype(np.int64)
         self.text = np.repeat(np.arange(len(texts)), np.diff(tokens.indptr))
         self.group = self.owners[self.text]
 
-        found, links = terms_of(tokens.words, settings, language)
+        found, forms = negation.forms_of(tokens.words, settings, language)
+        links, form = forms.links, forms.of_tokens(tokens.ids, tokens.flags)
         linked = np.flatnonzero(np.diff(links.indptr))
-        term_of_word = np.full(len(tokens.words), -1)
-        term_of_word[linked] = positions(found, weighed[1].terms if weighed else found)[links.indices]
-        self.term = np.where(tokens.flags & scan.LINK, -1, term_of_word[tokens.ids])
+        term_of_form = np.full(len(links.indptr), -1)
+        term_of_form[linked] = positions(found, weighed[1].terms if weighed else found)[links.indices]
+        self.term, self.is_negated = (
+            np.where(tokens.flags & scan.LINK, -1, term_of_form[form]),
+            form != tokens.ids,
+        )
         if weighed:
             self.weights, self.labels = weighed[0], weighed[1].labels
         else:
             used = np.flatnonzero(self.term >= 0)
             counts = np.ones(len(used), np.float32), (self.text[used], self.term[used])
             self.weights = sparse.csr_array(counts, (len(texts), len(found))).sign()
-            by_use = np.lexsort((-np.bincount(tokens.ids)[linked], links.indices))
-            self.labels = tokens.words.take(linked[by_use[np.unique(links.indices[by_use], True)[1]]])
+            by_use = np.lexsort((-np.bincount(form, minlength=len(term_of_form))[linked], links.indices))
+            commonest = linked[by_use[np.unique(links.indices[by_use], True)[1]]]
+            self.labels = negation.spelt(commonest, tokens.words, language)
 
         stops = from_list(stop_words(language, "function"))
         self.is_stop = (positions(tokens.words, stops) >= 0)[tokens.ids]
@@ -90,7 +96,24 @@ class Wording:
         for at in np.flatnonzero(usual[words]).tolist():
             uses = capitals[starts[words[at]] : starts[words[at] + 1]]
             spelt[at] = self.written(uses, 1) if mixed[words[at]] else spelt[at].capitalize()
+        for at, text in self._negations(terms).items():
+            spelt[at] = text
         return [[spelt[at] for at in row.tolist()] for row in np.split(of_entry, scores.indptr[1:-1])]
+
+    def _negations(self, terms: np.ndarray) -> dict[int, str]:
+        """The usual wording of the negated terms, by their places: "can't log", "no answer"."""
+        negated = np.flatnonzero(self.is_negated)
+        negations = np.append(-negation.SCOPE - 1, np.flatnonzero(self.is_negation))
+        first = negations[np.searchsorted(negations, negated) - 1]
+        place, length = positions(self.term[negated], terms), negated - first + 1
+        near = (place >= 0) & (length <= negation.SCOPE + 1)
+        near[near] = self.text[first[near]] == self.text[negated[near]]
+        uses: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for at, words, token in np.column_stack([place, length, first])[near].tolist():
+            uses[at, words].append(token)
+        # The last for each place wins: the commonest length, and a short one sooner than a long one.
+        usual = dict(sorted(uses, key=lambda key: len(uses[key]) / key[1]))
+        return {at: self.written(np.array(uses[at, words]), words) for at, words in usual.items()}
 
     def written(self, uses: np.ndarray, length: int) -> str:
         """How `length` words from each of these tokens are most often written, in mid-sentence if ever."""
@@ -101,5 +124,5 @@ class Wording:
         forms = Counter(
             self.data[a:b].tobytes() for a, b in zip(tokens.starts[uses].tolist(), ends.tolist(), strict=True)
         )
-        form = unicodedata.normalize("NFC", max(forms, key=forms.__getitem__).decode())
+        form = unicodedata.normalize("NFC", " ".join(max(forms, key=forms.__getitem__).decode().split()))
         return form.lower() if not len(inner) and form[1:].islower() else form

@@ -1,0 +1,155 @@
+"""What is not a writer's own words in any corpus. Each rule gives spans of one kind."""
+
+import string
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from textcomb_workers.text.cleaning import data as kind
+from textcomb_workers.text.cleaning import outline as hint
+from textcomb_workers.text.cleaning import patterns
+from textcomb_workers.text.cleaning.outline import Lines, spans_of
+from textcomb_workers.text.cleaning.spans import Spans, is_one_of, rows_of
+
+Found = Iterator[tuple[int, Spans]]
+
+_SHORT = 64  # bytes: the longest placeholder, greeting, or line of a signature
+_SIGNATURE_LINES = 10
+
+
+class Rules:
+    """Arrays of bool here have an entry for each line."""
+
+    def __init__(self, data: np.ndarray, offsets: np.ndarray, lines: Lines) -> None:
+        self.data, self.lines, self.spans, self.rows = data, lines, spans_of(lines), rows_of(offsets)
+        self.first_byte, self.last_byte = data[lines.starts], data[lines.stops - 1]
+        self.is_short = lines.stops - lines.starts <= _SHORT
+        self.opens_row = np.diff(lines.row, prepend=-1) > 0
+
+    def all(self) -> Found:
+        """Where two spans overlap, the first that is dropped wins."""
+        if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
+            yield from self._mail()
+        yield kind.QUOTE, self._blocks(patterns.QUOTE_BLOCK)
+        yield kind.LOG, self._blocks(patterns.CODE_BLOCK)
+        may_be = (
+            self._has(hint.INNER_DOT | hint.COLON)
+            | self._starts_with(b"[.#")
+            | self._starts_with(b"FWEID") & ~self.opens_row
+        )
+        logs = self._matching(patterns.LOG, may_be & ~self._quoted)
+        logs |= self._next(logs & self._starts_with(b"F"))  # Python shows a frame's source
+        yield kind.LOG, self.spans.take(logs)
+        yield kind.LOG, self._find(patterns.FRAME, self._has(hint.INNER_DOT) & self._has(hint.TIME) & ~logs)
+        may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTt")
+        yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
+        yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, self._has(hint.COPYRIGHT))
+
+        yield kind.MARKUP, self._find(patterns.MARKUP, self._has(hint.TAG))
+        yield (
+            kind.LINK,
+            self._find(patterns.LINK, self._has(hint.PATH) & self._has(hint.INNER_DOT | hint.TIME)),
+        )
+        yield kind.ADDRESS, self._find(patterns.ADDRESS, self._has(hint.AT) & self._has(hint.INNER_DOT))
+        handles = self._find(patterns.HANDLE, self._has(hint.AT | hint.TAG))
+        row_stops = self.rows.stops[np.searchsorted(self.rows.stops, handles.stops)]
+        after = self.data.take(handles.stops, mode="clip") * (handles.stops < row_stops)
+        yield kind.HANDLE, handles.take(~is_one_of(after, b"(`}"))  # @Test(timeout) is code
+
+    def _mail(self) -> Found:
+        """Quoted messages, their headers, and signatures."""
+        quoted, leads_in = self._quoted, self._previous(self._quoted)
+        dated = self._has(hint.DIGIT) & (self._has(hint.ANGLE | hint.TIME) | self._ends_with(b":"))
+        may_be = self._has(hint.RULER) | self._has(hint.COLON) & (dated | self._has(hint.AT))
+        headers = self._find(patterns.REPLY_HEADER, may_be & ~quoted)
+        header_lines = np.searchsorted(self.lines.starts, headers.starts, "right") - 1
+        # In any language, a line with a time or an address that leads into a quotation says whose it is.
+        credits = self._matching(patterns.WROTE, leads_in & ~quoted & self._ends_with(b":"))
+        credits[header_lines] = False
+        credits |= self._matching(patterns.REPLY_OPENING, self._previous(credits) & ~quoted)
+        fields, subjects, first_fields = self._header_blocks()
+        forwarded = self._matching(patterns.FORWARDED, self.is_short & self._starts_with(b"-B"))
+
+        # An earlier message runs to the end, unless it is marked: then the reply may go on below it.
+        marked = leads_in | self._previous(self._starts_with(b"[") & self._has(hint.TAG))
+        replies = first_fields & ~self.opens_row & ~self._next(forwarded)
+        starts = np.sort(np.append(headers.starts[~marked[header_lines]], self.lines.starts[replies]))
+        rows, first = np.unique(np.searchsorted(self.rows.starts, starts, "right") - 1, return_index=True)
+        yield kind.QUOTE, Spans(starts[first], self.rows.stops[rows])
+        yield kind.QUOTE, self.spans.take(quoted)
+        yield kind.HEADER, headers
+        yield kind.HEADER, self.spans.take(credits | forwarded | fields & ~subjects)
+        yield kind.HEADER, self._find(patterns.SUBJECT, subjects)
+        yield (
+            kind.HEADER,
+            self._find(patterns.PREFIX, self._has(hint.COLON) & self._starts_with(b"RrFfAWSO0123")),
+        )
+        opens_part = self.opens_row | quoted | credits | fields | forwarded
+        opens_part[header_lines] = True
+        yield kind.SIGNATURE, self.spans.take(self._signatures(opens_part))
+
+    @cached_property
+    def _quoted(self) -> np.ndarray:
+        second = self.data[np.minimum(self.lines.starts + 1, self.lines.stops - 1)]
+        compares = is_one_of(second, b"=0123456789$")  # >50
+        return self._starts_with(b">") & ~compares | self._starts_with(b"|") & (second == ord(">"))
+
+    def _header_blocks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The fields of mail headers, those of them that are subjects, and the first field of each header."""
+        labelled = self._has(hint.COLON) & ~self._quoted
+        fields = self._matching(patterns.FIELD, labelled & (self._next(labelled) | self._previous(labelled)))
+        opens = fields & ~self._next(fields)
+        block = np.cumsum(opens)
+        of_mail = np.bincount(block, self._matching(patterns.MAIL_FIELD, fields)) > 0
+        fields &= (of_mail & (np.bincount(block, fields) > 1))[block]
+        return fields, self._matching(patterns.SUBJECT, fields), opens & fields
+
+    def _signatures(self, opens_part: np.ndarray) -> np.ndarray:
+        """Greetings, and near the end of a part of a message: legal notices, and what follows a sign-off."""
+        short, part = self.is_short & ~self._quoted, np.cumsum(opens_part)
+        lines_left = np.cumsum(np.bincount(part))[part] - np.arange(len(part))
+        closing = ~opens_part & (lines_left <= _SIGNATURE_LINES)
+        dashes = self._matching("^--$", closing & short & self._starts_with(b"-"))
+        signs_off = self._matching(patterns.SIGN_OFF, closing & short)
+        greets = self._matching(patterns.GREETING, short & self._ends_with(b",") & (lines_left > 1))
+        device = self._matching(patterns.DEVICE, closing & short & self._starts_with(b"SsGVEIW"))
+        notice = self._matching(patterns.LEGAL_NOTICE, closing & ~short & self._starts_with(b"CDILNPT*"))
+        # A postscript is no part of the signature: it is long, or starts or ends as a sentence does.
+        small = self._starts_with(string.ascii_lowercase.encode()) & ~self._has(hint.INNER_DOT)
+        prose = ~short | small | self._ends_with(b".?!")
+        prose |= self._matching(r"^P\.?S\b", closing & self._starts_with(b"P"))
+        return (
+            _between(dashes, opens_part) | _between(signs_off, opens_part | prose) | greets | device | notice
+        )
+
+    def _blocks(self, pattern: str) -> Spans:
+        tagged = np.bincount(self.lines.row[self._has(hint.TAG)], minlength=len(self.rows.starts))
+        return self.rows.find(self.data, pattern, tagged > 0)
+
+    def _has(self, hints: int) -> np.ndarray:
+        return self.lines.hints & hints > 0
+
+    def _starts_with(self, first_bytes: bytes) -> np.ndarray:
+        return is_one_of(self.first_byte, first_bytes)
+
+    def _ends_with(self, last_bytes: bytes) -> np.ndarray:
+        return is_one_of(self.last_byte, last_bytes)
+
+    def _matching(self, pattern: str, among: np.ndarray) -> np.ndarray:
+        return self.spans.matching(self.data, pattern, among)
+
+    def _find(self, pattern: str, among: np.ndarray) -> Spans:
+        return self.spans.find(self.data, pattern, among)
+
+    def _next(self, lines: np.ndarray) -> np.ndarray:
+        """The line after each of these, in the same row."""
+        return np.append(False, lines)[:-1] & ~self.opens_row
+
+    def _previous(self, lines: np.ndarray) -> np.ndarray:
+        return np.append(lines & ~self.opens_row, False)[1:]
+
+
+def _between(opens: np.ndarray, closes: np.ndarray) -> np.ndarray:
+    """From each line that opens, up to the next that only closes."""
+    return opens[np.maximum.accumulate(np.where(opens | closes, np.arange(len(opens)), 0))]

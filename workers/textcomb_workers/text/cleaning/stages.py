@@ -1,0 +1,77 @@
+"""Apply the rules to each shard and sample its sentences, then learn the templates."""
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.engine.blobs import Key, concatenated
+from textcomb_workers.engine.job import Columns, Job
+from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
+from textcomb_workers.numerics.strings import utf8
+from textcomb_workers.text.cleaning.cleaner import Ruled, apply_rules, paint
+from textcomb_workers.text.cleaning.data import MARKUP, OWN, TEMPLATES
+from textcomb_workers.text.cleaning.markup import without_html
+from textcomb_workers.text.cleaning.outline import Lines, Sentences, outline
+from textcomb_workers.text.cleaning.templates import Sample, learn, sample_of
+from textcomb_workers.text.data import INPUT
+from textcomb_workers.text.rows import texts_of
+
+# Templates are learnt from this many rows, and from more of those with several lines, as mail has.
+SAMPLE_ROWS, SAMPLE_MAILS, MAIL_LINES = 20_000, 100_000, 3
+EDGE_SENTENCES = 24  # of a long text, only the first and the last are sampled
+
+RULED = Key("ruled", Ruled)
+SAMPLE = Key("sentences", Sample)
+
+
+def rule_shard(unit: Unit) -> None:
+    job, rows = unit.job, unit.load(INPUT[unit.index]).rows
+    texts, splices, _ = without_html(texts_of(rows, job.columns))
+    lines, sentences = outline(texts)
+    ruled = apply_rules(texts, lines)
+    unit.save(RULED[unit.index], ruled)
+
+    first_row, cell_starts = job.shard_starts[unit.index], _cell_starts(rows, job.columns)
+    for change in splices:
+        cell_starts = change.forwards(cell_starts)
+    sampled = _sampled(lines, sentences, np.arange(len(rows)) + first_row, job.rows)
+    kinds = paint(texts, ruled).kinds[sentences.starts[sampled]]
+    sentences = Sentences(*(part[sampled[(kinds == OWN) | (kinds >= MARKUP)]] for part in sentences))
+    sample = sample_of(utf8(texts)[0], lines, sentences, cell_starts, len(job.columns.text), first_row)
+    unit.save(SAMPLE[unit.index], sample)
+
+
+def _cell_starts(rows: pa.Table, columns: Columns) -> np.ndarray:
+    """Where each cell starts in the rows' joined texts. A column that the rows lack takes no room."""
+    sizes = np.zeros((len(rows), len(columns.text)), np.int64)
+    present = [place for place, name in enumerate(columns.text) if name in rows.column_names]
+    for place in present:
+        cells = texts_of(rows, Columns((columns.text[place],)))
+        sizes[:, place] = np.diff(utf8(cells)[1]) + (place != present[-1])
+    return np.cumsum(sizes) - sizes.ravel()
+
+
+def _sampled(lines: Lines, sentences: Sentences, numbers: np.ndarray, all_rows: int) -> np.ndarray:
+    """The places of the sampled sentences. Rows are chosen by their numbers, so the shards do not matter."""
+    wanted = np.where(np.bincount(lines.row, minlength=len(numbers)) < MAIL_LINES, SAMPLE_ROWS, SAMPLE_MAILS)
+    places = np.flatnonzero((numbers * wanted % all_rows < wanted)[lines.row][sentences.line])
+    row = lines.row[sentences.line[places]]
+    sizes = np.bincount(row)
+    left = np.cumsum(sizes)[row] - np.arange(len(row))
+    return places[(left <= EDGE_SENTENCES) | (sizes[row] - left < EDGE_SENTENCES)]
+
+
+def learn_templates(unit: Unit) -> None:
+    unit.save(TEMPLATES, learn(concatenated(unit.load_all(SAMPLE, unit.job.shards))))
+
+
+def learns(job: Job) -> bool:
+    """An `assign` job comes with its map's templates."""
+    return job.settings.clean and job.kind != "assign"
+
+
+STAGES = (
+    Stage("rules", "count", rule_shard, lambda job: per_shard(job) if learns(job) else [], reads=(INPUT,)),
+    Stage(
+        "templates", "count", learn_templates, lambda job: single(job) if learns(job) else [], reads=(SAMPLE,)
+    ),
+)
