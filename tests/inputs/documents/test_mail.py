@@ -5,6 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
+import textcomb
 from tests.inputs.conftest import read_all
 from tests.inputs.test_formats import zipped
 
@@ -96,3 +97,5 @@ def test_the_replies_of_ten_mail_programs(data):
     bodies = read_all(data / "formats" / "mail").table["body"].to_pylist()
     assert len(bodies) == 10
     assert all("Hello" in body and "Content-T" not in body and "<html" not in body for body in bodies)
+    # Each writer added the same word to a differently quoted message.
+    assert textcomb.run(data / "formats" / "mail").info["counts"]["duplicates"] == 9
