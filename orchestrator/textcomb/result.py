@@ -11,6 +11,7 @@ from textcomb.results import SIMILAR_COUNT, export, queries
 from textcomb.results.data import ResultData
 from textcomb.results.editing import clusters, log, moving, recut
 from textcomb.results.editing.clusters import Cluster
+from textcomb.results.trends import trends_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +45,16 @@ class Result(ResultData):
     def to_pandas(self) -> "pd.DataFrame":
         """The export, on the index of the frame or column that was given."""
         return export.export_frame(self)
+
+    def trends(
+        self,
+        time_column: str | None = None,
+        by: str | None = None,
+        column: str | None = None,
+        **conventions: str,
+    ) -> pa.Table:
+        """`cluster`, `name`, `period`, `count` and `share`; with `column`, `value` in place of `period`."""
+        return trends_of(self.with_settings(**conventions), time_column, by, column).table()
 
     def recut(self, clusters: int | None = None) -> Self:
         """The same map, with its cells grouped into this number of clusters, or one chosen from the data."""

@@ -6,9 +6,11 @@ from typing import Any, get_args
 
 import click
 
+from textcomb_workers.errors import InputError
 from textcomb_workers.settings import RECIPES, Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+FIGURE_FORMATS = (".png", ".svg", ".pdf")
 PATH = click.Path(path_type=Path)
 
 
@@ -24,8 +26,9 @@ def together(*decorators: Decorator) -> Decorator:
 def _setting(name: str, description: str, metavar: str | None = None) -> Decorator:
     """An option with the type or the choices, and the default, of this field of `Settings`."""
     kind = Settings.__annotations__[name]
-    kind = click.Choice(get_args(kind), case_sensitive=False) if get_args(kind) else kind
-    description += f"  [default: {getattr(Settings, name)}]"
+    kind = click.Choice(list(filter(None, get_args(kind))), case_sensitive=False) if get_args(kind) else kind
+    if (default := getattr(Settings, name)) is not None:
+        description += f"  [default: {default}]"
     return click.option(f"--{name.replace('_', '-')}", metavar=metavar, type=kind, help=description)
 
 
@@ -45,6 +48,18 @@ def output_file_option(description: str) -> Decorator:
     return click.option(
         "-o", "--output", metavar="FILE", type=PATH, required=True, help=description + formats
     )
+
+
+def figure_option(option: str, description: str) -> Decorator:
+    def checked(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in FIGURE_FORMATS:
+            raise InputError(f"{option} must end in {', '.join(FIGURE_FORMATS)}.")
+        if path and not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent} for {option}. Make it first.")
+        return path
+
+    description += f", as {', '.join(FIGURE_FORMATS)}."
+    return click.option(option, metavar="FILE", type=PATH, callback=checked, help=description)
 
 
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
@@ -85,6 +100,11 @@ read_options = together(
     click.option("--lenient", flag_value=True, default=None, help="Read what can be read of a damaged file."),
 )
 
+column_options = together(
+    _setting("date_order", "Whether 07/10/2024 has its day or its month first, if no other date tells."),
+    _setting("decimal", "What 1.234 has before its decimals, if no other number tells."),
+)
+
 spelling_options = together(
     click.option("--language", metavar="CODE", help="Such as en, es or pl.  [default: detected]"),
     click.option(
@@ -98,6 +118,7 @@ spelling_options = together(
 # Everything that `run` and `submit` both take.
 job_options = together(
     read_options,
+    column_options,
     click.option(
         "--label-column", metavar="NAME", help="Known classes: they score and colour the result only."
     ),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from textcomb.execution.request import Finished
     from textcomb.result import Result
 
+FEW_ROWS = 5_000  # up to here a model gains the most, and takes seconds
 CLUSTERS_SHOWN, TERMS_SHOWN = 30, 6
 
 
@@ -83,4 +84,9 @@ def summarise(result: "Result", folder: Path) -> None:
         show("Against the labels: NMI {nmi:.3f}, accuracy {accuracy:.1%}.".format(**quality))
     if "unscored" in quality:
         say(quality["unscored"])
+    is_plain = not (result.settings.recipe or result.settings.model or result.info["embeddings"])
+    if is_plain and counts["rows"] <= FEW_ROWS and result.info["language"] == "en":
+        show(
+            "So few texts share few words: --model english (23 MB) would also join those that mean the same."
+        )
     show(f"The tables are in {folder}. Open {folder / 'report.html'} to explore the map.")

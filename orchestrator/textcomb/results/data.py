@@ -258,6 +258,11 @@ class ResultData:
                 new._typed = self._typed
         return new
 
+    def with_settings(self, date_order: str | None = None, decimal: str | None = None) -> Self:
+        """The same result, with the settings for reading its columns that are given."""
+        given = {name: value for name, value in (("date_order", date_order), ("decimal", decimal)) if value}
+        return self.changed(info=self.info | {"settings": self.info["settings"] | given}) if given else self
+
     def regrouped(self, regions: Regions, ignored: Collection[int]) -> Self:
         """The same cells in other groups. The caller sees to the descriptions of the clusters."""
         model = Blobs(self.model)

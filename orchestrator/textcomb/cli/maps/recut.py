@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from textcomb.cli.options import result_argument
+from textcomb.cli.options import column_options, result_argument
 from textcomb.cli.run import summarise
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     default=None,
     help="Whether report.html holds texts.  [default: as it did]",
 )
-def recut(folder: Path, clusters: Any, report_texts: bool | None) -> None:
+@column_options
+def recut(folder: Path, clusters: Any, report_texts: bool | None, **conventions: str | None) -> None:
     """Regroup a map's cells into another number of clusters.
 
     Nothing is retrained. The tables, the picture and the report are rewritten, and the names that you gave
@@ -35,7 +36,7 @@ def recut(folder: Path, clusters: Any, report_texts: bool | None) -> None:
 
     def change(result: "Result") -> "Result":
         texts = {} if report_texts is None else {"report_texts": report_texts}
-        result = result.changed(info=result.info | texts)
+        result = result.changed(info=result.info | texts).with_settings(**conventions)
         return result if clusters is None else result.recut(None if clusters == "auto" else clusters)
 
     summarise(edit(folder, change), folder)

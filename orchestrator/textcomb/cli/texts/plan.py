@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from textcomb.cli.options import PATH, job_options
+from textcomb.cli.options import PATH, figure_option, job_options
 from textcomb.cli.terminal import duration, say, show, show_table
 from textcomb_workers.errors import InputError
 from textcomb_workers.settings import Settings
@@ -16,14 +16,12 @@ if TYPE_CHECKING:
     from textcomb.plan.prediction import Prediction
     from textcomb.plan.ranges import PairRange
 
-FIGURE_FORMATS = (".png", ".svg", ".pdf")
-
 
 @click.command()
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1, type=PATH)
 @click.option("--documents", metavar="N", type=click.IntRange(1, 2**31 - 1), help="In place of INPUT.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--figures", metavar="FILE", type=PATH, help="Draw both partitions, as .png, .svg or .pdf.")
+@figure_option("--figures", "Draw both partitions")
 @job_options
 def plan(inputs: tuple[Path, ...], documents: int | None, as_json: bool, **options: Any) -> None:
     """Show each core's range of pairs; predict time and memory.
@@ -38,10 +36,6 @@ def plan(inputs: tuple[Path, ...], documents: int | None, as_json: bool, **optio
         raise InputError(
             "Give either INPUT or --documents N, such as: textcomb plan --documents 150 --cores 4"
         )
-    if figures and figures.suffix.lower() not in FIGURE_FORMATS:
-        raise InputError(f"--figures must end in {', '.join(FIGURE_FORMATS)}.")
-    if figures and not figures.parent.is_dir():
-        raise InputError(f"There is no folder {figures.parent} for --figures. Make it first.")
     check_cores("--cores", cores, "for this machine's")
     cores = cores or available_cores()
     settings = Settings.choose(**{name: options[name] for name in ("recipe", "partition", "seed")})

@@ -28,6 +28,7 @@ class Typed:
     zoned: bool = False  # whether times named a zone. They are kept as the writer's clock showed them
     unread: int = 0  # rows that hold something else
     note: str = ""  # for the user: what was not read, or what they must decide
+    undecided: bool = False  # whether it is text only until they do
 
 
 def typed(name: str, column: pa.ChunkedArray, settings: Settings) -> Typed:
@@ -67,7 +68,7 @@ def _from_text(name: str, texts: pa.Array, settings: Settings) -> Typed:
         if _read_share(encoded.dictionary, reading, np.bincount(codes.drop_null())) < READABLE_SHARE:
             continue
         if reading.undecided:
-            return Typed("text", texts, note=f"{name}: {reading.doubt}")
+            return Typed("text", texts, note=f"{name}: {reading.doubt}", undecided=True)
         values = reading.values.take(codes)
         unread = texts.filter(values.is_null()).drop_null()
         notes = [reading.doubt] if reading.doubt else []

@@ -17,11 +17,12 @@ CENTURY_TURN = 69  # as in POSIX, 68 is 2068 and 69 is 1969
 
 _CLOCK = (
     r"(?i)^(?P<before>.*?)(?:T|\b)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r":?(?P<second>(?:[0-5]\d(?:\.\d+)?)?)"
     r"[\s\p{Zs}]*(?P<half>[ap]\.? ?m\b\.?)?\s*"
     r"(?P<zone>(?:(?-i:Z|[A-Z]{2,3}T|UTC)\b)?(?:[-+]\d\d?(?::?\d\d)?\b)?)"
     r"(?P<after>.*)$"
 )
+_DOTTED_CLOCK = r"(?i)(\d,? )(\d\d?)[.h](\d\d)(?:\.(\d\d))?( ?[ap]m)?$"  # 14.05 or 14h05, after a date
 # How each month's name starts in English, Spanish, Polish, German, French, Portuguese and Italian.
 _MONTHS = (
     "jan|ene|sty|gen",
@@ -45,6 +46,7 @@ def read_dates(texts: pa.Array, settings: Settings) -> Reading:
     """Day and month come in the order that reads more of the texts."""
     with suppress(pa.ArrowInvalid):
         return Reading(texts.cast(TIME))
+    texts = pc.replace_substring_regex(texts, _DOTTED_CLOCK, r"\1\2:\3:\4\5")
     before, hour, minute, second, half, zone, after = pc.extract_regex(texts, _CLOCK).flatten()
     # Without their times, few of the texts are distinct.
     untimed = pc.binary_join_element_wise(before, after, pa.scalar(" ", texts.type))

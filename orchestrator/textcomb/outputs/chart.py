@@ -1,0 +1,57 @@
+"""The trends as a chart for a slide: a small panel for each cluster that stands out most."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from textcomb.outputs.report.fonts import default_face, face_for, font
+from textcomb.results.tables import excerpt
+from textcomb.results.trends import Trends
+
+PANELS, ACROSS = 9, 3
+MOST_BARS = 12
+SLIDE_INCHES = (13.33, 7.5)
+PLAIN, STANDING_OUT = "#7f93a8", "#d55e00"
+
+
+def _font_file(text: str) -> Path:
+    return Path(str(font(face_for(text) or default_face(), 1).path))
+
+
+def write_chart(trends: Trends, path: Path) -> None:
+    """In the format that the extension names. Panels that no finding needs show the largest clusters."""
+    findings = trends.findings()
+    largest = np.argsort(-trends.counts.sum(axis=1), kind="stable").tolist()
+    groups = list(dict.fromkeys([found.group for found in findings] + largest))[:PANELS]
+    axis, shares = trends.axis, trends.counts / trends.totals
+    with rc_context({"text.parse_math": False, "svg.fonttype": "none"}):  # a name with two $ is no formula
+        figure = Figure(figsize=SLIDE_INCHES, layout="constrained")
+        figure.suptitle(f"Share of the texts, by {axis.period or axis.column}", fontsize="x-large")
+        for place, group in enumerate(groups, 1):
+            axes = figure.add_subplot(-(-len(groups) // ACROSS), min(len(groups), ACROSS), place)
+            marked = np.zeros(len(axis.values), bool)
+            for found in findings:
+                marked[found.start : found.stop] |= found.group == group
+            colours = np.where(marked, STANDING_OUT, PLAIN)
+            if axis.period:
+                days = np.array(axis.values, "datetime64[D]")
+                axes.plot(days, shares[group], color=PLAIN)
+                axes.scatter(days, shares[group], s=20, c=colours, zorder=3)
+                axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=7))
+                axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+            else:
+                labels = [excerpt(value, 14) for value in axis.values[:MOST_BARS]]
+                axes.bar(range(len(labels)), shares[group, :MOST_BARS], color=colours[:MOST_BARS])
+                axes.set_xticks(
+                    range(len(labels)), labels, rotation=30, ha="right", font=_font_file("".join(labels))
+                )
+            name = excerpt(trends.names[group], 44)
+            axes.set_title(name, loc="left", font=_font_file(name)).set_fontsize("large")
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.set_ylim(bottom=0)
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.savefig(path, dpi=144)

@@ -1,0 +1,81 @@
+"""Each cluster over time, or by any other column, and what stands out. docs/trends.md has the method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb.results.data import ResultData
+from textcomb.results.trends.axes import Axis, time_axis, value_axis
+from textcomb.results.trends.findings import Finding, changes, contrasts
+from textcomb_workers.errors import InputError
+
+
+@dataclass(frozen=True)
+class Trends:
+    axis: Axis
+    clusters: np.ndarray  # their numbers
+    names: list[str]
+    counts: np.ndarray  # int64[clusters, axis.values]
+    totals: np.ndarray  # int64[axis.values]: the texts that are counted, never 0
+
+    def table(self) -> pa.Table:
+        group, value = np.indices(self.counts.shape).reshape(2, -1)
+        return pa.table(
+            {
+                "cluster": self.clusters[group],
+                "name": pa.array(self.names, pa.string()).take(group),
+                "period" if self.axis.period else "value": pa.array(self.axis.values, pa.string()).take(
+                    value
+                ),
+                "count": self.counts.ravel(),
+                "share": (self.counts / self.totals).ravel(),
+            }
+        )
+
+    def findings(self) -> list[Finding]:
+        """What is beyond chance, the surest first. A finding's `group` is a place in `names`."""
+        return (changes if self.axis.period else contrasts)(self.counts, self.totals)
+
+    def when(self, finding: Finding) -> str:
+        """The periods or the value that a finding is about, in words."""
+        first, last = (self.axis.values[at] for at in (finding.start, finding.stop - 1))
+        if not self.axis.period:
+            return f"where {self.axis.column} is {first}"
+        first, last = (_PERIOD_NAMES[self.axis.period](date.fromisoformat(day)) for day in (first, last))
+        if finding.kind != "peaked":
+            return f"since {first}"
+        return (
+            f"{'on' if self.axis.period == 'day' else 'in'} {first}"
+            if first == last
+            else f"from {first} to {last}"
+        )
+
+
+_PERIOD_NAMES: dict[str, Callable[[date], str]] = {
+    "day": str,
+    "week": "the week of {}".format,
+    "month": lambda day: f"{day:%Y-%m}",
+    "quarter": lambda day: f"{day.year} Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
+
+
+def trends_of(
+    result: ResultData, time_column: str | None = None, by: str | None = None, column: str | None = None
+) -> Trends:
+    """Over time, or by the values of `column`. Ignored clusters and rows without one are not counted."""
+    if column is not None and (time_column or by):
+        raise InputError("--column takes the place of time, so leave out --time-column and --by.")
+    clusters = np.setdiff1d(np.flatnonzero(result.sizes), result.ignored).astype(np.int32)
+    place = np.full(len(result.sizes) + 1, -1)
+    place[clusters] = np.arange(len(clusters))
+    group = place[result.groups()]
+    rows = np.flatnonzero(group >= 0)
+    axis = time_axis(result, rows, time_column, by) if column is None else value_axis(result, rows, column)
+    known, width = axis.of_row >= 0, len(axis.values)
+    counts = np.bincount((group[rows] * width + axis.of_row)[known], minlength=len(clusters) * width)
+    counts, described = counts.reshape(-1, width), result.describe()
+    return Trends(axis, clusters, [described[number].name for number in clusters], counts, counts.sum(axis=0))
