@@ -8,6 +8,7 @@ from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Job, Kind
 from textcomb_workers.engine.threads import run_stages
 from textcomb_workers.languages.names import CORRECTED
+from textcomb_workers.map.keeping.data import with_defaults
 from textcomb_workers.pairs import methods
 from textcomb_workers.pipelines import MODEL, PIPELINES
 from textcomb_workers.settings import Settings
@@ -27,7 +28,7 @@ def warm_up() -> None:
     texts = [" ".join(generator.sample(topic.split(), 6)) for topic in _TOPICS * 20]
     texts += [f"{_TOPICS[0]} {ending}" for ending in ("tomorrow", "tomorow", "tomorrow!")]
     model = _run("run", texts, Settings(), Blobs())
-    _run("assign", texts, Settings(), model.only(MODEL))
+    _run("assign", texts, Settings(), with_defaults(model.only(MODEL)))
     _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), Blobs())
 
 

@@ -20,8 +20,8 @@ from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs, concatenated
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.data import ASSIGNED, MAP, PLACEMENT, REGIONS
-from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
+from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
+from textcomb_workers.map.keeping.data import with_defaults
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.pairs.data import DISTINCT
@@ -110,9 +110,7 @@ def new_embeddings(result: ResultData, given: Any) -> np.ndarray | None:
 
 def model_for(kind: Kind, result: ResultData) -> Blobs:
     """The blobs that a job on this map reads."""
-    model = Blobs({TRAINED_MAP.name: result.model[MAP.name]} | result.model)
-    model.save(PINNED, result.pinned)
-    return model.only([key for stage in PIPELINES[kind].stages for key in stage.reads])
+    return with_defaults(result.model).only([key for stage in PIPELINES[kind].stages for key in stage.reads])
 
 
 def similar(result: ResultData, text: str, count: int) -> pa.Table:

@@ -12,7 +12,7 @@ from textcomb.results.data import Data, ResultData
 from textcomb.results.editing.levels import nested
 from textcomb.results.editing.log import undoable
 from textcomb_workers.errors import InputError
-from textcomb_workers.map.clustering.merging import groups_after, merge_order
+from textcomb_workers.map import cut
 from textcomb_workers.map.data import MAP, REGIONS
 
 Cluster = int | str  # a number or a name
@@ -42,11 +42,10 @@ def split(result: Data, cluster: Cluster, into: int = 2) -> Data:
         )
     if not isinstance(into, Integral) or not 2 <= into <= most:
         raise InputError(f"Cluster {label(result, number)} lies in {most:,} cells. Give --into 2 to {most}.")
-    part = _parts(result, cells, int(into))
-    rank = np.argsort(np.argsort(-np.bincount(part, result.hits[cells]), kind="stable"))
+    part = cut.split(result.model.load(MAP), cells, int(into))
     numbers = [number, *range(result.next_number, result.next_number + into - 1)]  # from the largest part
     regions = result.regions().copy()
-    regions[cells] = np.take(numbers, rank[part])
+    regions[cells] = np.take(numbers, part)
     parted = with_clusters(result, regions, numbers if number in result.ignored else [])
     if name := result.shown_names.get(number):
         parted = parted.changed(given_names=_without_name(result, number))
@@ -109,16 +108,6 @@ def described_again(result: Data, numbers: Sequence[int], keep_names: bool) -> D
         name = described[number].name if keep_names else fresh[number].name
         described[number] = replace(fresh[number], name=f"{name} ({number})" if name in taken else name)
     return result.changed(described=result.described | {"cluster": described})
-
-
-def _parts(result: ResultData, cells: np.ndarray, count: int) -> np.ndarray:
-    """Ward's method on the cells that hold texts. An empty cell follows the one that is most like it."""
-    vectors, hits = result.model.load(MAP).codebook.reshape(len(result.hits), -1)[cells], result.hits[cells]
-    used = np.flatnonzero(hits)
-    part = groups_after(merge_order(vectors[used] * hits[used, None]), count)
-    closest = (vectors @ vectors[used].T).argmax(axis=1)
-    closest[used] = np.arange(len(used))
-    return part[closest]
 
 
 def _named(result: Data, number: int, name: str) -> Data:
