@@ -27,10 +27,11 @@ def write_chart(trends: Trends, path: Path) -> None:
     findings = trends.findings()
     largest = np.argsort(-trends.counts.sum(axis=1), kind="stable").tolist()
     groups = list(dict.fromkeys([found.group for found in findings] + largest))[:PANELS]
-    axis, shares = trends.axis, trends.counts / trends.totals
+    axis, shares = trends.axis, np.where(trends.is_thin, np.nan, trends.counts / trends.totals)
+    thin = " (left out where there are very few)" * bool(trends.is_thin.any())
     with rc_context({"text.parse_math": False, "svg.fonttype": "none"}):  # a name with two $ is no formula
         figure = Figure(figsize=SLIDE_INCHES, layout="constrained")
-        figure.suptitle(f"Share of the texts, by {axis.period or axis.column}", fontsize="x-large")
+        figure.suptitle(f"Share of the texts, by {axis.period or axis.column}{thin}", fontsize="x-large")
         for place, group in enumerate(groups, 1):
             axes = figure.add_subplot(-(-len(groups) // ACROSS), min(len(groups), ACROSS), place)
             marked = np.zeros(len(axis.values), bool)

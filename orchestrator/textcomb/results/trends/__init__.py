@@ -12,6 +12,8 @@ from textcomb.results.trends.axes import Axis, time_axis, value_axis
 from textcomb.results.trends.findings import Finding, changes, contrasts
 from textcomb_workers.errors import InputError
 
+THIN_TEXTS, THIN_RATIO = 30, 5  # under this many texts, and this many times under the median
+
 
 @dataclass(frozen=True)
 class Trends:
@@ -34,6 +36,11 @@ class Trends:
                 "share": (self.counts / self.totals).ravel(),
             }
         )
+
+    @property
+    def is_thin(self) -> np.ndarray:
+        """For each period or value, whether it has so few texts that its shares would distort a chart."""
+        return self.totals < min(THIN_TEXTS, np.median(self.totals) / THIN_RATIO)
 
     def findings(self) -> list[Finding]:
         """What is beyond chance, the surest first. A finding's `group` is a place in `names`."""
