@@ -1,6 +1,13 @@
+import base64
 import csv
+import json
+import re
+import zlib
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pytest
 
 import textcomb
@@ -46,21 +53,43 @@ def tickets(run_rows, ticket_rows):
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    """Open a result's page. The test fails if the page logs an error or asks for anything but itself."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True), []
-    context.set_default_timeout(20_000)
+def show(tabs, tmp_path):
+    """Open a result's page, once in each browser."""
 
-    def open_page(result, texts=True):
-        path = tmp_path / f"report{len(context.pages)}.html"
+    def open_page(result, texts=True, address=""):
+        path = tmp_path / f"report{len(list(tmp_path.iterdir()))}.html"
         write_page(result, path, texts)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
+        return tabs(path.as_uri() + address)
 
-    yield open_page
-    context.close()
-    assert faults == []
+    return open_page
+
+
+@pytest.fixture
+def written(tmp_path):
+    """A result's page as text, and its data."""
+
+    def write(result, texts=True):
+        write_page(result, tmp_path / "report.html", texts)
+        source = (tmp_path / "report.html").read_text("utf-8")
+        return source, unpacked(re.search(r'application/json">(.*?)</script>', source)[1])
+
+    return write
+
+
+def unpacked(text):
+    arrays = zlib.decompress(base64.b64decode(json.loads(text)["arrays"]))
+
+    def restored(value):
+        if "$" not in value:
+            return value
+        kind, offset, length = value["$"]
+        return np.frombuffer(arrays, kind, length, offset)
+
+    return json.loads(text, object_hook=restored)["contents"]
+
+
+def with_columns(result, **columns):
+    """The result, as if its input had these columns beside the id and the text."""
+    kept = [name for name in (result.columns.id, *result.columns.text) if name]
+    rows = pa.table({name: result.input[name] for name in kept} | columns)
+    return replace(result, large_tables=result.large_tables | {"input": lambda: rows})

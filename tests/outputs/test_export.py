@@ -2,12 +2,19 @@ import csv
 import datetime
 import decimal
 import errno
+import io
 import json
 import os
+import subprocess
+import sys
 
 import openpyxl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 import textcomb
 from tests.inputs.conftest import read_all
@@ -178,6 +185,75 @@ def test_columns_of_any_type(tmp_path, suffix):
     assert found["tags"] in (["a", "b"], json.dumps(["a", "b"]))
     assert not found["nan"]
     assert not found["none"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
+def test_times_in_nanoseconds_at_any_depth(tmp_path, suffix):
+    moment = pa.array([1_700_000_000_123_456_789], pa.timestamp("ns"))
+    columns = {
+        "text": ["late"],
+        "at": moment,
+        "zoned": moment.cast(pa.timestamp("ns", "UTC")),
+        "clock": pa.array([3_600_000_000_001], pa.time64("ns")),
+        "wait": pa.array([90_000_000_001], pa.duration("ns")),
+        "history": pa.ListArray.from_arrays([0, 1], pa.StructArray.from_arrays([moment], ["at"])),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+    # With pandas at hand, Arrow gives its types for nanoseconds. Users need not have it.
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    script = (
+        "import sys; import pyarrow.parquet as pq; from pathlib import Path;"
+        "from textcomb.outputs.writers import write_table;"
+        "write_table(pq.ParquetFile(sys.argv[1]).read(), Path(sys.argv[2]))"
+    )
+    subprocess.run([sys.executable, "-c", script, "in.parquet", f"a.{suffix}"], check=True, cwd=tmp_path)
+    found = read_all(tmp_path / f"a.{suffix}").table.to_pylist()[0]
+    assert str(found["at"]).startswith("2023-11-14 22:13:20")
+    assert found["zoned"].startswith("2023-11-14 22:13:20.123456789")
+    assert (found["clock"], found["wait"]) == ("01:00:00.000000001", "0:01:30")
+    assert "22:13:20.123456789" in str(found["history"])
+
+
+def test_a_workbook_has_a_csvs_numbers_and_dates_as_such(run_rows, tmp_path):
+    columns = {
+        "id": ["1", "2", "3"],
+        "text": ["late parcel", "10", "20"],
+        "amount": ["4,120.55", "7", "N/A"],
+        "price": ["$10.75", "$3", ""],
+        "rate": ["21%", "5%", "0%"],
+        "opened": ["25/10/2024", "07/10/2024", "08/10/2024"],
+        "unsure": ["01/02/2024", "03/04/2024", "05/06/2024"],
+        "postcode": ["01234", "12345", "54321"],
+        "zoned": ["2024-01-02T03:04:05+02:00"] * 3,
+    }
+    result = run_rows(pa.table(columns).to_pylist(), text_column="text", id_column="id")
+    notes = write_table(export_table(result), tmp_path / "a.xlsx", result)
+    sheet = {cells[0].value: cells[1:] for cells in zip(*sheet_rows(tmp_path / "a.xlsx"), strict=True)}
+    assert {name: [cell.value for cell in sheet[name]] for name in columns} == columns | {
+        "amount": [4120.55, 7, "N/A"],
+        "price": [10.75, 3, None],
+        "rate": [0.21, 0.05, 0],
+        "opened": [datetime.datetime(2024, 10, day) for day in (25, 7, 8)],
+    }
+    assert [sheet[name][0].number_format for name in ("price", "rate")] == ['"$"#,##0.00', "#,##0%"]
+    assert any("unsure" in note and "--date-order" in note for note in notes)
+
+
+@given(
+    st.lists(st.text(st.characters(codec="utf-8") | st.sampled_from("_x000D<&\r"), min_size=1), min_size=1)
+)
+@example(["_x000D_", "_x005F_x000D_", "a\x00\x0b\r\n\uffff", " padded ", "]]>&amp;"])
+def test_any_text_comes_back_from_a_workbook(texts):
+    workbook.write_workbook(pa.table({"text": texts}), file := io.BytesIO(), {})
+    assert [unescape(row[0].value) for row in sheet_rows(file)[1:]] == texts
+
+
+def test_a_workbook_of_many_batches_keeps_its_rows_in_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "_BATCH_BYTES", 100)
+    rows = [{"n": at if at % 3 else None, "text": f"t{at}", "new": at % 2 == 0} for at in range(50)]
+    write_table(pa.concat_tables([pa.Table.from_pylist(rows)] * 2), tmp_path / "a.xlsx")
+    found = [[cell.value for cell in row] for row in sheet_rows(tmp_path / "a.xlsx")[1:]]
+    assert found == [list(row.values()) for row in rows] * 2
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl.gz", "parquet"])

@@ -12,6 +12,8 @@ from textcomb_workers.errors import InputError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from textcomb.result import Result
+
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, outputs that cannot be written or would replace a file that is needed."""
@@ -27,10 +29,10 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         raise InputError(f"Two outputs both name {written[0]}. Give them different files.")
 
 
-def write_output(table: "pa.Table", path: Path) -> None:
+def write_output(table: "pa.Table", path: Path, result: "Result | None" = None) -> None:
     from textcomb.outputs.writers import write_table
 
-    for note in write_table(table, path):
+    for note in write_table(table, path, result):
         say(note)
 
 

@@ -27,7 +27,8 @@ def assign(folder: Path, inputs: tuple[Path, ...], output: Path, **options: Any)
     """
     check_outputs([output], inputs)
     with progress_display() as listener:
-        placed = open_result(folder).assign(list(inputs), progress=listener, report=say, **options)
-    write_output(placed, output)
+        result = open_result(folder)
+        placed = result.assign(list(inputs), progress=listener, report=say, **options)
+    write_output(placed, output, result)
     on_map, novel = len(placed) - placed["cell"].null_count, placed["novel"].to_numpy().sum()
     show(f"Placed {on_map:,} of {len(placed):,} texts; novel: {novel:,}. Written to {output}")

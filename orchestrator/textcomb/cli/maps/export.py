@@ -34,7 +34,7 @@ def export(folder: Path, output: Path) -> None:
             "or delete the file first."
         )
     table = result.export()
-    write_output(table, output)
+    write_output(table, output, result)
     added = table.column_names[result.input.num_columns :]
     if renamed := [name for name in added if name.startswith("textcomb_")]:
         say(f"Your columns keep their names, so some of the added ones are renamed: {', '.join(renamed)}.")

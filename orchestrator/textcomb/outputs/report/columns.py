@@ -1,6 +1,6 @@
-"""The input's other columns, summed up for each cell so that they can colour the map."""
+"""The input's other columns, summed up for each cell and group. Every figure is exact, or is left out."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,113 +8,134 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from textcomb.outputs.report import sharing
+from textcomb.outputs.report.groups import Groups, cells_of_rows
 from textcomb.outputs.report.layout import Grid
+from textcomb.results.columns import trimmed
 from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import best_of_rows
 from textcomb.results.tables import excerpt
-from textcomb_workers.map.data import PLACEMENT
 
-MOST_COLUMNS = 60
-MOST_VALUES = 200  # of a category; rarer ones count as "other"
-FEW_NUMBERS = 8  # a column with no more distinct numbers than this is a category
+FEW_NUMBERS = 12  # a column of no more distinct numbers, such as ratings, also has its values counted
+KEYED_VALUES = 20  # up to this many, each value has a colour of its own; more are named on the map
+CHOICES = 200  # the commonest values, whose share of each cell can be shown
 # A page for sharing skips a column with more or longer values: they may be people's names or free text.
 SHARED_VALUES, SHARED_LENGTH = 30, 40
-_CELL_VALUES = 150_000  # cells x columns
-_ENTRIES = 300_000  # (cell, value) counts, for all columns together
-_DATE = r"^\d{4}-\d\d-\d\d"
-_NUMBER = r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?$"  # 007 is a code
+_NAMED_VALUES = 2000  # a rarer value is counted, and shown as "a rarer value"
+_GROUP_VALUES = 4  # the commonest values that are listed for each group
+_SHARE_ENTRIES = 250_000  # (value, cell) counts of one column
+_LARGEST = 1e300  # so that no sum is infinite
 
 
-def describe_columns(result: ResultData, grid: Grid, least: int) -> list[dict[str, Any]]:
-    """A value or a mean is given only if at least `least` rows stand behind it."""
+def other_columns(result: ResultData) -> list[str]:
+    """All but the text and the id, with the label first."""
     roles = result.columns
     names = [name for name in result.input.column_names if name not in (*roles.text, roles.id)]
-    names.sort(key=lambda name: name != roles.label)
-    del names[min(MOST_COLUMNS, _CELL_VALUES // len(grid.centres)) :]
-    cell, entries = result.model.load(PLACEMENT).cell, _ENTRIES // max(len(names), 1)
-    found = (_describe(result.input[name], name == roles.label, cell, grid, least, entries) for name in names)
-    return [{"name": name, **column} for name, column in zip(names, found, strict=True) if column]
+    return sorted(names, key=lambda name: name != roles.label)
 
 
-def _describe(
-    column: pa.ChunkedArray, is_label: bool, cell: np.ndarray, grid: Grid, least: int, entries: int
+def describe_column(
+    result: ResultData, name: str, levels: dict[str, Groups], grid: Grid, shared: bool = False
 ) -> dict[str, Any] | None:
-    typed = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-    if (
-        typed
-        and not is_label
-        and len(column[:1000].cast(pa.float64(), safe=False).unique()) > 2 * FEW_NUMBERS
-    ):
-        return _means("number", column.cast(pa.float64(), safe=False).to_numpy(), cell, grid, least)
-    encoded = trimmed_text(column).dictionary_encode()
-    distinct, codes = encoded.dictionary, np.where(cell >= 0, encoded.indices.fill_null(-1).to_numpy(), -1)
-    if not is_label and len(distinct) > FEW_NUMBERS and (numbers := _numbers(distinct)):
-        return _means(numbers[0], np.append(numbers[1], np.nan)[codes], cell, grid, least)
-    if least > 1 and not is_label:
-        longest = pc.max(pc.utf8_length(distinct)).as_py() or 0
-        if len(distinct) > SHARED_VALUES or longest > SHARED_LENGTH:
-            return None
-    return _categories(distinct, codes, cell, grid, least, entries)
-
-
-def trimmed_text(column: pa.ChunkedArray) -> pa.Array:
-    """Trimmed strings; null for a blank, and for lists, objects and bytes."""
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        if not pa.types.is_nested(column.type):
-            text = pc.utf8_trim_whitespace(column.cast(pa.large_string())).combine_chunks()
-            return pc.if_else(pc.equal(text, ""), None, text)
-    return pa.nulls(len(column), pa.large_string())
-
-
-def _numbers(distinct: pa.Array) -> tuple[str, np.ndarray] | None:
-    """The values as numbers or as days since 1970, if nearly all are. The rest, such as N/A, become NaN."""
-    for kind, pattern in (("date", _DATE), ("number", _NUMBER)):
-        if not pc.any(pc.match_substring_regex(distinct[:20], pattern)).as_py():
-            continue
-        matches = pc.match_substring_regex(distinct, pattern)
-        if pc.sum(matches).as_py() >= 0.8 * len(distinct):
-            values = pc.if_else(matches, distinct, None)
-            if kind == "date":
-                days = pc.strptime(
-                    pc.utf8_slice_codeunits(values, 0, 10), "%Y-%m-%d", "s", error_is_null=True
-                )
-                values = days.cast(pa.date32()).cast(pa.int32())
-            return kind, values.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return None
-
-
-def _means(kind: str, values: np.ndarray, cell: np.ndarray, grid: Grid, least: int) -> dict[str, Any] | None:
-    known, cells = (np.abs(values) < 1e300) & (cell >= 0), len(grid.centres)  # so that no sum is infinite
-    counts = np.bincount(cell[known], minlength=cells)
-    counts[counts < least] = 0
-    means = np.bincount(cell[known], values[known], cells) / np.maximum(counts, 1) * (counts > 0)
-    rounded = [float(f"{mean:.6g}") for mean in means.tolist()]
-    return {"kind": kind, "counts": counts, "means": rounded} if counts.any() else None
-
-
-def _categories(
-    distinct: pa.Array, codes: np.ndarray, cell: np.ndarray, grid: Grid, least: int, entries: int
-) -> dict[str, Any] | None:
-    totals = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    if len(distinct) > MOST_VALUES and totals.max() < 2:
-        return None  # ids or texts
-    kept = np.argsort(-totals, kind="stable")[:MOST_VALUES]
-    kept = kept[totals[kept] >= least]
-    if not len(kept):
+    """A number or a date gets `means`, and a category `values`. None for ids and free text."""
+    if shared and sharing.is_private(name, result):
         return None
-    rank = np.full(len(distinct) + 1, -1)
-    rank[kept] = np.arange(len(kept))
-    value, cells = rank[codes], len(grid.centres)
-    counts = np.bincount((cell * len(kept) + value)[value >= 0], minlength=cells * len(kept)).reshape(
-        cells, -1
-    )
-    listed = best_of_rows(sparse.csr_array(counts), max(3, entries // cells))
-    commonest = np.where(counts.any(axis=1), counts.argmax(axis=1), len(kept))
-    return grid.regions(commonest, counts.max(axis=1)) | {
-        "kind": "category",
-        "names": [excerpt(name, 80) for name in distinct.take(kept).to_pylist()],
-        "totals": totals[kept],
-        "starts": listed.indptr,
-        "values": listed.indices,
-        "counts": listed.data,
+    least, is_label = sharing.MIN_ROWS if shared else 1, name == result.columns.label
+    found, column = result.typed(name), dict[str, Any]()
+    cells = cells_of_rows(result)
+    cells = np.where(levels["cell"].ignored[cells], -1, cells)
+    if found.kind != "text":
+        numbers = found.values.cast(pa.int64()) if found.kind == "date" else found.values
+        numbers = numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        column = _means(numbers, cells, levels, least)
+    if found.kind == "text" or is_label or (found.kind == "number" and _has_few_values(found.values)):
+        encoded = trimmed(result.input[name]).dictionary_encode()
+        if is_label or _is_category(encoded.dictionary, len(encoded) - encoded.null_count, shared):
+            column |= _values(encoded, cells, levels, grid, least)
+    note = found.note
+    if shared:  # the note quotes a value
+        note = f"{found.unread:,} of its values could not be read." if found.unread else ""
+    kind = "category" if is_label and "values" in column else found.kind
+    return {"name": name, "kind": kind, "unit": found.unit, "note": note, **column} if column else None
+
+
+def _has_few_values(values: pa.Array) -> bool:
+    return all(pc.count_distinct(some).as_py() <= FEW_NUMBERS for some in (values[:1000], values))
+
+
+def _is_category(distinct: pa.Array, filled: int, shared: bool) -> bool:
+    if shared:
+        longest = pc.max(pc.utf8_length(distinct)).as_py() or 0
+        return len(distinct) <= SHARED_VALUES and longest <= SHARED_LENGTH
+    return len(distinct) <= max(CHOICES, filled / 2)
+
+
+def _counted_rows(
+    levels: dict[str, Groups], cells: np.ndarray, codes: np.ndarray, least: int
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """For each level, finest first, the rows that count and their groups. Each row has a cell and a value,
+    or -1.
+
+    Rows start to count only in sets of at least `least` that share a value and a group. So no figure stands
+    for fewer rows, and neither does the difference between a group's figure and those of its parts.
+    """
+    known = (codes >= 0) & (cells >= 0)
+    counted = known & (least == 1)
+    for level, groups in reversed(levels.items()):
+        waiting = np.flatnonzero(known & ~counted)
+        keys = groups.of_rows(cells[waiting]).astype(np.int64) << 32 | codes[waiting]
+        _, owner, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        counted[waiting[sizes[owner] >= least]] = True
+        yield level, np.flatnonzero(counted), groups.of_rows(cells[counted])
+
+
+def _means(numbers: np.ndarray, cells: np.ndarray, levels: dict[str, Groups], least: int) -> dict[str, Any]:
+    means, codes = {}, np.where(np.abs(numbers) < _LARGEST, np.int8(0), np.int8(-1))
+    for level, rows, owners in _counted_rows(levels, cells, codes, least):
+        count = len(levels[level].sizes)
+        counts = np.bincount(owners, minlength=count)
+        counts[counts < least] = 0
+        mean = np.bincount(owners, numbers[rows], count) / np.maximum(counts, 1) * (counts > 0)
+        # Eight digits are plenty, and the zeros in place of the rest cost nothing once packed.
+        means[level] = {"counts": counts, "means": (mean.view(np.int64) & -(1 << 24)).view(np.float64)}
+    return {"means": means} if any(level["counts"].any() for level in means.values()) else {}
+
+
+def _values(
+    encoded: pa.DictionaryArray, cells: np.ndarray, levels: dict[str, Groups], grid: Grid, least: int
+) -> dict[str, Any]:
+    """Values are numbered from the commonest. A number past the end of `names` is a rarer value."""
+    codes = np.where(cells >= 0, encoded.indices.fill_null(-1).to_numpy(), -1)
+    totals = np.bincount(codes + 1, minlength=len(encoded.dictionary) + 1)[1:]
+    order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals >= least)]
+    if not len(order):
+        return {}
+    rank = np.full(len(totals) + 1, -1)
+    rank[order] = np.arange(len(order))
+    codes, named = rank[codes], order[:_NAMED_VALUES]
+    values: dict[str, Any] = {
+        "names": [excerpt(name, 80) for name in encoded.dictionary.take(named).to_pylist()],
+        "totals": totals[named],
+        "distinct": len(order),
+        "commonest": {},
     }
+    for level, rows, owners in _counted_rows(levels, cells, codes, least):
+        ones, shape = np.ones(len(rows), np.int32), (len(levels[level].sizes), len(order))
+        counts = sparse.csr_array((ones, (owners, codes[rows])), shape)
+        counts.data[counts.data < least] = 0
+        counts.eliminate_zeros()
+        values["commonest"][level] = _lists(best_of_rows(counts, _GROUP_VALUES))
+        if level == "cell":
+            by_value = counts[:, :CHOICES].T.tocsr()
+            whole = np.searchsorted(by_value.indptr, _SHARE_ENTRIES, "right") - 1
+            values["cells"] = _lists(by_value[:whole])
+    if len(order) > KEYED_VALUES:
+        best = values["commonest"]["cell"]
+        first = np.append(best["items"], len(named))[best["starts"][:-1]]
+        of_cell = np.where(np.diff(best["starts"]) > 0, np.minimum(first, len(named)), len(named))
+        values["regions"] = grid.regions(of_cell, levels["cell"].sizes)
+    return {"values": values}
+
+
+def _lists(matrix: sparse.csr_array) -> dict[str, np.ndarray]:
+    return {"starts": matrix.indptr, "items": matrix.indices, "counts": matrix.data}

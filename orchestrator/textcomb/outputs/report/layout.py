@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from textcomb.results.data import ResultData
+from textcomb_workers.map.data import MAP
 from textcomb_workers.map.grid import hexgrid
 
 # Lightened from Paul Tol's colour-blind-safe "light" scheme, so that dark text reads on all of them.
 PALETTE = ("#8fb9e3", "#f19e83", "#f1e3a0", "#69c9ad", "#ffbbc9", "#ade4ff", "#c9d65c", "#c3b1e1")
+LOOSE_GREY, LOOSE_SHARE = "#d9dce1", 0.72  # a loosely held group's colour is this much of this grey
 FEW_CELLS = 64  # up to this many, each cell shows its number of texts
 
 
@@ -18,6 +21,10 @@ class Grid:
     beyond: np.ndarray  # int[cells, 6]: the cell beyond each side, or -1
     corners: np.ndarray  # float[7, 2], from a centre: side s runs from corner s to corner s + 1
     size: np.ndarray  # width, height
+
+    @classmethod
+    def of_map(cls, result: ResultData) -> "Grid":
+        return cls.of(*result.model.load(MAP).codebook.shape[:2])
 
     @classmethod
     def of(cls, rows: int, cols: int) -> "Grid":
@@ -53,20 +60,23 @@ class Grid:
         depth = np.where(hits > 0, 1, 0.2)  # an empty cell is a poor place for a name
         for _ in range(8):  # diffusion that leaks at the borders leaves most in a region's middle
             depth = (depth + (depth[self.beyond] * inner).sum(axis=1)) / 7
-        order = np.lexsort((-depth, hits == 0, regions))
+        areas = np.maximum(np.bincount(regions), 1)
+        middles = np.column_stack([np.bincount(regions, axis) / areas for axis in self.centres.T])
+        off_centre = np.hypot(*(self.centres - middles[regions]).T) / np.sqrt(areas[regions])
+        order = np.lexsort((-depth / (1 + off_centre), hits == 0, regions))  # a large region is deep all over
         deepest = order[np.minimum(np.searchsorted(regions[order], np.arange(count)), len(order) - 1)]
         across, down = np.abs(self.centres - self.centres[deepest[regions]]).T
         radius = 2.1 if len(hits) > FEW_CELLS else 0.1  # the middle of one cell is clear of the counts
         pull = (depth / depth[deepest[regions]]) ** 2 * (np.hypot(across, down) < radius)
         total = np.maximum(np.bincount(regions, pull), 1e-9)
         x, y = (np.bincount(regions, pull * axis) / total for axis in self.centres.T)
-        width = np.bincount(regions, (down < 0.1) & (across < 6))
+        width = np.bincount(regions, (down < 0.1) & (across < max(6, self.size[0] / 8)))
         return np.column_stack([x, y, width])
 
-    def regions(self, regions: np.ndarray, hits: np.ndarray) -> dict[str, Any]:
+    def regions(self, regions: np.ndarray, hits: np.ndarray, coloured: bool = True) -> dict[str, Any]:
         """What the page needs to draw regions."""
-        anchors = self.anchors(regions, hits).round(2)
-        return {"ofCell": regions, "colours": self.colours(regions), "anchors": anchors}
+        drawn = {"ofCell": regions, "anchors": self.anchors(regions, hits).round(2).astype(np.float32)}
+        return drawn | ({"colours": np.array(self.colours(regions))} if coloured else {})
 
     @staticmethod
     def strengths(hits: np.ndarray) -> np.ndarray:

@@ -8,35 +8,40 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
+from textcomb.outputs.report import sharing
 from textcomb.outputs.report.fonts import default_face, face_for, font
-from textcomb.outputs.report.layout import FEW_CELLS, PALETTE, Grid
+from textcomb.outputs.report.groups import Groups, groups_at
+from textcomb.outputs.report.layout import FEW_CELLS, LOOSE_GREY, LOOSE_SHARE, PALETTE, Grid
 from textcomb.results.data import ResultData
 from textcomb.results.tables import excerpt
-from textcomb_workers.map.data import MAP
 
-_INK, _GREY = "#17202b", "#566170"
+_INK, _GREY, _IGNORED = "#17202b", "#566170", "#eff1f4"
 _MARGIN, _HEADER = 28, 84  # pixels
 _SMALLEST_TYPE, _LEADING = 12, 1.16
 _MOST_NAMES = 200
+_OUTLINED = 20  # pixels to a cell, from which each has a faint outline
 _UNBROKEN = re.compile(r"\S{25}")  # too long for a word that is worth keeping on one line
 
 Box = tuple[float, float, float, float]
 
 
 def write_picture(result: ResultData, path: Path | BinaryIO) -> None:
-    grid = Grid.of(*result.model.load(MAP).codebook.shape[:2])
-    regions, hits = result.regions(), result.model.load(MAP).hits
-    sizes = np.bincount(regions, hits)
-    scale = min(float(np.clip(190 * len(sizes) ** 0.5, 1000, 1800) / grid.size.max()), 340)
+    """Beside a page for sharing, it keeps to the same rules."""
+    grid, clusters, title = Grid.of_map(result), groups_at(result, "cluster"), result.info["input"]
+    if not result.info.get("report_texts", True):
+        clusters, title = sharing.without_rare_words({"cluster": clusters}, result)["cluster"], sharing.TITLE
+    regions, hits = clusters.of_cell, result.hits
+    sizes = clusters.sizes * ~clusters.ignored
+    scale = min(float(np.clip(190 * np.count_nonzero(sizes) ** 0.5, 1000, 1800) / grid.size.max()), 340)
     width, height = (grid.size * scale).astype(int) + 2 * _MARGIN
     image = Image.new("RGB", (max(width, 640), height + _HEADER - _MARGIN), "white")
     origin = np.array([(image.width - width) // 2 + _MARGIN, _HEADER])
-    image.paste(_hexagons(grid, regions, hits, scale), tuple(origin.tolist()))
+    image.paste(_hexagons(grid, clusters, hits, scale), tuple(origin.tolist()))
 
     draw, face = ImageDraw.Draw(image), default_face()
-    title = excerpt(result.info["input"], 40)
+    title = excerpt(title, 40)
     draw.text((_MARGIN, 18), title if face_for(title) == face else "Map", _INK, font(face, 24))
-    summary = f"{counted(int(hits.sum()), 'text')} in {counted(len(sizes), 'cluster')}"
+    summary = f"{counted(int(sizes.sum()), 'text')} in {counted(int(np.count_nonzero(sizes)), 'cluster')}"
     draw.text((_MARGIN, 50), summary, _GREY, font(face, 16))
 
     anchors = grid.anchors(regions, hits) * scale + np.append(origin, 0)
@@ -44,9 +49,9 @@ def write_picture(result: ResultData, path: Path | BinaryIO) -> None:
         for (x, y), count in zip(grid.centres * scale + origin, hits.tolist(), strict=True):
             draw.text((x, y + scale * 0.34), f"{count:,}", _INK, font(face, int(scale / 8)), "mm")
     taken: list[Box] = []
-    for region, described in enumerate(result.describe()[:_MOST_NAMES]):
+    for region in np.argsort(-sizes, kind="stable")[:_MOST_NAMES]:
         if sizes[region]:
-            name = excerpt(described.name, 60)
+            name = excerpt(clusters.described[region].name, 60)
             _write_name(
                 draw, name if face_for(name) else f"Cluster {region}", anchors[region], image.width, taken
             )
@@ -57,17 +62,21 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _hexagons(grid: Grid, regions: np.ndarray, hits: np.ndarray, scale: float) -> Image.Image:
+def _hexagons(grid: Grid, clusters: Groups, hits: np.ndarray, scale: float) -> Image.Image:
     """Drawn at twice the size and reduced, for smooth edges. A cell is paler the fewer texts it has."""
     image = Image.new("RGB", tuple((grid.size * scale * 2).astype(int).tolist()), "white")
-    draw = ImageDraw.Draw(image)
+    draw, regions = ImageDraw.Draw(image), clusters.of_cell
     colours = np.array([ImageColor.getrgb(PALETTE[colour]) for colour in grid.colours(regions)])[regions]
+    greyed = LOOSE_SHARE * np.array([item.loose for item in clusters.described])[regions, None]
+    colours = colours * (1 - greyed) + ImageColor.getrgb(LOOSE_GREY) * greyed
+    colours[clusters.ignored[regions]] = ImageColor.getrgb(_IGNORED)
     strength = grid.strengths(hits)[:, None]
     fills = (colours * strength + 255 * (1 - strength)).astype(int)
     outlines = (grid.centres[:, None] + grid.corners) * scale * 2
     for outline, fill in zip(outlines.reshape(len(hits), -1).tolist(), fills.tolist(), strict=True):
         draw.polygon(outline, tuple(fill))
-        draw.line(outline, tuple((channel + 255) // 2 for channel in fill), 2)
+        if scale >= _OUTLINED:
+            draw.line(outline, tuple((channel + 255) // 2 for channel in fill), 2)
     cell, side = np.nonzero(~grid.inner_sides(regions)[:, :3] & (grid.beyond[:, :3] >= 0))
     for border in np.hstack([outlines[cell, side], outlines[cell, side + 1]]).tolist():
         draw.line(border, "white", int(np.clip(scale / 4, 4, 12)))

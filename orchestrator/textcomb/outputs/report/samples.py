@@ -1,102 +1,70 @@
-"""The rows that the page holds: all of a small input, and an even sample of a large one."""
+"""The rows that report.html holds: all of a small input, and a sample of a large one."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textcomb.outputs.report.columns import trimmed_text
+from textcomb.outputs.report.columns import other_columns
+from textcomb.outputs.report.groups import Groups, cells_of_rows
+from textcomb.outputs.report.packing import pack
+from textcomb.outputs.report.rows import column_values, describe_rows, neighbours_of
 from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import places, spread
-from textcomb_workers.map.data import MAP, PLACEMENT
 
-ALL_ROWS = 25_000  # up to this many, the page holds every row
-SAMPLED_ROWS = 10_000  # of a larger input; each brings its closest neighbours
-NEIGHBOURS = 5
-SAMPLED_NEIGHBOURS = 2
-TEXT_BYTES = 7_000_000
-LONGEST_TEXT = 4000  # characters
-_DUPLICATE_GROUPS, _GROUP_MEMBERS = 500, 6
-_LEFT_OUT = 200  # rows for each reason
-_VALUES = 100_000  # of other columns, shown beside the texts
+ALL_ROWS = 25_000  # the page has room for this many rows, and for up to twice as many short ones
+TEXT_SHARE, VALUE_SHARE = 0.6, 0.15  # of the room; the rest is for ids, neighbours and word forms
+LONGEST_TEXT, SHORTEST_CUT = 4000, 40  # characters
+_SAMPLED_NEIGHBOURS = 2
 
 
-def sample_contents(result: ResultData, contents: dict[str, Any], share: float) -> dict[str, Any]:
-    """The rows for a page that has these other contents, within a share of the usual budgets."""
-    cell, hits = result.model.load(PLACEMENT).cell, result.model.load(MAP).hits
-    duplicates, left_out = _duplicates(result), _left_out(result)
-    if len(cell) <= ALL_ROWS * share:
-        rows = np.arange(len(cell))
-    else:
-        quota = np.ceil(hits * (SAMPLED_ROWS * share / hits.sum())).astype(np.int64)
-        typical = [row for level in contents["levels"].values() for rows in level["typical"] for row in rows]
-        rows = np.append(spread(cell, len(hits), quota), np.array(typical[: int(SAMPLED_ROWS * share)], int))
-        closest = _neighbours(result, rows, SAMPLED_NEIGHBOURS)[1]
-        rows = np.unique(np.concatenate([rows, closest, *duplicates["rows"], *left_out.values()]))
-
-    counts, neighbours, scores = _neighbours(result, rows, NEIGHBOURS)
-    texts, longest = _shortened(result.texts if len(rows) == len(cell) else result.texts.take(rows), share)
-    shown = [column["name"] for column in contents["columns"]][: int(_VALUES * share) // len(rows)]
-    held = {
-        "rows": rows,
-        "ids": _cut(result.documents["id"].take(rows), 80).to_pylist() if result.columns.id else None,
-        "texts": texts.to_pylist(),
-        "longest": longest,
-        "cells": cell[rows],
-        "fits": _percent(result.model.load(PLACEMENT).fit[rows]),
-        "values": [[key, _cut(trimmed_text(result.input[key].take(rows)), 80).to_pylist()] for key in shown],
-        "starts": np.append(0, np.cumsum(counts)),
-        "neighbours": neighbours,
-        "scores": _percent(scores),
-    }
-    return {"held": held, "duplicates": duplicates, "leftOut": left_out}
-
-
-def _neighbours(result: ResultData, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """How many of its best neighbours each row has, and their rows and scores, end to end."""
-    table = result.neighbours
-    owners = table["row"].to_numpy()
-    first, last = (np.searchsorted(owners, bound.astype(owners.dtype)) for bound in (rows, rows + 1))
-    counts = np.minimum(last - first, most)
-    found = table.select(["neighbour", "score"]).take(np.repeat(first, counts) + places(counts))
-    return counts, found["neighbour"].to_numpy(), found["score"].to_numpy()
-
-
-def _shortened(texts: pa.Array, share: float) -> tuple[pa.Array, int | None]:
-    """The texts, cut at the greatest length that fits the budget, and that length if any text is longer."""
-    sizes = pc.binary_length(texts).to_numpy()
+def sample_contents(
+    result: ResultData, levels: dict[str, Groups], contents: dict[str, Any], room: float, share: float
+) -> dict[str, Any]:
+    """The rows for a page with these other contents, in about `room` bytes. `share` scales their number."""
+    sizes = pc.binary_length(result.texts).to_numpy()
+    most = int(np.clip(room * TEXT_SHARE / (sizes.mean() + 1), ALL_ROWS * share, 2 * ALL_ROWS * share))
+    rows = (
+        np.arange(len(sizes)) if len(sizes) <= most else _sample(result, levels["cell"].sizes, contents, most)
+    )
     longest = LONGEST_TEXT
-    while longest > 40 and np.minimum(sizes, longest).sum() > TEXT_BYTES * share:
+    while longest > SHORTEST_CUT and np.minimum(sizes[rows], longest).sum() > room * TEXT_SHARE:
         longest = longest * 9 // 100 * 10
-    cut = _cut(texts, longest)
-    return cut, None if cut.equals(texts) else longest
+    is_cut = pc.max(pc.utf8_length(result.texts.take(rows[sizes[rows] > longest]))).as_py() or 0
+
+    values, absent, spare = [], [], room * VALUE_SHARE
+    for name in other_columns(result):
+        size = len(pack(column := column_values(result, name, rows))) if spare > 0 else 1
+        if size <= spare:
+            values.append(column)
+        else:
+            absent.append(name)
+        spare -= min(size, room * VALUE_SHARE / 10) if size > spare else size  # few tries that fail
+    return describe_rows(result, levels, rows, longest) | {
+        "longest": longest if is_cut > longest else None,
+        "neighbours": neighbours_of(result, rows),
+        "values": values,
+        "absentValues": absent,
+    }
 
 
-def _cut(texts: pa.Array, longest: int) -> pa.Array:
-    start = pc.utf8_slice_codeunits(texts, 0, longest)
-    marked = pc.binary_join_element_wise(start, pa.scalar("…", start.type), pa.scalar("", start.type))
-    return pc.if_else(pc.less(pc.binary_length(start), pc.binary_length(texts)), marked, start)
+def _sample(result: ResultData, hits: np.ndarray, contents: dict[str, Any], most: int) -> np.ndarray:
+    """The rows that the views list, then the typical ones, then some of every cell with their neighbours."""
+    listed = np.array([*chain(*contents["duplicates"]["rows"], *contents["leftOut"].values())], int)
+    typical, ranks = [], []
+    for level in ("broad", "cluster", "fine"):
+        if described := contents["levels"].get(level):
+            typical.append(described["typical"])
+            ranks.append(places(np.diff(described["typicalStarts"])) * (level == "fine"))
+    best_first = np.concatenate(typical)[np.argsort(np.concatenate(ranks), kind="stable")][: most * 3 // 5]
 
-
-def _percent(shares: np.ndarray) -> np.ndarray:
-    return np.rint(np.nan_to_num(shares) * 100).astype(np.int64)
-
-
-def _duplicates(result: ResultData) -> dict[str, Any]:
-    """The largest groups, each with its first row and some of the others."""
-    first = result.documents["duplicate_of"].fill_null(-1).to_numpy()
-    copies = np.bincount(first[first >= 0], minlength=len(first))
-    leaders = np.flatnonzero(copies)
-    largest = leaders[np.argsort(-copies[leaders], kind="stable")[:_DUPLICATE_GROUPS]]
-    place = np.full(len(first) + 1, -1)
-    place[largest] = np.arange(len(largest))
-    members = spread(place[first], len(largest), _GROUP_MEMBERS)
-    rows = [np.append(leader, members[first[members] == leader]) for leader in largest]
-    return {"groups": len(leaders), "sizes": copies[largest] + 1, "rows": rows}
-
-
-def _left_out(result: ResultData) -> dict[str, np.ndarray]:
-    unplaced = np.flatnonzero(result.model.load(PLACEMENT).cell < 0)
-    empty = pc.equal(result.documents["status"].take(unplaced), "empty").to_numpy().astype(bool)
-    return {"empty": unplaced[empty][:_LEFT_OUT], "no_terms": unplaced[~empty][:_LEFT_OUT]}
+    quota = np.ceil(hits * (most / hits.sum())).astype(np.int64)
+    even = spread(cells_of_rows(result), len(quota), quota)
+    counts = np.minimum(quota, hits)
+    even = even[np.argsort(places(counts) / np.repeat(counts, counts), kind="stable")]  # any start is even
+    first = np.append(best_first[: most // 20], even[: most // 10])
+    closest = neighbours_of(result, np.unique(first), _SAMPLED_NEIGHBOURS)["rows"]
+    wanted = np.concatenate([listed[: most // 5], best_first, first, closest, even])
+    return np.sort(pa.array(wanted).unique()[:most].to_numpy())

@@ -1,50 +1,86 @@
-"""A page for sharing has no rows. Nor may its names and terms give away the words of a few rows."""
+"""What a page for sharing may say: nothing that fewer than MIN_ROWS rows have in common."""
 
+import re
+from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
+from textcomb.outputs.report.groups import Groups
 from textcomb.results.data import ResultData
+from textcomb.results.naming.names import LOOSE
+from textcomb.results.naming.wording import positions
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.text.tokens import tokenise
-from textcomb_workers.weights.data import TERMS
-from textcomb_workers.weights.terms import terms_of
+from textcomb_workers.text.tokens import Tokens, tokenise
 
-MIN_ROWS = 5  # what fewer rows have in common is left out
+MIN_ROWS = 5
+TITLE = "Map of texts"  # in place of the input's file names
+_NOUNS = {"broad": "Broad group", "cluster": "Cluster", "fine": "Fine group"}
+_ORIGIN = re.compile(r"(file|folder|input|chat|author)(_\d+)?", re.IGNORECASE)  # as our readers name them
+_BATCH_ROWS = 50_000
 
 
-def without_rare_words(contents: dict[str, Any], result: ResultData) -> dict[str, Any]:
-    """The contents, less the words that few rows use, and all words of cells and regions with few rows."""
-    cells, levels = contents["cells"], contents["levels"]
-    parts = {key: [name.split(", ") for name in level["names"]] for key, level in levels.items()}
-    lists = chain(cells["terms"], *parts.values(), *(level["terms"] for level in levels.values()))
-    common = _common(sorted(set(chain(*lists))), result)
+def is_private(column: str, result: ResultData) -> bool:
+    """Whether a column holds texts or ids, or the names of files or people."""
+    return column in (*result.columns.text, result.columns.id) or bool(_ORIGIN.fullmatch(column))
+
+
+def without_rare_words(levels: dict[str, Groups], result: ResultData) -> dict[str, Groups]:
+    """The groups with no typical rows, no word or phrase that few rows use, and no words if small."""
+    items = [item for groups in levels.values() for item in groups.described]
+    phrases = sorted(set(chain.from_iterable((*_parts(item.name), *item.terms) for item in items)))
+    is_common = rows_with(from_list(phrases), result.texts, enough=MIN_ROWS) >= MIN_ROWS
+    common = {phrase for phrase, kept in zip(phrases, is_common, strict=True) if kept}
     given = {name.name for name in result.given_names}
 
-    def keep(word_lists: list[list[str]], sizes: np.ndarray) -> list[list[str]]:
-        pairs = zip(word_lists, sizes, strict=True)
-        return [[word for word in words if word in common and size >= MIN_ROWS] for words, size in pairs]
+    def shared(level: str, groups: Groups) -> Groups:
+        described, taken = [], set[str]()
+        for number, (item, size) in enumerate(zip(groups.described, groups.sizes, strict=True)):
+            allowed = common if size >= MIN_ROWS else set()
+            name, terms = item.name, [term for term in item.terms if term in allowed]
+            if name and name not in given:
+                name = ", ".join([part for part in _parts(name) if part in allowed] or terms[:2])
+                name = name and LOOSE * item.loose + name
+                if not name or name in taken:
+                    name = f"{name} ({number})" if name else f"{_NOUNS[level]} {number}"
+                taken.add(name)
+            described.append(replace(item, name=name, terms=terms, typical=[]))
+        return replace(groups, described=described)
 
-    def shared(key: str, level: dict[str, Any]) -> dict[str, Any]:
-        sizes, names = np.bincount(level["ofCell"], cells["hits"]), list[str]()
-        for group, (whole, kept) in enumerate(zip(level["names"], keep(parts[key], sizes), strict=True)):
-            name = whole if whole in given else ", ".join(kept)
-            names.append(name if name and name not in names else f"{name} ({key} {group})".lstrip())
-        return level | {"names": names, "terms": keep(level["terms"], sizes)}
-
-    return contents | {
-        "cells": cells | {"terms": keep(cells["terms"], cells["hits"])},
-        "levels": {key: shared(key, level) for key, level in levels.items()},
-    }
+    return {level: shared(level, groups) for level, groups in levels.items()}
 
 
-def _common(phrases: list[str], result: ResultData) -> set[str]:
-    """The phrases whose every term is in at least MIN_ROWS rows."""
-    tokens, vocabulary = tokenise(from_list(phrases)), result.model.load(TERMS)
-    terms, links = terms_of(tokens.words, result.settings, result.info["language"])
-    frequent = vocabulary.terms.filter(vocabulary.df >= MIN_ROWS)
-    rare_words = links @ np.invert(pc.is_in(terms, frequent)).astype(np.int64) > 0
-    rare_before = np.append(0, np.cumsum(rare_words[tokens.ids]))[tokens.indptr]
-    return {phrase for phrase, rare in zip(phrases, np.diff(rare_before), strict=True) if not rare}
+def _parts(name: str) -> list[str]:
+    return name.removeprefix(LOOSE).split(", ")
+
+
+def rows_with(phrases: pa.Array, texts: pa.Array, enough: int) -> np.ndarray:
+    """How many texts hold each phrase's words, as written and in order. Counting may stop at `enough`."""
+    counts = np.zeros(len(phrases), np.int64)
+    for start in range(0, len(texts), _BATCH_ROWS):
+        short = np.flatnonzero(counts < enough)
+        if len(short):
+            counts[short] += _count(
+                tokenise(phrases.take(short)), tokenise(texts[start : start + _BATCH_ROWS])
+            )
+    return counts
+
+
+def _count(phrases: Tokens, texts: Tokens) -> np.ndarray:
+    """Walks a trie of the phrases from every token of the texts at once, a word deeper at each step."""
+    words, lengths = positions(texts.words, phrases.words)[texts.ids], np.diff(phrases.indptr)
+    starts = np.flatnonzero(words >= 0)
+    rows = np.searchsorted(texts.indptr, starts, "right") - 1
+    phrase_node, use_node = np.zeros(len(lengths), np.int64), np.zeros(len(starts), np.int64)
+    counts = np.zeros(len(lengths), np.int64)
+    for depth in range(lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > depth)
+        edges = phrase_node[longer] << 32 | phrases.ids[phrases.indptr[longer] + depth]
+        nodes, phrase_node[longer] = np.unique(edges, return_inverse=True)
+        use_node = positions(use_node << 32 | words.take(starts + depth, mode="clip"), nodes)
+        alive = (use_node >= 0) & (starts + depth < texts.indptr[rows + 1])
+        starts, rows, use_node = starts[alive], rows[alive], use_node[alive]
+        texts_of_node = np.bincount(np.unique(use_node << 32 | rows) >> 32, minlength=len(nodes))
+        counts[longer] = texts_of_node[phrase_node[longer]]
+    return counts

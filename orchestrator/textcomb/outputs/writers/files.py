@@ -1,17 +1,21 @@
 """Write a table in the format that the file's extension names. The file appears whole or not at all."""
 
+import functools
 import os
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import pyarrow as pa
 from isal.igzip import IGzipFile
 
 from textcomb.outputs.writers.text import write_delimited, write_json, write_json_lines
 from textcomb_workers.errors import InputError, TextcombError
+
+if TYPE_CHECKING:
+    from textcomb.results.data import ResultData
 
 Writer = Callable[[pa.Table, Any], list[str] | None]
 
@@ -31,10 +35,15 @@ def check_output(path: Path, inputs: Iterable[Any] = ()) -> None:
             raise InputError(f"{path} is also an input, and would be lost. Give another file name.")
 
 
-def write_table(table: pa.Table, path: Path) -> list[str]:
-    """Returns sentences for the user, about anything that the format made us lay out differently."""
+def write_table(table: pa.Table, path: Path, result: "ResultData | None" = None) -> list[str]:
+    """Returns sentences for the user, about anything that the format made us lay out differently.
+
+    With the `result` that the rows belong to, a workbook gets the user's numbers and dates as such.
+    """
     check_output(path)
     write, gzipped = _writer(Path(path))
+    if write is _write_workbook:
+        write = functools.partial(_write_workbook, result=result)
     target = Path(path).resolve()  # write through a symbolic link, not over it
     partial = target.with_name(f".textcomb-{secrets.token_hex(6)}.partial")
     try:
@@ -75,10 +84,16 @@ def _write_parquet(table: pa.Table, file: IO[bytes]) -> None:
         writer.write_table(table)
 
 
-def _write_workbook(table: pa.Table, file: IO[bytes]) -> list[str]:
+def _write_workbook(table: pa.Table, file: IO[bytes], result: "ResultData | None" = None) -> list[str]:
     from textcomb.outputs.writers.workbook import write_workbook
+    from textcomb.results.columns import typed
 
-    return write_workbook(table, file)
+    if result is None:
+        return write_workbook(table, file, {})
+    verbatim = (*result.columns.text, result.columns.id, "id", "name", "corrected_text")
+    texts = [field.name for field in table.schema if field.type in (pa.string(), pa.large_string())]
+    types = {name: typed(name, table[name], result.settings) for name in texts if name not in verbatim}
+    return write_workbook(table, file, types)
 
 
 _WRITERS: dict[str, Writer] = {

@@ -12,11 +12,12 @@ from pyarrow import csv
 
 from textcomb.inputs.source import TEXT, as_text, value_text
 from textcomb.inputs.tables.formulas import guard
+from textcomb.outputs.writers.times import without_nanoseconds
 
 _BATCH_ROWS = 10_000
 
 
-def python_rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+def _python_rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
     for batch in table.to_batches(_BATCH_ROWS):
         yield from zip(*map(_values, batch.columns), strict=True)
 
@@ -24,16 +25,15 @@ def python_rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
 def _values(column: pa.Array) -> list[Any]:
     if column.type == pa.float32():  # 0.1, not 0.10000000149
         column = column.cast(TEXT).cast(pa.float64())
-    elif pa.types.is_timestamp(column.type) and column.type.unit == "ns":
-        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    return column.to_pylist()
+    return without_nanoseconds(column).to_pylist()
 
 
 def write_delimited(table: pa.Table, file: IO[bytes], delimiter: str) -> None:
     def as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if column.type in (pa.float32(), pa.float64()):
             return pc.if_else(pc.is_nan(column), None, column)
-        return column if pa.types.is_integer(column.type) or column.type == pa.bool_() else as_text(column)
+        is_plain = pa.types.is_integer(column.type) or column.type == pa.bool_()
+        return column if is_plain else as_text(without_nanoseconds(column))
 
     header = pa.chunked_array([table.column_names], TEXT)
     plain = [header, *map(as_cells, table.columns)]
@@ -61,7 +61,7 @@ def _finite(value: Any) -> Any:
 def _json_objects(table: pa.Table) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=value_text).encode
     names = table.column_names
-    for row in python_rows(table):
+    for row in _python_rows(table):
         record = dict(zip(names, row, strict=True))
         try:
             text = encode(record)

@@ -1,81 +1,165 @@
-"""XLSX. Each cell is written by its type, so text is never a formula, a link or a number."""
+"""XLSX. Each cell is written by its type, so text is never a formula, a link or a number.
 
-import datetime
+XlsxWriter makes the workbook with its header and styles. It takes Python's time for each cell, so the rows'
+XML is built here, by Arrow, and spliced into the sheet.
+"""
+
 import io
-import tempfile
-from typing import IO, Any
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.worksheet import Worksheet
+from xlsxwriter.utility import xl_col_to_name
 
-from textcomb.inputs.source import TEXT, as_text, unused_name, value_text
-from textcomb.outputs.writers.text import python_rows
+from textcomb.inputs.source import TEXT, as_text, unused_name
+from textcomb.outputs.writers.times import without_nanoseconds
+from textcomb.results.columns import Typed
 from textcomb_workers.errors import InputError
+from textcomb_workers.numerics.strings import utf8
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
-_FIRST_YEAR = 1901  # spreadsheets disagree about earlier dates
-_DATE_FORMATS = {datetime.date: "yyyy-mm-dd", datetime.datetime: "yyyy-mm-dd hh:mm:ss"}
+_DAY = 86_400_000  # milliseconds
+_DAY_OF_1970 = 25_569  # as a spreadsheet counts days
+_DAYS = 367, 2_958_466  # 1901 to 9999: spreadsheets disagree about earlier dates
+_SHEET, _END_OF_ROWS = "xl/worksheets/sheet1.xml", b"</sheetData>"
+_BATCH_BYTES = 2_000_000
+_NOT_XML = [*map(chr, (*range(9), 11, 12, *range(13, 32))), "\ufffe", "\uffff"]
 
 
-def write_workbook(table: pa.Table, file: IO[bytes]) -> list[str]:
-    notes: list[str] = []
+class _Column(NamedTuple):
+    """A cell is its number if it has one, and else its text."""
+
+    written: pa.ChunkedArray
+    numbers: pa.Array | None = None
+    number_format: str = ""
+
+
+def write_workbook(table: pa.Table, file: IO[bytes], types: dict[str, Typed]) -> list[str]:
+    """`types` has the values of columns of text that hold numbers or dates."""
+    notes = [found.note for found in types.values() if found.note]
     table = _continue_long_cells(table, notes)
     if len(table) >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
         raise InputError(
             f"A sheet holds {SHEET_ROWS - 1:,} rows of {SHEET_COLUMNS:,} columns, and there are "
             f"{len(table):,} of {table.num_columns:,}. Write .csv, .jsonl or .parquet instead."
         )
-    packed = io.BytesIO()  # XlsxWriter leaves its zip open when a write to it fails
-    with tempfile.TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet()
-        formats: dict[type, Any] = {str: book.add_format()}
-        formats |= {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-        bold = book.add_format({"bold": True})
-        for column, name in enumerate(table.column_names):
-            sheet.set_column(column, column, _width(name, table[column]))
-            _write_text(sheet, 0, column, name, bold)
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(table), table.num_columns - 1)
-        for row, values in enumerate(python_rows(table), 1):
-            for column, value in enumerate(values):
-                _write_cell(sheet, row, column, value, formats)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-    file.write(packed.getbuffer())
+    columns = [_column(table[name], types.get(name)) for name in table.column_names]
+    frame, styles = _frame(table, columns)
+    with zipfile.ZipFile(frame) as parts, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as book:
+        for name in parts.namelist():
+            if name != _SHEET:
+                book.writestr(name, parts.read(name))
+        top, _, bottom = parts.read(_SHEET).rpartition(_END_OF_ROWS)
+        # Escapes can make a text seven times as long. Some programs refuse Zip64 where it is not needed.
+        large = 7 * table.nbytes + 80 * len(table) * len(columns) > zipfile.ZIP64_LIMIT
+        # One thread compresses a batch while this one builds the next.
+        with book.open(_SHEET, "w", force_zip64=large) as sheet, ThreadPoolExecutor(1) as packer:
+            writing = packer.submit(sheet.write, top)
+            for rows in _rows(table, columns, styles):
+                writing.result()
+                writing = packer.submit(sheet.write, rows)
+            writing.result()
+            sheet.write(_END_OF_ROWS + bottom)
     return notes
 
 
-def _write_cell(sheet: Worksheet, row: int, column: int, value: Any, formats: dict[type, Any]) -> None:
-    kind = type(value)
-    if kind is bool:
-        sheet.write_boolean(row, column, value)
-    elif kind in (int, float) and abs(value) < _EXACT_BELOW:
-        sheet.write_number(row, column, value)
-    elif kind in _DATE_FORMATS and value.year >= _FIRST_YEAR and not getattr(value, "tzinfo", None):
-        sheet.write_datetime(row, column, value, formats[kind])
-    elif text := value_text(value):
-        _write_text(sheet, row, column, text, formats[str])
+def _column(written: pa.ChunkedArray, found: Typed | None) -> _Column:
+    typed = found is not None and found.kind != "text" and not found.zoned  # a spreadsheet has no zones
+    values, unit = (found.values, found.unit) if found and typed else (written, "")
+    kind = values.type
+    if pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and not kind.tz):
+        times = values.cast(pa.timestamp("ms"), safe=False).cast(pa.int64()).cast(pa.float64(), safe=False)
+        days = pc.add(pc.divide(times, _DAY), _DAY_OF_1970)
+        has_time = pc.any(pc.not_equal(days, pc.floor(days))).as_py()
+        return _Column(written, _within(days, *_DAYS), "yyyy-mm-dd" + " hh:mm:ss" * bool(has_time))
+    if not (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
+        return _Column(written)
+    # Through text, a float32 is 0.1 and not 0.10000000149.
+    numbers = (values.cast(TEXT) if kind == pa.float32() else values).cast(pa.float64(), safe=False)
+    numbers = _within(numbers, 1 - _EXACT_BELOW, _EXACT_BELOW)
+    digits = "#,##0" + ".00" * bool(unit and pc.any(pc.not_equal(numbers, pc.floor(numbers))).as_py())
+    if unit == "%":
+        return _Column(written, pc.divide(numbers, 100), f"{digits}%")
+    return _Column(
+        written, numbers, unit and (f'{digits}" {unit}"' if unit[-1].isalpha() else f'"{unit}"{digits}')
+    )
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy this into the sheet as XML
-        sheet.write_rich_string(row, column, text[:1], style, text[1:], style)
-    else:
-        sheet.write_string(row, column, text, style)
+def _within(numbers: pa.Array, low: float, high: float) -> pa.Array:
+    return pc.if_else(pc.and_(pc.greater_equal(numbers, low), pc.less(numbers, high)), numbers, None)
 
 
-def _width(name: str, column: pa.ChunkedArray) -> int:
-    longest = max(len(value_text(value) or "") for value in (name, *column[:100].to_pylist()))
-    return min(max(longest + 3, 8), 60)
+def _frame(table: pa.Table, columns: list[_Column]) -> tuple[IO[bytes], dict[str, int]]:
+    """The workbook without its rows, and the number of the style of each number format."""
+    with xlsxwriter.Workbook(frame := io.BytesIO(), {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        formats = {one.number_format: book.add_format({"num_format": one.number_format}) for one in columns}
+        for at, (name, column) in enumerate(zip(table.column_names, columns, strict=True)):
+            some = as_text(without_nanoseconds(column.written[:100])).to_pylist()
+            longest = max(len(text or "") for text in (name, *some))
+            width = min(max(longest, len(column.number_format), 5) + 3, 60)
+            sheet.set_column(at, at, width, formats[column.number_format])
+            if name.startswith("<r>"):  # XlsxWriter would copy this into the sheet as XML
+                sheet.write_rich_string(0, at, name[:1], bold, name[1:], bold)
+            else:
+                sheet.write_string(0, at, name, bold)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table), len(columns) - 1)
+        sheet.dim_rowmax = len(table)  # some readers trust the size that the sheet states
+    return frame, {code: style.xf_index or 0 for code, style in formats.items()}
+
+
+def _rows(table: pa.Table, columns: list[_Column], styles: dict[str, int]) -> Iterator[memoryview]:
+    """The XML of a batch of rows at a time, as bytes."""
+    step = max(_BATCH_BYTES * len(table) // max(table.nbytes, 1), 1)
+    for start in range(0, len(table), step):
+        rows = pa.array(np.arange(start, min(start + step, len(table))) + 2).cast(TEXT)
+        cells = []
+        for at, (written, numbers, number_format) in enumerate(columns):
+            opening, some = (f'<c r="{xl_col_to_name(at)}', rows), written.slice(start, step)
+            if written.type == pa.bool_():
+                cell = _joined(*opening, '" t="b"><v>', some.cast(pa.int8()).cast(TEXT), "</v></c>")
+            elif numbers is None:
+                cell = _text_cells(opening, some)
+            else:
+                values = numbers.slice(start, step)
+                cell = _joined(*opening, f'" s="{styles[number_format]}"><v>', values.cast(TEXT), "</v></c>")
+                if values.null_count > some.null_count:
+                    cell = pc.coalesce(cell, _text_cells(opening, some))
+            cells.append(cell.fill_null(""))
+        xml = _joined('<row r="', rows, '">', *cells, "</row>")
+        for chunk in xml.chunks if isinstance(xml, pa.ChunkedArray) else [xml]:
+            data, offsets = utf8(chunk)
+            yield data[offsets[0] : offsets[-1]].data
+
+
+def _text_cells(opening: tuple[str, pa.Array], values: pa.ChunkedArray) -> pa.ChunkedArray:
+    texts = as_text(without_nanoseconds(values))
+    if pc.any(pc.match_substring_regex(texts, r"[&<>]")).as_py():
+        for character, entity in ("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"):
+            texts = pc.replace_substring(texts, character, entity)
+    if pc.any(pc.match_substring_regex(texts, r"_x|[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]")).as_py():
+        # The format writes _x000B_ for a character that XML cannot hold, and so must escape that pattern too.
+        texts = pc.replace_substring_regex(texts, "_(x[0-9a-fA-F]{4})", r"_x005F_\1")
+        for character in _NOT_XML:
+            texts = pc.replace_substring(texts, character, f"_x{ord(character):04X}_")
+    texts = pc.if_else(pc.equal(texts, ""), None, texts)
+    return _joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+
+
+def _joined(*parts: str | pa.Array) -> pa.Array:
+    """Null in a row where any part is."""
+    return pc.binary_join_element_wise(
+        *(pa.scalar(one, TEXT) if isinstance(one, str) else one for one in (*parts, ""))
+    )
 
 
 def _continue_long_cells(table: pa.Table, notes: list[str]) -> pa.Table:
@@ -83,7 +167,7 @@ def _continue_long_cells(table: pa.Table, notes: list[str]) -> pa.Table:
     columns = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
         if not pa.types.is_primitive(column.type):
-            column = as_text(column)
+            column = as_text(without_nanoseconds(column))
         columns[name] = column
         if column.type != TEXT or (pc.max(pc.binary_length(column)).as_py() or 0) <= CELL_CHARACTERS:
             continue

@@ -1,75 +1,106 @@
-// The page's data (report/contents.py, columns.py, samples.py) and the reader's choices.
-// A "text" is a position in `held`; a "row" is a row of the input.
+// What the page knows of the whole map (report/contents.py). Texts and columns come from sources.js.
+// A "level" is broad, cluster, fine or cell, and has numbered groups. A "row" is a row of the input.
 
-const data = JSON.parse(byId("data").textContent);
-const { grid, cells, levels, held } = data;
-const allCells = range(cells.hits.length);
-const textOfRow = new Map(held?.rows.map((row, text) => [row, text]));
-const sampled = Boolean(held) && held.rows.length < data.counts.rows;
-const NOUNS = { broad: "broad group", cluster: "cluster", fine: "fine group" };
-
-const state = {
-  view: "map",
-  level: "cluster",
-  colour: "cluster", // or "density", "distance", or a position in data.columns
-  value: null, // the one value of a category that colours the map
-  found: null, // what search() gave
-  trail: [], // what was opened, last on top: { group }, { cell } or { text }
+const NOUNS = { broad: "broad group", cluster: "cluster", fine: "fine group", cell: "cell" };
+const ARRAYS = {
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
 };
-const level = () => levels[state.level];
-const opened = () => state.trail.at(-1) ?? {};
 
-function totalsByGroup(regions, ofCells) {
-  const totals = regions.names.map(() => 0);
-  for (const cell of allCells) totals[regions.ofCell[cell]] += ofCells[cell];
-  return totals;
-}
-for (const regions of Object.values(levels)) regions.sizes = totalsByGroup(regions, cells.hits);
+/**
+ * The tabs, each added by its file: { title, count(), build(), isOffered() }. `build` gives the children of
+ * the view, which may hold promises. A view keeps its choices in `state`, through `go` and `link`.
+ */
+const VIEWS = { map: { title: "Map" } };
 
-const textsOfCell = allCells.map(() => []);
-held?.cells.forEach((cell, text) => textsOfCell[cell]?.push(text));
+let data, grid, levels;
+let allCells;
+let regionLevels; // the keys of `levels`, coarsest first, without "cell"
 
-const cellsOf = group => allCells.filter(cell => level().ofCell[cell] === group);
-const textsOfRows = rows => rows.map(row => textOfRow.get(row)).filter(text => text !== undefined);
-const textsIn = some => some.flatMap(cell => textsOfCell[cell]).sort((a, b) => held.fits[b] - held.fits[a]);
-const idOf = text => (held.ids?.[text] ? `id ${held.ids[text]}` : `row ${held.rows[text]}`);
-
-/** The cell and the group that the opened thing lies in, where it has them. */
-function place() {
-  const { text, cell = held?.cells[text], group = level().ofCell[cell] } = opened();
-  return { cell: cell >= 0 ? cell : undefined, group };
-}
-
-/** How many rows of some cells have each value of a category. */
-function valueCounts(column, some) {
-  const counts = new Map();
-  for (const cell of some) {
-    for (let at = column.starts[cell]; at < column.starts[cell + 1]; at++) {
-      counts.set(column.values[at], (counts.get(column.values[at]) ?? 0) + column.counts[at]);
-    }
+/** The inverse of `pack` in report/packing.py. */
+async function unpack(json) {
+  const { contents, arrays } = JSON.parse(json);
+  const packed = atob(arrays);
+  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const buffer = await new Response(stream).arrayBuffer();
+  function restored(value) {
+    if (value.$) return new ARRAYS[value.$[0]](buffer, value.$[1], value.$[2]);
+    for (const key in value) if (value[key] && typeof value[key] === "object") value[key] = restored(value[key]);
+    return value;
   }
-  return counts;
+  return restored(contents);
 }
 
-function meanOf(column, some) {
-  const count = sum(some.map(cell => column.counts[cell]));
-  return count ? sum(some.map(cell => column.counts[cell] * column.means[cell])) / count : null;
+function adopt(contents) {
+  ({ grid, levels } = data = contents);
+  allCells = range(levels.cell.sizes.length);
+  regionLevels = Object.keys(levels).slice(0, -1);
+  levels.cell.ofCell = allCells;
+  for (const level of Object.values(levels)) {
+    level.used = range(level.sizes.length).filter(group => level.sizes[group] > 0);
+  }
+  linkCells();
 }
 
-function formatted(value, kind) {
-  if (kind === "date") return new Date(value * 86400e3).toISOString().slice(0, 10);
-  return number(Math.abs(value) < 1000 ? Number(value.toPrecision(3)) : Math.round(value));
+const finerThan = level => Object.keys(levels)[regionLevels.indexOf(level) + 1];
+const coarserThan = level => regionLevels[Object.keys(levels).indexOf(level) - 1];
+const depthOf = level => Object.keys(levels).indexOf(level);
+const termsOf = (level, group) => levels[level].terms[group].split(", ").filter(Boolean);
+const isIgnored = (level, group) => levels[level].ignored[group] > 0;
+
+function nameOf(level, group) {
+  if (level !== "cell") return levels[level].names[group];
+  return termsOf(level, group).slice(0, 3).join(", ") || `Cell ${group}`;
 }
 
-/** What the page holds of the input, in words. */
-function holdings() {
-  if (!held) return "The texts were left out of this page, for sharing.";
-  return [
-    sampled &&
-      `This page holds a sample: ${number(held.rows.length)} of the ${number(data.counts.rows)} rows. ` +
-        "Sizes and colours count every row.",
-    held.longest && `Long texts are cut at ${number(held.longest)} characters.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+/** The cells of one of some regions: a level's, or those of a column's values. */
+function cellsOf(regions, group) {
+  regions.cells ??= Map.groupBy(allCells, cell => regions.ofCell[cell]);
+  return regions.cells.get(group) ?? [];
+}
+
+function parentOf(level, group) {
+  const above = coarserThan(level);
+  return above && { level: above, group: (levels[level].parents ?? levels[above].ofCell)[group] };
+}
+
+/** The groups that a group lies in, coarsest first. */
+function ancestorsOf(level, group) {
+  const parent = parentOf(level, group);
+  return parent ? [...ancestorsOf(parent.level, parent.group), parent] : [];
+}
+
+/** The groups of the next finer level that lie in a group. Cells do not count. */
+function partsOf(level, group) {
+  const { used, parents } = levels[finerThan(level)];
+  return parents ? used.filter(part => parents[part] === group) : [];
+}
+
+function typicalRows(level, group) {
+  const { typical, typicalStarts: starts } = levels[level];
+  return typical ? [...typical.subarray(starts[group], starts[group + 1])] : [];
+}
+
+/** List `at` of { starts, items, counts }, as [item, count] pairs. */
+function listed({ starts, items, counts }, at) {
+  return range(starts[at + 1] - starts[at]).map(rank => [items[starts[at] + rank], counts[starts[at] + rank]]);
+}
+
+const valueName = (column, value) => column.values.names[value] ?? "(a rarer value)";
+
+/** A number to three significant digits at least, or a time as its day. */
+function formatted(value, { kind, unit = "", hourly = false } = {}) {
+  if (kind === "date") {
+    const time = new Date(Math.round(value / 60e3) * 60e3).toJSON() ?? "";
+    return time.slice(0, hourly ? 16 : 10).replace("T", " ");
+  }
+  const size = Math.abs(value);
+  const digits = size >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
+  const text = size > 0 && (size < 1e-6 || size > 1e18) ? value.toExponential(2) : value.toLocaleString("en", digits);
+  return /^\p{Sc}$/u.test(unit) ? unit + text : text + (unit.length > 1 ? " " : "") + unit;
 }

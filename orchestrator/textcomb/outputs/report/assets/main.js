@@ -1,102 +1,158 @@
-// The controls, and the one way that the state changes.
+// The controls, and `render`, which makes the page show its state (address.js).
 
 const LEVEL_TITLES = { broad: "Broad", cluster: "Clusters", fine: "Fine" };
-const COLOURINGS = { cluster: "Cluster", density: "Density", distance: "Distance (U-matrix)" };
-const scrolledTo = []; // the panel's position at each depth of the trail, for the way back
+const COLOURINGS = { "": "Cluster", density: "Density", distance: "Distance (U-matrix)" };
+const TYPING_PAUSE = 160; // milliseconds
 
-function update(changes) {
-  const [panel, focused, depth] = [byId("panel"), document.activeElement, state.trail.length];
-  scrolledTo[depth] = panel.scrollTop;
-  Object.assign(state, changes);
-  opened().level ??= state.level; // a group's number means something only at its own level
+// What the state names, once the source has given it.
+let opened = {}; // a region: { level, group, parts }; a cell: { level, group, cell }; a text: { text, cell }
+let found = null; // see search()
+let column = null; // the one that colours the map
+let latestRender = 0;
+let typing;
 
-  const { build } = VIEWS[state.view];
-  byId("explore").hidden = Boolean(build);
-  fill(byId("view"), build?.()).hidden = !build;
-  for (const tab of byId("tabs").children) tab.setAttribute("aria-current", tab.value === state.view);
-  for (const button of byId("levels").children)
-    button.setAttribute("aria-pressed", button.value === state.level);
-  if (build) return;
+async function whatIsOpen() {
+  const [kind, digits] = (state.open ?? "").split(":");
+  if (!/^\d+$/.test(digits)) return {};
+  const at = Number(digits);
+  if (kind === "cell") return at < allCells.length ? { level: kind, group: at, cell: at } : {};
+  if (regionLevels.includes(kind)) return levels[kind].sizes[at] > 0 ? { level: kind, group: at, parts: partsOf(kind, at) } : {};
+  const text = kind === "text" && (await source.details(at));
+  return text ? { text, cell: text.groups.cell >= 0 ? text.groups.cell : undefined } : {};
+}
 
-  drawMap("trail" in changes);
-  drawPanel();
-  if (changes.trail) {
-    panel.scrollTop =
-      state.trail.length < depth && !("found" in changes) ? (scrolledTo[state.trail.length] ?? 0) : 0;
-    byId("spoken").textContent = panel.querySelector("h2").textContent;
-  }
-  if (!focused.isConnected) {
-    (byId(focused.id) ?? panel).focus({ preventScroll: true });
-    if (panel.getBoundingClientRect().top < 0) panel.scrollIntoView(); // on a narrow screen, the page scrolls
+async function render() {
+  const turn = ++latestRender;
+  const isLatest = () => turn === latestRender;
+  document.body.ariaBusy = true;
+  clearTimeout(settling);
+  settling = undefined;
+  try {
+    const query = state.q?.trim();
+    const named = await Promise.all([
+      whatIsOpen(),
+      !query ? null : found?.query === query ? found : search(query),
+      state.colour?.startsWith("column:") ? source.column(state.colour.slice("column:".length)) : null,
+    ]);
+    if (!isLatest()) return;
+    [opened, found, column] = named;
+    const focused = document.activeElement;
+    const view = Object.hasOwn(VIEWS, state.view) ? VIEWS[state.view] : VIEWS.map;
+    const children = view.build && (await awaited(view.build()));
+    if (!isLatest()) return;
+    fill(byId("view"), children).hidden = !view.build;
+    byId("explore").hidden = Boolean(view.build);
+    showControls(view);
+    if (view.build) fill(byId("panel"));
+    else await showExplorer();
+    if (!isLatest()) return;
+    returnToPlace();
+    const home = byId(view.build ? "view" : "panel");
+    if (!focused.isConnected && document.activeElement === document.body) {
+      (byId(focused.id) ?? home).focus({ preventScroll: true });
+      if (!history.state?.scroll && home.getBoundingClientRect().top < 0) home.scrollIntoView(); // on a phone
+    }
+    const title = home.querySelector("h2")?.textContent ?? "";
+    byId("spoken").textContent = title;
+    document.title = [(state.open || state.view || found) && title, data.title, "textcomb"].filter(Boolean).join(" · ");
+  } finally {
+    if (isLatest()) document.body.ariaBusy = false;
   }
 }
 
-function searchFor(query) {
-  byId("search").value = query;
-  update({ found: search(query.trim()), trail: [] });
+function showExplorer() {
+  recolour(); // first, since the legend's height decides the map's
+  measure();
+  const view = wantedView();
+  if (state.open) state.at = viewText(view); // so that coming back shows this very view
+  cursor = opened.cell ?? cursor;
+  hideTip();
+  if (drawn && (drawn.cells <= LIVE_CELLS || viewText(view) === viewText(camera))) drawMap();
+  flyTo(view);
+  return drawPanel(view);
 }
 
-function start() {
-  const { ok, rows, clusters } = data.counts;
+/** Whether the board's size has changed. */
+function measure() {
+  const [width, height] = [board.clientWidth, board.clientHeight];
+  return width > 0 && (width !== frame.width || height !== frame.height) && Object.assign(frame, { width, height });
+}
+
+function showControls(shown) {
+  const tab = ([key, view]) =>
+    link(
+      { view: view.build && key },
+      { id: `tab-${key}`, "aria-current": view === shown },
+      view.title,
+      view.count?.() > 0 && html("small", {}, number(view.count())),
+    );
+  fill(byId("tabs"), Object.entries(VIEWS).filter(([, view]) => view.isOffered?.() ?? true).map(tab));
+  if (!typing && byId("search").value.trim() !== (state.q ?? "").trim()) byId("search").value = state.q ?? "";
+  byId("colour").value = state.colour ?? "";
+}
+
+/** Take up the page's contents: at the start, and whenever the server has newer ones. */
+function start(contents) {
+  adopt(contents);
+  source = data.served ? new ServerSource() : new FileSource();
+  found = drawn = cursor = undefined;
+
+  const { ok, rows } = data.counts;
   const placed = ok < rows ? `${number(ok)} of ${counted(rows, "text")}` : counted(rows, "text");
-  byId("summary").textContent = `${placed} in ${counted(clusters, "cluster")}`;
+  const clusters = levels.cluster.used.filter(group => !isIgnored("cluster", group));
+  byId("summary").textContent = `${placed} in ${counted(clusters.length, "cluster")}`;
+  byId("search").placeholder = data.shared ? "Search the names and terms" : "Search the texts and groups";
 
-  fill(
-    byId("tabs"),
-    Object.entries(VIEWS).map(([view, { title, count }]) =>
-      html(
-        "button",
-        { value: view, onclick: () => update({ view }) },
-        title,
-        count > 0 && html("small", {}, number(count)),
-      ),
-    ),
-  );
-
-  const changeLevel = key =>
-    update({ level: key, trail: opened().group === undefined ? state.trail.slice(-1) : [] });
+  const choose = level => go({ level, open: regionLevels.includes(opened.level) && level ? "" : state.open });
+  const button = (value, title, ...more) => html("button", { value, onclick: () => choose(value) }, title, more);
   fill(
     byId("levels"),
-    Object.entries(levels).map(([key, { sizes }]) =>
-      html(
-        "button",
-        { value: key, onclick: () => changeLevel(key) },
-        LEVEL_TITLES[key],
-        html("small", {}, sizes.filter(Boolean).length),
-      ),
-    ),
-  ).hidden = Object.keys(levels).length < 2;
+    button("", "Auto"),
+    regionLevels.map(level => button(level, LEVEL_TITLES[level], html("small", {}, number(levels[level].used.length)))),
+  ).hidden = regionLevels.length < 2;
 
-  const option = (value, title) => html("option", { value }, title);
-  const columns = data.columns.map(({ name }, at) => option(at, name.slice(0, 60)));
+  const option = (value, title) => html("option", { value }, title.slice(0, 60));
+  const absent = (data.absentColumns ?? []).map(name => option("", name));
   fill(
     byId("colour"),
     Object.entries(COLOURINGS).map(entry => option(...entry)),
-    columns.length > 0 && html("optgroup", { label: "Input columns" }, columns),
-  ).addEventListener("change", ({ target: { value } }) => {
-    byId("search").value = "";
-    update({ colour: value in COLOURINGS ? value : Number(value), value: null, found: null });
-  });
-
-  let typing;
-  byId("search").placeholder = held ? "Search the texts" : "Search the terms";
-  byId("search").addEventListener("input", ({ target }) => {
-    clearTimeout(typing);
-    typing = setTimeout(() => searchFor(target.value), 120);
-  });
-
-  addEventListener("keydown", event => {
-    if (state.view !== "map" || event.target.matches("input, select")) return;
-    if (event.key === "Escape") state.trail.length ? goBack() : searchFor("");
-    if (event.key === "/") {
-      event.preventDefault();
-      byId("search").select();
-    }
-  });
-
-  fill(byId("cells"), hexagons);
-  update({});
-  new ResizeObserver(() => state.view === "map" && aim()).observe(frame);
+    source.columns.length > 0 &&
+      html("optgroup", { label: "Input columns" }, source.columns.map(name => option(`column:${name}`, name))),
+    absent.length > 0 && html("optgroup", { label: "No room here: use textcomb serve", disabled: "" }, absent),
+  );
+  return render();
 }
 
-start();
+byId("colour").addEventListener("change", ({ target }) => go({ colour: target.value, value: "" }));
+
+byId("search").addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  typing = setTimeout(() => {
+    typing = undefined;
+    // One step of Back undoes a whole search, however many letters it took.
+    go({ q: target.value, open: "", at: "" }, { replace: Boolean(state.q && target.value) && !state.open });
+  }, TYPING_PAUSE);
+});
+
+addEventListener("keydown", event => {
+  if (state.view || event.target.matches("input:not([type=checkbox]), select, dialog *")) return;
+  if (event.key === "Escape" && state.open) goBack();
+  else if (event.key === "Escape" && state.q) go({ q: "" });
+  else if (event.key === "/") {
+    event.preventDefault();
+    byId("search").select();
+  }
+});
+
+addEventListener("unhandledrejection", ({ reason }) => announce(reason?.message ?? String(reason), true));
+
+readAddress();
+unpack(byId("data").textContent)
+  .then(start)
+  .then(() => {
+    const redraw = () => {
+      Object.assign(camera, overMap(camera));
+      drawMap();
+    };
+    new ResizeObserver(() => measure() && drawn && redraw()).observe(board);
+  });

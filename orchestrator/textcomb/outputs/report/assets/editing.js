@@ -1,0 +1,2 @@
+const actions = () => null;
+const selector = () => null;

@@ -1,0 +1,138 @@
+// The hexagons' geometry, the camera that looks at them, and the level of detail that it shows.
+// Map units: neighbouring cells are 1 apart.
+
+const board = byId("map");
+const LINE_HEIGHT = Math.sqrt(3) / 2;
+const angleOf = side => (side * Math.PI) / 3;
+const CORNERS = range(7).map(at => [Math.cos, Math.sin].map(along => along(angleOf(at - 0.5)) / Math.sqrt(3)));
+const PADDING = 8; // pixels around the whole map
+const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
+const ROOM_TO_OPEN = 7000; // square pixels for the mean group, from which zooming in shows a level
+const MOST_AT_FIRST = 120; // clusters; a map of more starts with its broad groups
+const ZOOM_STEP = 1.5; // at least this much between one level and the next
+const EARLY = 3; // the parts of an open group show at this many times less zoom
+const FLIGHT = 280; // milliseconds
+
+const camera = { x: 0, y: 0, zoom: 1 }; // x, y: the point in the middle
+const frame = { width: 1, height: 1 }; // of the board, in pixels
+let flight;
+
+const centreOf = cell => [grid.centres[2 * cell], grid.centres[2 * cell + 1]];
+const anchorOf = (regions, group) => [...regions.anchors.subarray(3 * group, 3 * group + 3)];
+const slotOf = ([x, y]) => Math.round((y - CORNERS[2][1]) / LINE_HEIGHT) * 0x10000 + Math.round(2 * x);
+
+/** Gives the grid `beyond`: the cell past each of a cell's six sides, or -1. */
+function linkCells() {
+  grid.slots = new Map(allCells.map(cell => [slotOf(centreOf(cell)), cell]));
+  const steps = [2, 0x10001, 0xffff, -2, -0x10001, -0xffff];
+  grid.beyond = new Int32Array(6 * allCells.length);
+  for (const [slot, cell] of grid.slots) {
+    steps.forEach((step, side) => (grid.beyond[6 * cell + side] = grid.slots.get(slot + step) ?? -1));
+  }
+}
+
+/** The cell at a point of the map, if any. */
+function cellAt([x, y]) {
+  const near = [-1, 0, 1].flatMap(down => [-1, 0, 1].map(across => slotOf([x, y]) + down * 0x10000 + across));
+  const distance = cell => Math.hypot(centreOf(cell)[0] - x, centreOf(cell)[1] - y);
+  const cells = near.map(slot => grid.slots.get(slot)).filter(cell => cell !== undefined && distance(cell) < 0.58);
+  return cells.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** Pixels to a map unit. */
+function scale(zoom = camera.zoom) {
+  const fit = Math.min((frame.width - 2 * PADDING) / grid.size[0], (frame.height - 2 * PADDING) / grid.size[1]);
+  return clamp(fit, 0.5, 300) * zoom;
+}
+
+function toScreen([x, y], pixels = scale()) {
+  return [(x - camera.x) * pixels + frame.width / 2, (y - camera.y) * pixels + frame.height / 2];
+}
+
+const toMap = ([x, y]) => [(x - frame.width / 2) / scale() + camera.x, (y - frame.height / 2) / scale() + camera.y];
+
+function inSight([x, y], view = camera, margin = 0) {
+  const pixels = scale(view.zoom);
+  return (
+    (Math.abs(x - view.x) - margin) * pixels <= frame.width / 2 &&
+    (Math.abs(y - view.y) - margin) * pixels <= frame.height / 2
+  );
+}
+
+/** The nearest view that is over the map. */
+function overMap({ x, y, zoom }) {
+  zoom = clamp(zoom || 1, 1, Math.max(2, zoomFor(regionLevels.at(-1)) * ZOOM_STEP, (2 * CLOSE) / scale(1)));
+  const within = (at, size, room) => {
+    const margin = Math.min(size / 2, (room / 2 - PADDING) / scale(zoom));
+    return clamp(at || 0, margin, size - margin);
+  };
+  return { x: within(x, grid.size[0], frame.width), y: within(y, grid.size[1], frame.height), zoom };
+}
+
+/** The zoom from which a level shows. */
+function zoomFor(level) {
+  const above = coarserThan(level);
+  const { used } = levels[level];
+  if (!above || (level === "cluster" && used.length <= MOST_AT_FIRST)) return 1;
+  const area = (scale(1) ** 2 * LINE_HEIGHT * allCells.length) / used.length;
+  return Math.max(Math.sqrt(ROOM_TO_OPEN / area), zoomFor(above) * ZOOM_STEP);
+}
+
+/** The level whose regions are drawn and named. The parts of an open group show sooner. */
+function shownLevel(zoom = camera.zoom) {
+  if (regionLevels.includes(state.level)) return state.level;
+  const inside = opened.parts?.length > 1 ? finerThan(opened.level) : opened.level;
+  const isEarly = level => zoom > 1 && depthOf(level) <= depthOf(inside) && opened.cell === undefined;
+  return regionLevels.findLast(level => zoomFor(level) <= zoom * (isEarly(level) ? EARLY : 1.001));
+}
+
+/** The view of a group: all of it if that lets its parts be named, and else its middle. */
+function viewOf({ level, group, parts }) {
+  const centres = cellsOf(levels[level], group).map(centreOf);
+  if (!centres.length) return camera;
+  const [x, y] = [0, 1].map(axis => {
+    const high = greatest(centres.map(centre => centre[axis]));
+    const size = greatest(centres.map(centre => high - centre[axis]));
+    return { middle: high - size / 2, size: size + 1.5 };
+  });
+  const fit = (0.94 * Math.min(frame.width / x.size, frame.height / y.size)) / scale(1);
+  const hasParts = !state.level && parts.length > 1;
+  const isSmall = fit > 8 * camera.zoom;
+  const wanted = hasParts ? zoomFor(finerThan(level)) * 1.2 : state.level && !isSmall ? 1 : zoomFor(level) * 1.1;
+  const zoom = Math.min(fit, Math.max(camera.zoom, wanted > 1.1 ? wanted : 1));
+  const stays = zoom === camera.zoom && centres.every(centre => inSight(centre));
+  return stays ? camera : { x: x.middle, y: y.middle, zoom };
+}
+
+/** The view that the state asks for. */
+function wantedView() {
+  const [x, y, zoom] = (state.at ?? "").split(",").map(Number);
+  if (zoom) return overMap({ x, y, zoom });
+  if (regionLevels.includes(opened.level)) return overMap(viewOf(opened));
+  if (opened.cell === undefined) return overMap(opened.text ? camera : { zoom: 1 });
+  return overMap(revealing(centreOf(opened.cell)));
+}
+
+const revealing = ([x, y]) => (inSight([x, y], camera, -0.5) ? camera : { ...camera, x, y });
+const viewText = ({ x, y, zoom }) => [x, y, zoom].map(value => Number(value.toFixed(3))).join(",");
+
+function look(view) {
+  cancelAnimationFrame(flight);
+  flight = undefined;
+  Object.assign(camera, overMap(view));
+  showMap();
+}
+
+function flyTo(view) {
+  const [from, start] = [{ ...camera }, performance.now()];
+  if (!drawn || viewText(view) === viewText(from) || matchMedia("(prefers-reduced-motion)").matches) return look(view);
+  (function step() {
+    const share = Math.min((performance.now() - start) / FLIGHT, 1);
+    const eased = share * share * (3 - 2 * share);
+    const between = (a, b) => a + (b - a) * eased;
+    if (share === 1) return look(view);
+    // The width in sight changes evenly, so that every point of the map moves in a straight line.
+    look({ x: between(from.x, view.x), y: between(from.y, view.y), zoom: 1 / between(1 / from.zoom, 1 / view.zoom) });
+    flight = requestAnimationFrame(step);
+  })();
+}
