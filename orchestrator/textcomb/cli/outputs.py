@@ -1,5 +1,6 @@
 """The files that a command writes beside or instead of a result folder."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,8 +31,14 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 
 def write_output(table: "pa.Table", path: Path, result: "Result | None" = None) -> None:
+    """With the `result` that the table comes from, its inputs are safe, and a workbook's columns typed."""
     from textcomb.outputs.writers import write_table
 
+    if result and path.exists() and _names_an_input(path.resolve().name, result):
+        raise InputError(
+            f"{path} has the name of an input of this result, and would be lost. Give another file name, "
+            "or delete the file first."
+        )
     for note in write_table(table, path, result):
         say(note)
 
@@ -47,3 +54,15 @@ def write_editable(table: "pa.Table", path: Path) -> None:
         kept.unlink()
     elif earlier is not None:
         say(f"The earlier {path} was kept as {kept}")
+
+
+def _names_an_input(name: str, result: "Result") -> bool:
+    """A result keeps its inputs' names, and not where they were."""
+    from textcomb.inputs.source import TEXT
+
+    rows, listings = result.input, [result.info["input"]]
+    for column in rows.column_names:
+        if re.fullmatch(r"file(_\d+)?", column) and rows[column].type == TEXT:
+            listings += rows[column].unique().drop_null().to_pylist()
+    listed = re.compile(rf"(^|/|, ){re.escape(name)}($|, | and )", re.IGNORECASE)
+    return any(map(listed.search, listings))

@@ -31,8 +31,9 @@ def trends(folder: Path, output: Path, chart: Path | None, **options: str | None
 
     check_outputs([output], [])
     conventions = {name: options.pop(name) for name in ("date_order", "decimal")}
-    found = trends_of(open_result(folder).with_settings(**conventions), **options)
-    write_output(found.table(), output)
+    result = open_result(folder).with_settings(**conventions)
+    found = trends_of(result, **options)
+    write_output(found.table(), output, result)
     if chart:
         from textcomb.outputs.chart import write_chart
 
