@@ -18,14 +18,14 @@ from textcomb_workers.weights.data import TERMS, WEIGHTS
 FILLERS = ["today", "yesterday", "again", "honestly", "sadly", "somehow", "lately", "tonight"]
 
 
-def described(groups, language="en", **options):
+def described(groups, language="en", fit=1, **options):
     """Describe lists of texts as groups."""
     texts = pa.array([text for group in groups for text in group], pa.large_string())
     job = run_part(WEIGHING, [WEIGHTS, TERMS], texts, corrector="none", language=language, **options)
     tfidf = job.blobs.load(WEIGHTS).matrix()
     owners = np.repeat(np.arange(len(groups), dtype=np.int32), list(map(len, groups)))
     owners[np.diff(tfidf.indptr) == 0] = -1
-    fit = np.ones(len(texts), np.float32)
+    fit = np.full(len(texts), fit, np.float32)
     return describe(texts, tfidf, job.blobs.load(TERMS), owners, len(groups), fit, job.job.settings, language)
 
 
@@ -75,6 +75,23 @@ def test_groups_of_the_same_texts_or_of_none_still_differ_by_name():
     assert len({item.name for item in found}) == 5
     assert found[0].name == "late parcel"
     assert found[2].terms == found[2].typical == []
+
+
+@pytest.mark.parametrize(("fit", "mark"), [(0.5, "Mixed: "), (0.9, "Broadly: ")])
+def test_a_name_that_is_true_of_few_texts_says_so(fit, mark):
+    leftovers = [f"slow wifi {filler}" for filler in FILLERS] + [f"x{n}a x{n}b" for n in range(40)]
+    loose, tight = described([leftovers, [f"lost luggage {filler}" for filler in FILLERS]], fit=fit)
+    assert loose.name.startswith(f"{mark}slow wifi") and loose.loose == (fit == 0.5)
+    assert (tight.name, tight.loose) == ("lost luggage", False)
+
+
+def test_vague_words_name_a_group_only_if_they_are_its_point():
+    talk = [f"{word}. {filler}" for word in ("made", "way", "things", "don't know") for filler in FILLERS * 2]
+    talk = [
+        f"{text}; {'refund' if row % 3 else 'invoice'}" if row % 2 else text for row, text in enumerate(talk)
+    ]
+    first, second = described([talk, [f"{filler}, good" for filler in FILLERS]])
+    assert not re.search("made|way|things|know", first.name) and second.name == "good"
 
 
 def test_typical_texts_are_members_and_not_copies():

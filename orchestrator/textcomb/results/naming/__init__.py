@@ -28,7 +28,7 @@ class Description:
     name: str
     terms: list[str]
     typical: list[int]  # rows, best first
-    loose: bool = False  # whether no short name is true of the group
+    loose: bool = False  # whether its texts hold together only loosely
 
 
 def describe(
@@ -49,7 +49,10 @@ def describe(
     sample = Sample.of(tfidf[rows], groups[rows], count)
     wording, words = _in_words(texts, rows, sample, terms, _NAMING_ROWS // 2, settings, language, templates)
     best = words.best_terms(wording.is_showable, wording.is_vague)
-    names = names_of(best_phrases(wording, best), words.held(best))
+    fits = np.bincount(sample.owners, fit[rows], count) / np.maximum(
+        np.bincount(sample.owners, None, count), 1
+    )
+    names = names_of(best_phrases(wording, best), words.held(best), fits)
     shown, ranked = wording.spell(best.alone(TERMS)), most_typical(sample, fit[rows])
     return [
         Description(name, own_terms, rows[varied(sample.weights, members)].tolist(), loose)

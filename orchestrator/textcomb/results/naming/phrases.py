@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from textcomb.results.naming.keywords import Keywords, entries_at
 from textcomb.results.naming.wording import Wording
@@ -45,7 +44,7 @@ def best_phrases(wording: Wording, keywords: Keywords) -> list[list[Phrase]]:
         offers.append(
             list(zip(single.data[own].tolist(), single.indices[own, None].tolist(), words, strict=True))
         )
-    for group, worth, terms, uses, length in _collocations(wording, keywords.scores):
+    for group, worth, terms, uses, length in _collocations(wording, keywords):
         offers[group].append((worth, terms, (uses, length)))
 
     chosen: list[list[Phrase]] = [[] for _ in offers]
@@ -71,12 +70,13 @@ def _with_opener(wording: Wording, uses: np.ndarray, length: int) -> tuple[np.nd
 
 
 def _collocations(
-    wording: Wording, scores: sparse.csr_array
+    wording: Wording, keywords: Keywords
 ) -> Iterator[tuple[int, float, list[int], np.ndarray, int]]:
     """The group, worth, terms, uses and length of each phrase that is worth more than any one of its words.
 
     A phrase earns each of its terms' scores, less so the more often the term goes without the phrase.
     """
+    scores = keywords.scores
     entry = entries_at(scores, wording.group, wording.term) + 1
     score = np.append(0, scores.data)  # by entry, where 0 is no scored term
     # Whole texts count here, so that a subject line does not pass for the only use of its words.
@@ -84,6 +84,7 @@ def _collocations(
         scores, wording.owners.repeat(np.diff(wording.weights.indptr)), wording.weights.indices
     )
     texts_with = np.maximum(np.bincount(present + 1, minlength=len(score)), 1)
+    vague = np.append(False, keywords.vague)
     sizes = np.bincount(wording.owners, minlength=scores.shape[0])
     runs_on = wording.goes_on & np.roll(entry > 0, -1)
 
@@ -97,6 +98,7 @@ def _collocations(
         fragments = np.bincount(np.repeat(np.arange(len(spans)), np.diff(bounds)), runs_on[uses + length - 1])
         worth[fragments > 0.75 * np.diff(bounds)] /= 2
         worth[wording.is_negation[spans].any(axis=1)] *= NEGATION_BONUS
+        worth[vague[entry[spans]].any(axis=1) & ((own > 0).sum(axis=1) == 1)] = 0  # "don't know"
         for at in np.flatnonzero(worth > own.max(axis=1)).tolist():
             terms = wording.term[spans[at]][own[at] > 0].tolist()
             if len(set(terms)) == len(terms):

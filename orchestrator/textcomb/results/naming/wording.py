@@ -71,7 +71,8 @@ class Wording:
         self.is_stop = (positions(tokens.words, stops) >= 0)[tokens.ids]
         self.is_negation = np.asarray(is_negation(tokens.words), bool)[tokens.ids]
         self.is_showable = positions(self.labels, stops) < 0
-        self.is_vague = positions(self.labels, from_list(vague_words())) >= 0
+        unnegated = pc.replace_substring_regex(self.labels, r".* ", "")
+        self.is_vague = positions(unnegated, from_list(vague_words())) >= 0
 
     @cached_property
     def goes_on(self) -> np.ndarray:
