@@ -1,4 +1,4 @@
-"""A name, distinguishing terms and typical texts for each group of rows. docs/report.md has the method."""
+"""A name, distinguishing terms and typical texts for each group of rows. docs/names.md has the method."""
 
 from dataclasses import dataclass, replace
 
