@@ -1,8 +1,6 @@
 """Parts, shuffles, spilling, timings and progress, on a toy pipeline."""
 
-import errno
 import mmap
-import os
 import threading
 from typing import NamedTuple
 
@@ -87,11 +85,11 @@ def test_blobs_past_the_budget_are_mapped_until_room_is_freed():
 
 
 def test_a_full_disk_names_the_folder_and_the_remedy(monkeypatch):
-    def write(*_):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    def full(**_):
+        return open("/dev/full", "r+b", buffering=0)  # noqa: PTH123
 
-    monkeypatch.setattr(spill._File, "write", write)
-    with pytest.raises(JobFailed, match=r"No space left.*TMPDIR"):
+    monkeypatch.setattr(spill.tempfile, "TemporaryFile", full)
+    with pytest.raises(JobFailed, match=r"cannot take the rest.*TMPDIR"):
         spill.Spill(0).keep("a", {"value": np.arange(9)})
 
 

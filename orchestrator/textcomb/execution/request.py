@@ -84,7 +84,8 @@ class Finished:
     stages: list[StageTime] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        Spill(CLIENT_BYTES).resolve(self.blobs, {})
+        for part in Spill(CLIENT_BYTES).resolve(self.blobs):
+            del self.blobs[part]
 
     def input(self) -> pa.Table:
         return join_batches([shard.rows for shard in self.blobs.load_all(INPUT)])

@@ -2,10 +2,10 @@
 
 The parts are `name/0`, `name/1` and so on, and the blob `name` is a marker that counts them. Their arrays are
 joined end to end, and a field called `indptr` is shifted as offsets must be. Any other value is the first
-part's. A store joins them when they are first read, once for each machine, into a file that is mapped.
+part's. Each machine joins them once, into a file that is mapped if they are large.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -31,43 +31,58 @@ class Joined:
     """The image of the whole blob, as the codec lays it out. Only one part is held at a time."""
 
     def __init__(self, name: str, marked: Fields, fetch: Callable[[str], Fields]) -> None:
-        self._names, self._fetch = part_names(name, marked), fetch
-        self.entries = [entry for entry, _ in codec.encode(fetch(self._names[0]))]
+        self.names, self._fetch = part_names(name, marked), fetch
+        self.entries = [entry for entry, _ in codec.encode(fetch(self.names[0]))]
         self._arrays = [entry for entry in self.entries if entry["kind"] == "numpy"]
-        for part in map(fetch, self._names[1:]):
+        # For each part and field, the bytes before it, and what is added to it if it holds offsets.
+        self._places: list[dict[str, tuple[int, int]]] = []
+        ends = {entry["name"]: (0, 0) for entry in self.entries}
+        for number, part in enumerate(map(fetch, self.names)):
+            self._places.append(dict(ends))
             for entry in self._arrays:
-                added = part[entry["name"]][int(_holds_offsets(entry)) :]
-                entry["shape"] = (entry["shape"][0] + len(added), *entry["shape"][1:])
-                entry["size"] += added.nbytes
-                entry["order"] = "C"
+                added, (size, shift) = _added(part, entry, number), ends[entry["name"]]
+                shift += int(part[entry["name"]][-1]) if _holds_offsets(entry) else 0
+                ends[entry["name"]] = size + added.size * np.dtype(entry["dtype"]).itemsize, shift
+                entry["shape"] = (len(added) + (entry["shape"][0] if number else 0), *added.shape[1:])
+                entry["size"], entry["order"] = ends[entry["name"]][0], "C"
         self.size = 0
         for entry in self.entries:
             entry["offset"] = self.size
             self.size += entry["size"] + -entry["size"] % codec.ALIGNMENT
 
-    def pieces(self) -> Iterator[tuple[int, memoryview]]:
-        """Bytes, and their offsets in the image."""
-        ends = {entry["name"]: entry["offset"] for entry in self.entries}
-        shifts = dict.fromkeys(ends, 0)
-        for number, part in enumerate(map(self._fetch, self._names)):
+    def pieces(self, numbers: Iterable[int] | None = None) -> Iterator[tuple[int, memoryview]]:
+        """The bytes of some parts or of all, and their offsets in the image."""
+        for number in range(len(self.names)) if numbers is None else numbers:
+            part = self._fetch(self.names[number])
             for entry in self._arrays if number else self.entries:
-                field, value = entry["name"], part[entry["name"]]
-                if _holds_offsets(entry):
-                    value, shifts[field] = value[min(number, 1) :] + shifts[field], shifts[field] + value[-1]
-                if entry.get("order") == "C":
-                    value = np.ascontiguousarray(value, entry["dtype"])
-                [(_, data)] = codec.encode({field: value})
-                yield ends[field], data
-                ends[field] += len(data)
+                value, (before, shift) = part[entry["name"]], self._places[number][entry["name"]]
+                if entry["kind"] == "numpy":
+                    value = np.ascontiguousarray(_added(part, entry, number), entry["dtype"])
+                [(_, data)] = codec.encode({entry["name"]: value + shift if shift else value})
+                yield entry["offset"] + before, data
 
     def in_memory(self) -> Fields:
-        if len(self._names) == 1:
-            return self._fetch(self._names[0])
-        spare = np.empty(self.size + codec.ALIGNMENT, np.uint8)
-        image = spare[-spare.ctypes.data % codec.ALIGNMENT :]
-        for offset, data in self.pieces():
-            image[offset : offset + len(data)] = np.frombuffer(data, np.uint8)
-        return codec.decode(self.entries, image.data)
+        image = Memory(self.size)
+        for piece in self.pieces():
+            image.write(*piece)
+        return codec.decode(self.entries, image.view)
+
+
+class Memory:
+    """Room for an image, which threads may fill side by side."""
+
+    def __init__(self, size: int) -> None:
+        spare = np.empty(size + codec.ALIGNMENT, np.uint8)
+        self._bytes = spare[-spare.ctypes.data % codec.ALIGNMENT :]
+        self.view = self._bytes.data
+
+    def write(self, offset: int, data: memoryview) -> None:
+        self._bytes[offset : offset + len(data)] = np.frombuffer(data, np.uint8)
+
+
+def _added(part: Fields, entry: codec.Entry, number: int) -> np.ndarray:
+    """A later part's offsets start where the last part's ended."""
+    return part[entry["name"]][int(number > 0 and _holds_offsets(entry)) :]
 
 
 def _holds_offsets(entry: codec.Entry) -> bool:

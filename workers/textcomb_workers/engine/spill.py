@@ -7,7 +7,8 @@ import mmap
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from textcomb_workers.engine import codec, parts
 from textcomb_workers.engine.blobs import Blobs, Fields, family
@@ -16,21 +17,43 @@ from textcomb_workers.errors import JobFailed
 MEMORY_BYTES = 1 << 30  # a job of a million short texts stays under this
 FILE_BYTES = 256 << 20  # blobs share files, since each mapping holds a file descriptor
 
+Mapper = Callable[[Callable[[int], None], range], Iterable[None]]
+
+
+@contextmanager
+def _on_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise JobFailed(
+            f"This job is too large to keep in memory, and {tempfile.gettempdir()} cannot take the rest "
+            f"({error.strerror}). Make room there, or set TMPDIR to a folder on a larger disk."
+        ) from None
+
 
 class _File:
     def __init__(self, size: int) -> None:
-        self.file = tempfile.TemporaryFile(prefix="textcomb-", buffering=0)  # noqa: SIM115
-        weakref.finalize(self, self.file.close)  # the mapping has a descriptor of its own
-        self.file.truncate(size)
-        self.image = memoryview(mmap.mmap(self.file.fileno(), size))
+        with _on_disk():
+            self.file = tempfile.TemporaryFile(prefix="textcomb-", buffering=0)  # noqa: SIM115
+            weakref.finalize(self, self.file.close)  # the mapping has a descriptor of its own
+            self.file.truncate(size)
+            self.view = memoryview(mmap.mmap(self.file.fileno(), size))
         self.used, self.lock = 0, threading.Lock()
+
+
+class _Region:
+    """A file's room for one image."""
+
+    def __init__(self, file: _File, size: int) -> None:
+        self._file, self._start, self.view = file, file.used, file.view[file.used : file.used + size]
+        file.used += size + -size % codec.ALIGNMENT
 
     def write(self, offset: int, data: memoryview) -> None:
         """Not through the mapping, where a full disk would kill the process."""
-        with self.lock:
-            self.file.seek(offset)
+        with self._file.lock, _on_disk():
+            self._file.file.seek(self._start + offset)
             while data:
-                data = data[self.file.write(data) :]
+                data = data[self._file.file.write(data) :]
 
 
 class Spill:
@@ -44,26 +67,33 @@ class Spill:
         """The same blob, in memory if there is room."""
         if self._fits(name, sum(getattr(value, "nbytes", 0) for value in fields.values())):
             return fields
-        encoded = list(codec.encode(fields))
-        pieces = [(entry["offset"], data) for entry, data in encoded]
-        return self._write(name, [entry for entry, _ in encoded], pieces)
+        entries, values = zip(*codec.encode(fields), strict=True)
+        image = self._region(name, entries[-1]["offset"] + entries[-1]["size"])
+        for entry, data in zip(entries, values, strict=True):
+            image.write(entry["offset"], data)
+        return codec.decode(list(entries), image.view)
 
-    def join(self, name: str, blobs: Blobs) -> Fields:
-        """The whole of a blob that was saved in parts."""
-        names = parts.part_names(name, blobs[name])
-        if len(names) == 1:
-            return blobs[names[0]]
-        whole = parts.Joined(name, blobs[name], blobs.__getitem__)
-        if self._fits(name, whole.size):
-            return whole.in_memory()
-        return self._write(name, whole.entries, whole.pieces())
+    def join(self, name: str, whole: parts.Joined, mapper: Mapper = map) -> Fields:
+        """A blob that was saved in parts. `mapper` copies each."""
+        image = parts.Memory(whole.size) if self._fits(name, whole.size) else self._region(name, whole.size)
 
-    def resolve(self, blobs: Blobs, joined: dict[str, Fields]) -> None:
-        """Put each whole blob in the place of its marker and its parts. Some may be `joined` already."""
+        def copy(number: int) -> None:
+            for piece in whole.pieces([number]):
+                image.write(*piece)
+
+        list(mapper(copy, range(len(whole.names))))
+        return codec.decode(whole.entries, image.view)
+
+    def resolve(self, blobs: Blobs, mapper: Mapper = map) -> list[str]:
+        """Put in each marker's place the whole blob, if its parts are all there. Returns those parts."""
+        joined = []
         for name, marked in [(name, fields) for name, fields in blobs.items() if parts.is_marker(fields)]:
-            blobs[name] = joined.get(name) or self.join(name, blobs)
-            for part in parts.part_names(name, marked):
-                del blobs[part]
+            names = parts.part_names(name, marked)
+            if all(part in blobs for part in names):
+                whole = parts.Joined(name, marked, blobs.__getitem__) if len(names) > 1 else None
+                blobs[name] = self.join(name, whole, mapper) if whole else blobs[names[0]]
+                joined += names
+        return joined
 
     def keep_only(self, families: set[str]) -> None:
         """All other blobs have been dropped."""
@@ -78,22 +108,9 @@ class Spill:
             self._held[family(name)] = self._held.get(family(name), 0) + size
             return True
 
-    def _write(
-        self, name: str, entries: list[codec.Entry], pieces: Iterable[tuple[int, memoryview]]
-    ) -> Fields:
-        size = entries[-1]["offset"] + entries[-1]["size"]
-        try:
-            with self._lock:
-                file = self._files.get(family(name))
-                if file is None or file.used + size > len(file.image):
-                    file = self._files[family(name)] = _File(max(size, FILE_BYTES))
-                start = file.used
-                file.used += size + -size % codec.ALIGNMENT
-            for offset, data in pieces:
-                file.write(start + offset, data)
-        except OSError as error:
-            raise JobFailed(
-                f"This job is too large to keep in memory, and {tempfile.gettempdir()} cannot take the rest "
-                f"({error.strerror}). Make room there, or set TMPDIR to a folder on a larger disk."
-            ) from None
-        return codec.decode(entries, file.image[start : start + size])
+    def _region(self, name: str, size: int) -> _Region:
+        with self._lock:
+            file = self._files.get(family(name))
+            if file is None or file.used + size > len(file.view):
+                file = self._files[family(name)] = _File(max(size, FILE_BYTES))
+            return _Region(file, size)

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
-from textcomb_workers.engine import parts
-from textcomb_workers.engine.blobs import Blobs, Fields, family
+from textcomb_workers.engine.blobs import Blobs, family
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.progress import StageProgress, share_done
 from textcomb_workers.engine.spill import Spill
@@ -55,31 +55,31 @@ one_blas_thread = _BlasLimit().one_thread
 
 class _Store:
     def __init__(self, blobs: Blobs, spill: Spill) -> None:
-        self.blobs, self.spill, self.joining = blobs, spill, threading.Lock()
-        self.joined: dict[str, Fields] = {}
+        self.blobs, self.spill, self.parts = blobs, spill, list[str]()
 
-    def fetch(self, name: str) -> Fields:
-        if not parts.is_marker(self.blobs[name]):
-            return self.blobs[name]
-        with self.joining:
-            if name not in self.joined:
-                self.joined[name] = self.spill.join(name, self.blobs)
-            return self.joined[name]
-
-    def run(self, unit: Unit) -> tuple[dict[str, list[str]], float]:
-        """Returns the unit's plans, and its seconds."""
+    def run(self, unit: Unit) -> tuple[Unit, float]:
+        """Returns the unit, and its seconds."""
         started = time.perf_counter()
         unit.run()
         while unit.saved:
             name, fields = unit.saved.popitem()
             self.blobs[name] = self.spill.keep(name, fields)
-        return unit.plans, time.perf_counter() - started
+        return unit, time.perf_counter() - started
 
-    def keep_only(self, families: set[str]) -> None:
-        for held in (self.blobs, self.joined):
-            for name in [name for name in held if family(name) not in families]:
-                del held[name]
+    def end_stage(self, families: set[str], pool: ThreadPoolExecutor, seconds: list[float]) -> None:
+        """Drop all other blobs, and join those in parts. Copying a part adds to its unit's `seconds`."""
+
+        def timed(copy: Callable[[int], None], part: int) -> None:
+            started = time.perf_counter()
+            copy(part)
+            seconds[part % len(seconds)] += time.perf_counter() - started
+
+        for name in [name for name in self.blobs if family(name) not in families]:
+            del self.blobs[name]
         self.spill.keep_only(families)
+        self.parts += self.spill.resolve(
+            self.blobs, lambda copy, parts: pool.map(partial(timed, copy), parts)
+        )
 
 
 def run_stages(
@@ -93,27 +93,31 @@ def run_stages(
     with one_blas_thread(), ThreadPoolExecutor(threads) as spare, ThreadPoolExecutor(threads) as pool:
         try:
             for position, stage in enumerate(pipeline.stages):
-                started, count, seconds = time.perf_counter(), len(labels[stage.name]), []
+                started, count = time.perf_counter(), len(labels[stage.name])
+                seconds = [0.0] * count
                 mapper = spare.map if count < threads else map
-                units = (Unit(job, stage, index, store.fetch, stop.is_set, mapper) for index in range(count))
+                units = (
+                    Unit(job, stage, index, blobs.__getitem__, stop.is_set, mapper) for index in range(count)
+                )
                 phase = [other for other in pipeline.stages if other.phase == stage.phase]
                 for future in as_completed(pool.submit(store.run, unit) for unit in units):
-                    plans, spent = future.result()
-                    labels |= plans
-                    seconds.append(spent)
+                    unit, seconds[unit.index] = future.result()
+                    labels |= unit.plans
                     done[stage.name] += 1
                     share = share_done(
                         StageProgress(s.work, len(labels[s.name]), done[s.name]) for s in phase
                     )
                     shares[stage.phase] = max(shares[stage.phase], share)
                     report(stage.phase, shares[stage.phase])
-                store.keep_only(pipeline.needs(position + 1))
                 if count:
+                    store.end_stage(pipeline.needs(position + 1), pool, seconds)
                     phases[stage.phase] += time.perf_counter() - started
                     stages.append(StageTime(stage.name, count, sum(seconds), max(seconds)))
                 if stage is phase[-1] and stage.phase in phases:
                     report(stage.phase, 1.0)
         finally:
             stop.set()
-    store.spill.resolve(blobs, store.joined)
+    store.end_stage(pipeline.needs(len(pipeline.stages)), pool, [])
+    for part in store.parts:
+        blobs.pop(part, None)
     return Timings(dict(phases), stages)
