@@ -12,7 +12,9 @@ import textcomb
 from benchmarks.duplicates import cora_scores, mistype, planted_recall, reword
 from benchmarks.timing import corpus
 from textcomb.execution import request
-from textcomb_workers.duplicates.groups import buckets_of, first_copies
+from textcomb_workers.duplicates import copies, stages
+from textcomb_workers.duplicates.matches import shared_keys, with_rows
+from textcomb_workers.numerics.hashing import first_equal
 
 TEMPLATE = (
     "Dear customer, your order {} has left our warehouse and should reach you within the week. You can "
@@ -25,27 +27,35 @@ def noisy_texts(count=300):
     words = TEMPLATE.replace("{}", "7 not").split()
     lengths = generator.choices([3, 9, 70], k=count // 3)
     originals = [" ".join(generator.choices(words, k=length)) for length in lengths]
-    copies = (generator.choice(originals) for _ in range(count))
-    return [reword(mistype(text, generator.randrange(3), generator), 0.03, generator) for text in copies]
+    drawn = (generator.choice(originals) for _ in range(count))
+    return [reword(mistype(text, generator.randrange(3), generator), 0.03, generator) for text in drawn]
 
 
-@given(st.lists(st.integers(0, 4), min_size=1))
-def test_first_copies(values):
-    expected = [values.index(value) if value else row for row, value in enumerate(values)]
-    assert first_copies(np.array(values, np.uint64)).tolist() == expected
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 1)), min_size=1))
+def test_first_equal(hashes):
+    assert first_equal(np.array(hashes, np.uint64)).tolist() == list(map(hashes.index, hashes))
 
 
 @given(st.lists(st.tuples(st.sets(st.integers(0, 9)), st.booleans()), min_size=1))
-def test_rows_share_a_bucket_when_they_share_a_key(rows):
-    keys = np.array([key << 40 for own, _ in rows for key in own], np.uint64)
-    counts, wanted = np.array([len(own) for own, _ in rows], np.uint8), np.array([kept for _, kept in rows])
-    buckets = buckets_of(keys, counts, wanted)
-    found = [set(part.tolist()) for part in np.split(buckets.of_row, buckets.indptr[1:-1])]
-    for row, other in zip(*np.triu_indices(len(rows), 1), strict=True):
-        shared = len(rows[row][0] & rows[other][0]) if wanted[row] and wanted[other] else 0
-        assert len(found[row] & found[other]) == shared
-    starts, sizes = np.unique(buckets.of_row, return_counts=True)
-    assert np.array_equal(np.diff(starts, append=len(buckets.firsts)), sizes + 1)
+def test_rows_are_listed_together_when_they_share_a_key(rows):
+    keys = np.array([(key << 40, row) for row, (own, _) in enumerate(rows) for key in own], np.uint64)
+    copy_of = np.array([0 if is_copy else -1 for _, is_copy in rows])
+    listed, opens = shared_keys(with_rows(*keys.reshape(-1, 2).T, len(rows)), copy_of)
+    found = [part.tolist() for part in np.split(listed, np.flatnonzero(opens))]
+    expected = [[row for row, (own, copy) in enumerate(rows) if key in own and not copy] for key in range(10)]
+    assert [part for part in found if len(part) > 1] == [part for part in expected if len(part) > 1]
+
+
+def test_rows_that_match_only_a_later_member_of_a_group_form_their_own():
+    words = [f"{a}{b}{c}word" for a in "bcdfg" for b in "aeio" for c in "klmnp"]
+
+    def changed(count, *more):
+        return " ".join(
+            f"x{word[1:]}z" if at < count or at in more else word for at, word in enumerate(words)
+        )
+
+    texts = [changed(0), changed(8), *(changed(8, 20 + at, 50 + at, 70 + at) for at in range(20))]
+    assert textcomb.duplicates(texts)["duplicate_of"].to_pylist() == [None, 0, None, *[2] * 19]
 
 
 @pytest.mark.parametrize("threshold", [0.5, 0.9])
@@ -66,6 +76,9 @@ def test_a_score_on_the_threshold_is_not_reported_below_it():
 def test_shards_and_threads_change_nothing(monkeypatch):
     whole = textcomb.duplicates(noisy_texts(), jobs=1)
     monkeypatch.setattr(request, "SHARD_ROWS", 17)
+    monkeypatch.setattr(stages, "MOST_ROWS", 40)
+    monkeypatch.setattr(stages, "BUCKET_ROWS", 70)
+    monkeypatch.setattr(copies, "BUCKET_ROWS", 70)
     assert textcomb.duplicates(noisy_texts(), jobs=2) == whole
 
 

@@ -37,7 +37,6 @@ class Compared(NamedTuple):
     indptr: np.ndarray  # int64
     letters: np.ndarray  # int64[rows]
     signs: np.ndarray  # uint64[rows]: a hash of the row's emoji and other symbols
-    sketches: np.ndarray  # uint64[rows]: the more words two rows share, the fewer bits differ
     points: np.ndarray  # uint32
     starts: np.ndarray  # int64
     kinds: np.ndarray  # uint8[words]
@@ -51,8 +50,8 @@ class PairBuffers(NamedTuple):
     tally: np.ndarray  # int32[words], all 0 between pairs
 
     @classmethod
-    def sized_for(cls, texts: Compared) -> "PairBuffers":
-        gaps = np.empty((2, np.diff(texts.indptr).max()), np.int32)
+    def sized_for(cls, texts: Compared, rows: np.ndarray) -> "PairBuffers":
+        gaps = np.empty((2, (texts.indptr[rows + 1] - texts.indptr[rows]).max(initial=0)), np.int32)
         anchors = np.zeros((2, 1 << _ANCHOR_BITS), np.int64)
         return cls(edit_distance.empty_pattern(), anchors, gaps, np.zeros(len(texts.kinds), np.int32))
 

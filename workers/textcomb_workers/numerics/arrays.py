@@ -1,5 +1,6 @@
 """Arrays in the form that kernels take."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +54,26 @@ def tally(ids: np.ndarray, size: int) -> np.ndarray:
     counts = np.zeros(size, np.int64)
     _tally(frozen(ids, np.int32), counts)
     return counts
+
+
+class Tally(NamedTuple):
+    """Counts of the few ids that one part of a corpus uses."""
+
+    ids: np.ndarray  # int32
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, ids: np.ndarray, size: int) -> "Tally":
+        counts = tally(ids, size)
+        used = np.flatnonzero(counts).astype(np.int32)
+        return cls(used, counts[used])
+
+    @staticmethod
+    def total(tallies: Iterable["Tally"], size: int) -> np.ndarray:
+        total = np.zeros(size, np.int64)
+        for ids, counts in tallies:
+            total[ids] += counts
+        return total
 
 
 @kernel

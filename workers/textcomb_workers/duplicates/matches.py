@@ -1,0 +1,153 @@
+"""Scores the rows that share a key. Each key is taken by itself, so that any unit can take any key."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from textcomb_workers.duplicates.score import Compared, PairBuffers, score
+from textcomb_workers.numerics.arrays import frozen
+from textcomb_workers.numerics.edit_distance import popcount
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
+from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.lanes import prefetch
+
+CROWDED = 16  # a key that more unlike rows have says too little. So a template's fillings take linear time
+_KEYS_A_CALL = 100_000  # between checks for a cancelled job
+_MEMO_BITS = 17  # a pair may share dozens of keys, so recent scores are remembered
+_AHEAD = 8  # rows whose summaries are fetched before their turn
+
+# A row's summary is four uint64, which rule out most pairs before their words are read. Its *bag* is the
+# last two: it counts the row's letters in 16 classes, a byte for each.
+LETTERS, SKETCH, BAG = range(3)
+_FULL_BAG = 255  # with more letters, a count may overflow
+
+
+class Matches(NamedTuple):
+    rows: np.ndarray  # int32
+    others: np.ndarray  # int32: an earlier row
+    scores: np.ndarray  # float64
+
+
+def bags_of(letters: tuple[np.ndarray, np.ndarray], ids: np.ndarray, indptr: np.ndarray) -> np.ndarray:
+    """uint64[rows, 2], from the words' code points and offsets, and the rows' tokens."""
+    bags = np.zeros((len(indptr) - 1, 2), np.uint64)
+    _fill_bags(*letters, frozen(ids), frozen(indptr), np.zeros((len(letters[1]), 2), np.uint64), bags)
+    return bags
+
+
+@kernel
+def _fill_bags(
+    points: np.ndarray,
+    starts: np.ndarray,
+    ids: np.ndarray,
+    indptr: np.ndarray,
+    words: np.ndarray,
+    bags: np.ndarray,
+) -> None:
+    for word in range(len(starts) - 1):
+        for at in range(starts[word], starts[word + 1]):
+            words[word, points[at] >> 3 & 1] += np.uint64(1) << np.uint64(8 * (points[at] & 7))
+    for row in range(len(bags)):
+        for token in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            bags[row, 0] += words[np.uint32(ids[token]), 0]
+            bags[row, 1] += words[np.uint32(ids[token]), 1]
+
+
+def with_rows(keys: np.ndarray, rows: np.ndarray, all_rows: int) -> np.ndarray:
+    """Each key gives its lowest bits to its row, because sorting is several times faster than arg-sorting."""
+    return keys & ~np.uint64(0) << np.uint64(all_rows.bit_length()) | rows.astype(np.uint64)
+
+
+def shared_keys(keys: np.ndarray, copy_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows (int32) of each key that several have, ascending, and whether each is its key's first.
+
+    `keys` come from `with_rows`, and are sorted here. Copies are left out.
+    """
+    row_bits = np.uint64(len(copy_of).bit_length())
+    keys.sort()
+    opens = np.ones(len(keys) + 1, bool)
+    opens[1:-1] = (keys[1:] ^ keys[:-1]) >> row_bits != 0
+    keys = keys[~(opens[:-1] & opens[1:])]
+    rows = (keys & ~(~np.uint64(0) << row_bits)).astype(np.int32)
+    kept = copy_of[rows] < 0
+    keys = keys[kept] >> row_bits
+    return rows[kept], np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+
+
+def matches_of(
+    shared: tuple[np.ndarray, np.ndarray],
+    texts: Compared,
+    summaries: np.ndarray,
+    threshold: float,
+    check: Callable[[], None],
+) -> Matches:
+    """For each key, each row's best match among the earlier rows that matched none."""
+    rows, opens = shared
+    found = Matches(rows, np.full(len(rows), -1, np.int32), np.zeros(len(rows)))
+    buffers, done = PairBuffers.sized_for(texts, rows), 0
+    memo = np.zeros(1 << _MEMO_BITS, np.uint64), np.empty(1 << _MEMO_BITS)
+    while done < len(rows):
+        check()
+        done = _match(texts, summaries, buffers, memo, opens, done, float(threshold), found)
+    return without_repeats(Matches(*(column[found.others >= 0] for column in found)))
+
+
+def without_repeats(matches: Matches) -> Matches:
+    """Each pair once, ordered by row and then by other."""
+    _, kept = np.unique(matches.rows.astype(np.int64) << 32 | matches.others, return_index=True)
+    return Matches(*(column[kept] for column in matches))
+
+
+@inline
+def may_match(summaries: np.ndarray, row: int, other: int, threshold: float) -> bool:
+    """False if the letters rule a match out, or the sketches differ in far more bits than a match's would."""
+    letters, other_letters = np.int64(summaries[row, LETTERS]), np.int64(summaries[other, LETTERS])
+    allowed = (1 - threshold) * max(letters, other_letters) + 1e-9
+    if abs(letters - other_letters) > allowed:
+        return False
+    if max(letters, other_letters) <= _FULL_BAG:
+        apart = np.int64(0)
+        for half in range(BAG, BAG + 2):
+            for shift in range(np.uint64(0), np.uint64(64), np.uint64(8)):
+                counts = np.uint8(summaries[row, half] >> shift), np.uint8(summaries[other, half] >> shift)
+                apart += abs(np.int64(counts[0]) - np.int64(counts[1]))
+        if apart > 2 * allowed:  # a letter of cost takes at most one from a bag and gives one
+            return False
+    sketch, other_sketch = summaries[row, SKETCH], summaries[other, SKETCH]
+    # At the threshold about 90 (1 - threshold) bits differ, give or take 3.
+    return not (sketch and other_sketch) or popcount(sketch ^ other_sketch) <= 90 * (1 - threshold) + 13
+
+
+@kernel
+def _match(
+    texts: Compared,
+    summaries: np.ndarray,
+    buffers: PairBuffers,
+    memo: tuple[np.ndarray, np.ndarray],
+    opens: np.ndarray,
+    start: int,
+    threshold: float,
+    found: Matches,
+) -> int:
+    """Take some keys, from the one that opens at `start`. Returns where the next opens."""
+    rows, (pairs, scores), unlike, count = found.rows, memo, np.empty(CROWDED + 1, np.int32), 0
+    for at in range(start, len(rows)):
+        if opens[at] and at > start + _KEYS_A_CALL:
+            return at
+        prefetch(summaries, 4 * np.int64(rows[min(at + _AHEAD, len(rows) - 1)]))
+        count = 0 if opens[at] else count
+        if count > CROWDED:
+            continue
+        for place in range(count):
+            other = unlike[place]
+            if other != rows[at] and may_match(summaries, rows[at], other, threshold):
+                pair = np.uint64(rows[at]) << np.uint64(32) | np.uint64(other)
+                slot = pair * GOLDEN_RATIO >> np.uint64(64 - _MEMO_BITS)
+                if pairs[slot] != pair:
+                    pairs[slot], scores[slot] = pair, score(texts, buffers, rows[at], other, threshold)
+                if scores[slot] > found.scores[at]:
+                    found.others[at], found.scores[at] = other, scores[slot]
+        if found.others[at] < 0:
+            unlike[count], count = rows[at], count + 1
+    return len(rows)
