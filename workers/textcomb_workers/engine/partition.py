@@ -30,18 +30,21 @@ def ranges(rows: int, cores: int, partition: str) -> list[Range]:
     return list(pairwise([*map(cut, range(cores)), rows]))
 
 
-def linear_ranges(rows: int, cores: int, partition: str, work: np.ndarray | None = None) -> list[Range]:
+def linear_ranges(
+    rows: int, cores: int, partition: str, work: np.ndarray | None = None, at: np.ndarray | None = None
+) -> list[Range]:
     """Ranges for work done once per row: `balanced` gives them equal work.
 
-    `work` is a running total with rows + 1 entries, such as the offsets of the rows' tokens.
-    Without it, all rows cost the same.
+    `work` is a running total with rows + 1 entries, such as the offsets of the rows' tokens; or with one
+    for each of the rows `at`, which are then the only places to cut. Without it, all rows cost the same.
     """
     if partition == "paper":
         return _equal_rows(rows, cores)
     if work is None or work[-1] == work[0]:
         return list(pairwise(rows * core // cores for core in range(cores + 1)))
     shares = np.linspace(work[0], work[-1], cores + 1)[:-1]
-    return list(pairwise([*np.searchsorted(work, shares).tolist(), rows]))
+    cuts = np.searchsorted(work, shares)
+    return list(pairwise([*(cuts if at is None else at[cuts]).tolist(), rows]))
 
 
 def pieces(whole: Iterable[Range], most: int) -> list[Range]:

@@ -19,7 +19,7 @@ from textcomb_workers.spelling.dictionary.lexicon import lexicon
 from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, judge
 from textcomb_workers.spelling.rules import Rules, extended, overruled, user_rules
 from textcomb_workers.spelling.sites import GUARDED, NAME, Sites, find_sites
-from textcomb_workers.text.data import TOKENS, VOCABULARY, WORD_IDS
+from textcomb_workers.text.data import RUN_SIZES, TOKENS, VOCABULARY, WORD_IDS
 from textcomb_workers.text.tokenisers import tokens_of
 
 UNIT_WORDS = 20_000
@@ -154,9 +154,10 @@ def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float
 
 def _ranges(unit: Unit) -> list[partition.Range]:
     """Each core's range of documents, in short pieces."""
-    work = np.concatenate([[0], *(np.diff(unit.load(TOKENS[s]).indptr) for s in range(unit.job.shards))])
-    whole = partition.linear_ranges(unit.job.rows, unit.job.cores, unit.settings.partition, np.cumsum(work))
-    return partition.pieces(whole, min(UNIT_ROWS, 1 + UNIT_TOKENS * unit.job.rows // max(int(work.sum()), 1)))
+    job = unit.job
+    rows, tokens = np.concatenate([[(0, 0)], *unit.load_all(RUN_SIZES, job.shards)]).cumsum(axis=0).T
+    whole = partition.linear_ranges(job.rows, job.cores, job.settings.partition, tokens, rows)
+    return partition.pieces(whole, min(UNIT_ROWS, 1 + UNIT_TOKENS * job.rows // max(int(tokens[-1]), 1)))
 
 
 def decide(unit: Unit) -> None:
@@ -180,7 +181,7 @@ def decide(unit: Unit) -> None:
 
 
 _SUSPECTED = (VOCABULARY, WATCHED, SITES, SUSPECTS)
-_DECIDING = (*_SUSPECTED, SHORTLIST, WANTED_PAIRS, PAIR_COUNTS, TOKENS)
+_DECIDING = (*_SUSPECTED, SHORTLIST, WANTED_PAIRS, PAIR_COUNTS, RUN_SIZES)
 
 STAGES = (
     Stage("doubt", "correct", doubt, single, reads=(VOCABULARY,)),

@@ -42,6 +42,7 @@ class Vocabulary(NamedTuple):
 INPUT = Key("input", Shard)
 TOKENS = Key("tokens", ShardTokens)
 OWN_WORDS = Key("own_words", OwnWords)
+RUN_SIZES = Key("run_sizes", np.ndarray)  # int64[runs, 2]: the rows and tokens of each short run of a shard
 SHARD_WORDS = Key("shard_words", ShardWords)
 WORD_IDS = Key("word_ids", np.ndarray)  # int32[a shard's words]: their places in the vocabulary
 VOCABULARY = Key("vocabulary", Vocabulary)
