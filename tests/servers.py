@@ -110,6 +110,11 @@ class Process:
         self.kill()
 
 
+def user(name, rules):
+    """The options that give a RedisServer another user, with the same password."""
+    return ["--user", name, "on", f">{PASSWORD}", *rules.split()]
+
+
 class RedisServer(Process):
     """With a password and no eviction. Unless `durable`, it writes nothing to disk."""
 
@@ -135,6 +140,9 @@ class RedisServer(Process):
     def kill(self):
         self.client.close()
         super().kill()
+
+    def url_of(self, user):
+        return self.url.replace("//:", f"//{user}:")
 
     def keys(self, pattern):
         return sorted(key.decode() for key in self.client.scan_iter(pattern))
@@ -166,6 +174,14 @@ class Worker(Process):
 
     def children(self):
         return psutil.Process(self.process.pid).children()
+
+    def limit(self, resource, value):
+        """Set a limit of each process of the pool: a function of the process, or None for no limit."""
+        for child in self.children():
+            with suppress(psutil.NoSuchProcess):
+                child.rlimit(
+                    resource, (value(child) if value else psutil.RLIM_INFINITY, psutil.RLIM_INFINITY)
+                )
 
     def stop(self):
         """A warm shutdown."""

@@ -10,4 +10,4 @@ resources:
 images:
   - name: textcomb
     newName: registry.example.com/textcomb  # where you pushed the image of deploy/Dockerfile
-    newTag: 0.1.0
+    newTag: 0.2.0

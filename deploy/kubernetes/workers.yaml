@@ -24,8 +24,8 @@ spec:
                 secretKeyRef: {name: textcomb, key: redis-password}
             - name: TEXTCOMB_BROKER
               value: redis://:$(REDIS_PASSWORD)@redis:6379/0
-            # A container sees all of its node's cores. Keep this equal to the request below, and to
-            # listLength in scaling.yaml.
+            # Without a CPU limit, a worker would use all of its node's cores. Keep this equal to the
+            # request below, and to listLength in scaling.yaml.
             - name: TEXTCOMB_CONCURRENCY
               value: "4"
           readinessProbe:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from textcomb.execution.progress import Listener, ignore
-from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS
+from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS, SELF_CONTAINED
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Action, Ledger
 from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_status
@@ -16,6 +16,8 @@ from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
     from textcomb.execution.request import Finished
+
+FAILOVER_SECONDS = 20  # how long a short command waits for a Redis that answers and takes no work
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,8 @@ class JobHandle:
         from textcomb.result import Result
         from textcomb.results import tables
 
-        if self.status().kind == "assign":
-            raise InputError(f"Job {self.id} places texts on a map that is not in Redis. Run `assign` again.")
+        if (kind := self.status().kind) not in SELF_CONTAINED:
+            raise InputError(f"Job {self.id} works on a map that is not in Redis. Run `{kind}` again.")
         finished = self.finish(progress)
         build = {"run": Result.from_finished, "correct": tables.corrected, "duplicates": tables.duplicates}
         return build[finished.job.kind](finished)
@@ -118,5 +120,5 @@ def _url(broker: str | None) -> str | None:
 
 @contextmanager
 def _ledger(broker: str | None) -> Iterator[Ledger]:
-    with closing(Broker(_url(broker))) as connection:
+    with closing(Broker.connect(_url(broker), FAILOVER_SECONDS)) as connection:
         yield Ledger(connection)

@@ -24,9 +24,11 @@ class ToyCluster:
         self.ledger = Ledger(self.broker)
         self.attempt_logs = {}
 
-    def worker(self, name, concurrency=1, command=TOY_WORKER):
+    def worker(self, name, concurrency=1, command=TOY_WORKER, url=None, **env):
         command = [*command, "--hostname", f"{name}@%h", "--concurrency", concurrency]
-        worker = Worker(self.redis.url, self.folder, name, command=command, env={"TOY_WORKER": 1})
+        worker = Worker(
+            url or self.redis.url, self.folder, name, command=command, env={"TOY_WORKER": 1} | env
+        )
         return self.stack.enter_context(worker).ready()
 
     def submit(self, rows, **options):

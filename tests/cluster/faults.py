@@ -5,19 +5,24 @@ import json
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 
+import psutil
 import redis
 
 import textcomb
-from tests.servers import ROOT, TEXTCOMB, Process, RedisServer, Worker, wait_for
+from tests.servers import PASSWORD, ROOT, TEXTCOMB, Process, RedisServer, Worker, user, wait_for
 from textcomb import detached
+from textcomb_workers.cluster.broker import ACL
 from textcomb_workers.cluster.keys import JOBS, QUEUE, job_key
 
 CORES = 6  # more ranges than slots, so that units wait their turn
+REPLICATION = ("--masterauth", PASSWORD, "--repl-diskless-sync-delay", 0)
 
 
 def write_corpus(path, rows):
@@ -39,12 +44,13 @@ def tables(result):
 
 
 class Rig:
-    """A durable Redis and two workers, one of them with two slots. `stack` stops them."""
+    """A durable Redis and two workers of one and two slots, with the least rights. `stack` stops them."""
 
     def __init__(self, stack, folder, corpus, seed):
         self.stack, self.folder, self.corpus, self.random = stack, folder, corpus, random.Random(seed)
         self.expected = tables(textcomb.run(corpus))
-        self.redis = stack.enter_context(RedisServer(folder, durable=True))
+        self.redis = stack.enter_context(RedisServer(folder, *REPLICATION, *user("least", ACL), durable=True))
+        self.url = self.redis.url_of("least")
         self._numbers = count()
         self.workers = [self.start_worker(slots) for slots in (1, 2)]
         for worker in self.workers:
@@ -67,7 +73,7 @@ class Rig:
         self.missed = self.field(job, "state") == "done"
 
     def submit(self):
-        return detached.submit(self.corpus, broker=self.redis.url, cores=CORES)
+        return detached.submit(self.corpus, broker=self.url, cores=CORES)
 
     def midway(self):
         """A new job, once it has reached a random stage of its first two thirds."""
@@ -92,7 +98,9 @@ class Rig:
         return wait_for(find, interval=0.001)
 
     def start_worker(self, slots):
-        worker = Worker(self.redis.url, self.folder, f"worker-{next(self._numbers)}", slots)
+        name = f"worker-{next(self._numbers)}"
+        command = [sys.executable, "-m", "tests.cluster.large_units", "worker", "--name", name]
+        worker = Worker(self.url, self.folder, name, slots, command=[*command, "--concurrency", slots])
         return self.stack.enter_context(worker)
 
 
@@ -190,11 +198,68 @@ def restarted_redis(rig):
 @contextmanager
 def killed_client(rig):
     command = [*TEXTCOMB, "run", rig.corpus, "-o", rig.folder / "unwritten", "--overwrite", "--cores", CORES]
-    with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.redis.url}) as client:
+    with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.url}) as client:
         (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange(JOBS, 0, -1))
     job = detached.attach(job_id.decode(), rig.redis.url)
     rig.struck(job)
     yield job
+
+
+@contextmanager
+def limited(rig, resource, value):
+    """One worker stays as it is, and must finish the job."""
+    job, worker = rig.midway(), rig.random.choice(rig.workers)
+    worker.limit(resource, value)
+    rig.struck(job)
+    yield job
+    rig.missed |= not job.status().reruns
+    worker.limit(resource, None)
+
+
+def memory_errors(rig):
+    return limited(rig, psutil.RLIMIT_AS, lambda process: process.memory_info().vms)
+
+
+def full_disk(rig):
+    return limited(rig, psutil.RLIMIT_FSIZE, lambda process: 0)
+
+
+@contextmanager
+def later(seconds, action):
+    timer = threading.Timer(seconds, action)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.join()
+
+
+@contextmanager
+def failover(rig):
+    """A replica takes over without the last writes. For a while, the address leads to a read-only replica."""
+    old = rig.redis.client
+    (folder := rig.folder / "replica").mkdir(exist_ok=True)
+    with RedisServer(folder, *REPLICATION, "--replicaof", "127.0.0.1", rig.redis.port) as new:
+        wait_for(lambda: new.client.info("replication")["master_link_status"] == "up")
+        job = rig.midway()
+        wait_for(lambda: new.client.exists(job_key(job.id)), interval=0.001)
+        new.client.replicaof("NO", "ONE")
+        time.sleep(rig.random.uniform(0, 0.1))
+        old.replicaof("127.0.0.1", new.port)
+        wait_for(lambda: old.info("replication")["master_link_status"] == "up")
+        rig.struck(job)
+        with later(rig.random.uniform(0.5, 2), lambda: old.replicaof("NO", "ONE")):
+            yield job
+
+
+@contextmanager
+def withdrawn_rights(rig):
+    """The user loses its channels and INFO for a while."""
+    job, change = rig.midway(), partial(rig.redis.client.execute_command, "ACL", "SETUSER", "least")
+    change("resetchannels", "-info")
+    rig.struck(job)
+    with later(rig.random.uniform(0.5, 2), lambda: change("&*", "+info")):
+        yield job
 
 
 FAULTS = (
@@ -205,4 +270,8 @@ FAULTS = (
     deleted_queue,
     restarted_redis,
     killed_client,
+    memory_errors,
+    full_disk,
+    failover,
+    withdrawn_rights,
 )

@@ -9,9 +9,11 @@ from urllib.parse import quote
 import pytest
 from kombu.exceptions import OperationalError
 
-from tests.servers import PASSWORD, RedisServer, free_port
+import textcomb
+from tests.servers import PASSWORD, RedisServer, free_port, user, wait_for
 from textcomb_workers.app import app
-from textcomb_workers.cluster.broker import Broker, checked_url
+from textcomb_workers.cluster.broker import ACL, Broker, checked_url
+from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.errors import BrokerError
 
 
@@ -96,3 +98,33 @@ def test_both_clients_verify_the_certificate_and_its_name(tmp_path):
 def test_celery_takes_only_json():
     assert app.conf.accept_content == ["json"]
     assert app.conf.task_serializer == app.conf.event_serializer == "json"
+
+
+@pytest.mark.parametrize("password", ["100%", "a[1]%zz", "]["])
+def test_a_password_may_hold_brackets_and_a_percent_sign_that_is_no_escape(tmp_path, password):
+    with RedisServer(tmp_path, "--requirepass", password) as server:
+        url = server.url.replace(PASSWORD, password)
+        with closing(Broker.connect(url)), app.connection_for_read(url) as connection:
+            assert connection.default_channel.client.ping()
+        assert "%25" in refusal(Broker.connect, server.url.replace(PASSWORD, "50%41"))
+
+
+def test_cluster_mode_is_refused(tmp_path):
+    with RedisServer(tmp_path, "--cluster-enabled", "yes", "--cluster-port", free_port()) as server:
+        assert "runs in cluster mode" in refusal(Broker.connect, server.url)
+
+
+@pytest.mark.parametrize(
+    "rules", ["~textcomb:* +@all -@scripting", "~other:* +@all", "~textcomb:* +@all -time"]
+)
+def test_too_few_rights_are_answered_with_the_least_acl(tmp_path, rules):
+    with RedisServer(tmp_path, *user("few", rules)) as server:
+        assert ACL in refusal(textcomb.jobs, server.url_of("few"))
+
+
+def test_a_redis_whose_disk_is_full_says_so(tmp_path):
+    with RedisServer(tmp_path, "--save", "1000", "1") as server:
+        (tmp_path / "dump.rdb").mkdir()
+        server.client.bgsave()
+        wait_for(lambda: server.client.info("persistence")["rdb_last_bgsave_status"] == "err")
+        assert "cannot write to its disk" in refusal(lambda url: Ledger(Broker(url)).workers(), server.url)

@@ -1,5 +1,6 @@
 """Flower, in a real browser."""
 
+import sys
 from base64 import b64encode
 from contextlib import suppress
 from urllib.error import HTTPError, URLError
@@ -8,10 +9,11 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from tests.cluster import toy
-from tests.servers import PASSWORD, TEXTCOMB, Process, free_port, wait_for
+from tests.servers import PASSWORD, TEXTCOMB, Process, free_port, user, wait_for
 from textcomb.execution.cluster.upload import upload
+from textcomb_workers.cluster.broker import ACL
 
-LOGIN = "admin:watch,word"
+LOGIN = "admin:watch,wörd€"
 
 
 def get(url, login=None):
@@ -29,7 +31,8 @@ def answers(process, site):
 @pytest.fixture(scope="module")
 def site(served):
     port = free_port()
-    env = {"TEXTCOMB_BROKER": served.redis.url, "TEXTCOMB_FLOWER_LOGIN": LOGIN}
+    served.redis.client.execute_command("ACL", "SETUSER", *user("least", ACL)[1:])
+    env = {"TEXTCOMB_BROKER": served.redis.url_of("least"), "TEXTCOMB_FLOWER_LOGIN": LOGIN}
     with Process([*TEXTCOMB, "flower", "--port", port], served.folder / "flower.log", env) as flower:
         wait_for(lambda: answers(flower, f"http://127.0.0.1:{port}"))
         wait_for(lambda: "only@" in get(f"http://127.0.0.1:{port}/metrics"))  # it is receiving events
@@ -56,11 +59,19 @@ def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(served, 
     metrics = get(f"{site}/metrics")
     assert f'textcomb_job_progress{{id="{job}"}} 0.4' in metrics
     assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics
-    served.ledger.control("cancel", job)
+    page.get_by_role("row").filter(has_text="textcomb.act").filter(has_text="row 2").get_by_title(job).click()
+    page.locator("#task-page").wait_for()
+    assert not page.get_by_role("button", name="Terminate").count()
+    page.goto(f"{site}/task/{job}")
+    page.get_by_role("button", name="Terminate").click()
+    wait_for(lambda: served.status(job).state == "cancelled")
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "REVOKED"))
     served.fix(job)
     served.ledger.control("retry", job)
-    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "SUCCESS", "100%"))
+    row = page.locator(f"tr[id='{job}']").filter(has_text="SUCCESS")
+    row.filter(has_text="100%").wait_for(timeout=120_000)  # with no reload
+    served.ledger.control("delete", job)
+    row.filter(has_text="deleted").wait_for(timeout=120_000)
     assert shows(page, f"{site}/task/{job}", "2 rows")
 
 
@@ -68,7 +79,7 @@ def test_a_file_name_stays_text(served, site, page):
     folder = served.folder / "<img src=x onerror=document.title='ran'>"
     folder.mkdir()
     job = upload(served.ledger, toy.request(["raise <img src=x>"], folder))
-    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "FAILURE"))
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "FAILURE", "ValueError: <img"))
     assert not page.locator("img[src=x]").count()
     assert shows(page, f"{site}/task/{job}", folder.name)
     assert not page.locator("img[src=x]").count()
@@ -87,7 +98,7 @@ def test_no_page_shows_the_password(served, site):
 
 
 def test_a_login_is_asked_for(site):
-    for login in (None, "admin:watch"):
+    for login in (None, "admin:watch", "admin:żółw"):
         with pytest.raises(HTTPError, match="401") as refused:
             get(f"{site}/tasks", login)
         refused.value.close()
@@ -98,3 +109,18 @@ def test_it_will_not_leave_loopback_without_a_login(served, tmp_path):
     with Process(words, tmp_path / "log", {"TEXTCOMB_BROKER": served.redis.url}) as flower:
         assert flower.process.wait(120) == 2
     assert "TEXTCOMB_FLOWER_LOGIN" in flower.output()
+
+
+def test_without_a_login_channels_or_fcntl_it_shows_jobs_and_offers_no_button(make_cluster):
+    cluster, port = make_cluster(*user("few", "~textcomb:* resetchannels +@all")), free_port()
+    job = cluster.submit(["pass"])
+    cluster.redis.client.hset(f"textcomb:job:{job}", mapping={"state": "running", "opened": 0})
+    as_on_windows = "import sys, billiard.pool; sys.modules['fcntl'] = None; import textcomb.__main__"
+    words = [sys.executable, "-c", as_on_windows, "flower", "--port", port]
+    with Process(words, cluster.folder / "log", {"TEXTCOMB_BROKER": cluster.redis.url_of("few")}) as flower:
+        wait_for(
+            lambda: answers(flower, site := f"http://127.0.0.1:{port}") and job in get(f"{site}/metrics")
+        )
+        shown = get(f"http://127.0.0.1:{port}/task/{job}")
+    assert "STARTED" in shown and "Terminate" not in shown
+    assert "no channels" in flower.output()

@@ -229,3 +229,23 @@ def test_a_job_that_a_stage_refuses_leaves_nothing(cluster):
     with pytest.raises(InputError, match="all-pairs"):
         detached.submit(["text"] * 200_000, broker=cluster.redis.url, all_pairs=0)
     assert cluster.redis.keys("*") == []
+
+
+def test_a_heartbeat_does_not_lease_a_unit_back_to_an_attempt_that_gave_it_up(cluster, held):
+    _, attempt, _ = held
+    (message,) = cluster.ledger.abandon(attempt, "failed", "once")
+    heartbeat(cluster, attempts=[attempt])
+    assert cluster.ledger.claim(begin(cluster, message.unit)[0])
+
+
+def test_a_unit_is_tried_on_every_worker_before_it_fails_its_job(cluster):
+    job, names = cluster.submit(["pass"]), ["a", "b", "c", "d", "e"]
+    messages = [m for name in names for m in cluster.ledger.heartbeat(name, Worker(name, 1), []).messages]
+    tried = []
+    while messages:
+        tried.append(messages[0].worker or "c")
+        attempt = Attempt(messages[0].unit, "token", tried[-1])
+        assert cluster.ledger.claim(attempt)
+        messages = cluster.ledger.abandon(attempt, "failed", "100% broken")
+    assert sorted(tried) == names
+    assert cluster.status(job).error.endswith("failed 5 times: 100% broken. Its last attempt was on e.")

@@ -9,8 +9,10 @@ import pytest
 
 import textcomb
 from tests.cluster.faults import FAULTS, Rig, no_fault, tables, write_corpus
+from tests.cluster.test_formats import restore
 from tests.conftest import TICKETS
 from tests.servers import PASSWORD
+from textcomb_workers.cluster.keys import UNFINISHED
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +81,11 @@ def test_a_fault_changes_no_table(rig, fault):
     result, _ = rig.run(fault)
     assert result == rig.expected
     assert not any(PASSWORD in log.read_text() for log in rig.folder.glob("*.log"))
+
+
+def test_a_job_that_a_release_queued_outlasts_the_upgrade_of_its_workers(rig, tmp_path):
+    queued = restore(rig.redis, tmp_path, 1)[-1]
+    result = textcomb.attach(queued, rig.url).fetch()
+    expected = textcomb.run(tmp_path / "tickets.csv", clusters=4, all_pairs=0.6, label_column="topic")
+    assert tables(result) == tables(expected) and result.pairs == expected.pairs
+    assert not rig.redis.client.scard(UNFINISHED)

@@ -1,18 +1,27 @@
 """Real workers on a real Redis, running scripted units."""
 
+import json
 import os
 import signal
+import subprocess
 import sys
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 import psutil
 import pytest
 
+import textcomb
 from tests.cluster import toy
 from tests.cluster.conftest import TOY_WORKER
-from tests.servers import PASSWORD, wait_for
+from tests.cluster.faults import later
+from tests.servers import PASSWORD, user, wait_for
 from textcomb.execution.cluster import execute
 from textcomb_workers import __version__
+from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.ledger import Attempt, Ledger
+from textcomb_workers.cluster.worker.folder import WorkerFolder
+from textcomb_workers.cluster.worker.heartbeat import Heartbeat
 from textcomb_workers.errors import Cancelled, InputError, JobFailed
 from textcomb_workers.pipelines import PIPELINES
 
@@ -32,9 +41,13 @@ def test_each_unit_runs_once_and_only_results_are_left(served):
 
 def test_execute_reports_the_phases_that_ran(served, tmp_path):
     events = []
-    finished = execute(toy.request(["sleep 0.3"], tmp_path), served.redis.url, None, events.append)
+    finished = execute(
+        toy.request(["sleep 0.3", "sleep 0.1"], tmp_path), served.redis.url, None, events.append
+    )
     assert list(finished.seconds) == ["read", "count", "pairs", "map"]
     assert finished.seconds["pairs"] >= 0.3
+    assert [(stage.name, stage.units) for stage in finished.stages] == [("plan", 1), ("act", 2), ("add", 1)]
+    assert 0.3 <= finished.stages[1].longest <= finished.stages[1].seconds - 0.099
     assert finished.job.cores == 2
     assert [event.phase for event in events if event.fraction == 1] == [
         "read",
@@ -150,7 +163,7 @@ def test_a_redis_too_full_for_a_message_fails_the_job_too(make_cluster):
         cluster.total(job)
 
 
-def test_a_worker_of_another_version_refuses_the_job(cluster):
+def test_a_worker_of_an_older_version_refuses_the_job(cluster):
     start = "import textcomb_workers as w; w.__version__ = '0.0.1'; from celery.__main__ import main; main()"
     other = cluster.worker("other", command=[sys.executable, "-c", start, *TOY_WORKER[3:]])
     job = cluster.submit(["pass", "pass"])
@@ -161,3 +174,81 @@ def test_a_worker_of_another_version_refuses_the_job(cluster):
     cluster.worker("same")
     cluster.ledger.control("retry", job)
     assert cluster.total(job) == 1
+
+
+def test_a_memory_error_fails_its_job_and_spares_the_worker(served):
+    with pytest.raises(JobFailed, match=r"failed 3 times: it ran out of memory.* was on only@"):
+        served.total(served.submit([f"allocate {1 << 60}"]))
+    assert served.total(served.submit(["pass", "pass"])) == 1
+    served.only_worker.check_alive()
+
+
+def test_a_worker_with_a_full_disk_is_named_and_fails_no_job_beside_a_healthy_one(cluster, tmp_path):
+    (disk := tmp_path / "full").mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=64k", "none", disk], capture_output=True
+    ).returncode:
+        pytest.skip("a small file system needs Linux and root")
+    cluster.stack.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+    cluster.worker("full", 4)
+    with suppress(OSError):
+        (disk / "filling").write_bytes(bytes(1 << 20))
+    rows = ["sleep 0.05"] * 12
+    job = cluster.submit(rows)
+    with pytest.raises(JobFailed, match=rf"cannot write in {disk}.*No space left.* was on full@"):
+        cluster.total(job)
+    cluster.worker("healthy")
+    cluster.ledger.control("retry", job)
+    assert cluster.total(job) == toy.total(rows)
+    assert not cluster.redis.keys("*binding*@*")
+
+
+def test_a_worker_whose_processes_are_dead_offers_no_slots_and_fails_its_health_check(cluster):
+    folder = WorkerFolder(cluster.folder)
+    with subprocess.Popen(["true"]) as child:
+        wait_for(lambda: psutil.Process(child.pid).status() == psutil.STATUS_ZOMBIE)
+        heartbeat = Heartbeat(cluster.ledger, "stuck@here", folder, lambda: [child.pid], lambda _: True)
+        job = cluster.submit(["pass"])
+        heartbeat.start()
+        status = wait_for(lambda: cluster.status(job).workers and cluster.status(job))
+        heartbeat.end()
+        heartbeat.join()
+    assert status.slots == 0 and "stuck" in status.obstacle
+    assert not (cluster.folder / "alive").exists()
+
+
+def test_a_hung_process_is_killed_and_its_unit_sent_again(cluster, monkeypatch):
+    monkeypatch.setattr("textcomb_workers.cluster.worker.heartbeat.HUNG_SECONDS", 0)
+    job, sent, folder = cluster.submit(["pass"]), [], WorkerFolder(cluster.folder)
+    with subprocess.Popen(["sleep", "600"]) as child:
+        heartbeat = Heartbeat(cluster.ledger, "w", folder, lambda: [child.pid], lambda m: not sent.extend(m))
+        heartbeat.start()
+        attempt = Attempt(wait_for(lambda: sent)[0].unit, "token", "w")
+        assert cluster.ledger.claim(attempt)
+        (cluster.folder / "token.attempt").write_text(json.dumps(asdict(attempt) | {"pid": child.pid}))
+        assert child.wait(120) == -signal.SIGKILL
+        wait_for(lambda: cluster.status(job).reruns == 1)
+        heartbeat.end()
+        heartbeat.join()
+
+
+def test_a_user_without_channels_or_info_runs_jobs(make_cluster):
+    cluster = make_cluster(*user("few", "~textcomb:* resetchannels +@all -@dangerous"))
+    url = cluster.redis.url_of("few")
+    worker = cluster.worker("worker", url=url)
+    assert execute(toy.request(["pass", "pass"], cluster.folder), url, None).blobs.load(toy.TOTAL) == 1
+    assert textcomb.submit(["some text"], broker=url).status().rows == 1
+    assert worker.output().count("no channels") == 1
+
+
+def test_a_read_only_replica_is_waited_out_quietly(cluster):
+    worker = cluster.worker("worker")
+    job = cluster.submit(["wait", "pass"])
+    wait_for(lambda: cluster.attempts(job, 0))
+    cluster.redis.client.replicaof("127.0.0.1", cluster.redis.port)  # its own replica, so never in sync
+    cluster.fix(job)
+    with pytest.raises(textcomb.BrokerError, match=r"takes no work: it is a read-only replica\. [^:]*$"):
+        Ledger(Broker(cluster.redis.url)).workers()
+    with later(2, lambda: cluster.redis.client.replicaof("NO", "ONE")):
+        assert cluster.total(job) == 1
+    assert len(worker.output().splitlines()) < 50 and "Traceback" not in worker.output()

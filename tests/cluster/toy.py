@@ -55,6 +55,8 @@ def act(unit):
         time.sleep(0.02)
     if action == "raise" and not fixed:
         raise ValueError(argument)
+    if action == "allocate" and not fixed:
+        np.ones(int(argument), np.uint8)
     if action == "refuse":
         raise InputError(argument)
     if action == "die" and not fixed:

@@ -3,44 +3,32 @@
 import gc
 import logging
 import os
+from contextlib import closing
 from functools import cache, partial
 from typing import Any
 
-from celery import Celery, Task, signals
-from kombu import Connection
+from celery import Task, signals
 from threadpoolctl import threadpool_limits
 
-from textcomb_workers.cluster.broker import Broker, checked_url
+from textcomb_workers.cluster.application import app
+from textcomb_workers.cluster.broker import Broker, Outage, checked_url
 from textcomb_workers.cluster.ledger import Ledger, UnitId
 from textcomb_workers.cluster.worker.folder import WorkerFolder
 from textcomb_workers.cluster.worker.heartbeat import Heartbeat
-from textcomb_workers.cluster.worker.messages import TASK, send
+from textcomb_workers.cluster.worker.messages import TASK, own_queue, send
 from textcomb_workers.cluster.worker.slot import Slot
-from textcomb_workers.errors import BrokerError
+from textcomb_workers.errors import BrokerError, JobFailed
 from textcomb_workers.warmup import warm_up
 
-
-class App(Celery):
-    """Every connection, however its URL was given, verifies certificates."""
-
-    def connection_for_read(self, url: str | None = None, **options: Any) -> Connection:
-        return super().connection_for_read(checked_url(url or self.conf.broker_url), **options)
-
-    def connection_for_write(self, url: str | None = None, **options: Any) -> Connection:
-        return super().connection_for_write(checked_url(url or self.conf.broker_url), **options)
-
-
-app = App("textcomb", config_source="textcomb_workers.cluster.worker.celery_settings")
-
-
-def use_broker(url: str) -> None:
-    """As `celery --broker` does: this variable wins over all settings, and reaches spawned processes."""
-    os.environ["CELERY_BROKER_URL"] = checked_url(url)
+log = logging.getLogger(__name__)
 
 
 @app.task(name=TASK, bind=True)
 def unit(task: Task, job: str, position: int, index: int) -> str:
-    return _slot(os.getpid()).run(UnitId(job, position, index), task.request.hostname)
+    try:
+        return _slot(os.getpid()).run(UnitId(job, position, index), task.request.hostname)
+    except MemoryError as error:  # on seeing one, Celery ends the whole worker
+        raise JobFailed("The unit ran out of memory.") from error
 
 
 @cache
@@ -53,11 +41,29 @@ def _slot(pid: int) -> Slot:
 
 
 @signals.celeryd_init.connect
-def _check_broker(**_: Any) -> None:
+def _check_url(**_: Any) -> None:
     try:
         checked_url(app.conf.broker_url)
     except BrokerError as error:
         raise SystemExit(str(error)) from None
+
+
+@signals.worker_init.connect
+def _configure(sender: Any, **_: Any) -> None:
+    sender.options.update(without_mingle=True, without_gossip=True)  # workers need not hear from each other
+    app.amqp.queues.select_add(own_queue(sender.hostname))
+    try:
+        with closing(Broker.connect(app.conf.broker_url)) as broker:
+            Ledger(broker).workers()  # the user's rights
+            problem = broker.channel_problem()
+    except Outage:
+        return  # the consumer waits for Redis
+    except BrokerError as error:
+        raise SystemExit(str(error)) from None
+    if problem:  # only events and remote control use channels
+        log.warning("%s Until then this worker runs jobs, but Flower cannot see it.", problem)
+        sender.options["without_heartbeat"] = True
+        sender.task_events = app.conf.worker_enable_remote_control = False
 
 
 @signals.celeryd_after_setup.connect
@@ -67,7 +73,7 @@ def _prepare(instance: Any, **_: Any) -> None:
         warm_up()
         folder = WorkerFolder.create()
     except Exception:  # Celery would log it and go on
-        logging.getLogger(__name__).exception("The worker cannot start.")
+        log.exception("The worker cannot start.")
         raise SystemExit(1) from None
     gc.freeze()
     ledger = Ledger(Broker(app.conf.broker_url))
@@ -86,4 +92,6 @@ def _prepare(instance: Any, **_: Any) -> None:
 
 def _processes(worker: Any) -> list[int]:
     """The process behind each slot. Pools other than prefork have only this one."""
+    if not worker.consumer.is_turning:
+        return []
     return worker.pool.info.get("processes") or [os.getpid()] * (worker.pool.num_processes or 1)

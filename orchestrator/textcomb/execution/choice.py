@@ -1,7 +1,11 @@
 """Sends a request to the executor that the user chose."""
 
+import math
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from textcomb.execution import embedded
 from textcomb.execution.progress import Listener, ignore
@@ -14,7 +18,23 @@ MAX_CORES = 4096
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may run on, or fewer if a container or systemd gives it a CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, *map(math.ceil, cpu_quotas(Path("/"))), MAX_CORES)
+
+
+def cpu_quotas(root: Path) -> Iterator[float]:
+    """In cores: that of this process's control group, and of each group above it. Linux has two layouts."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+            for group in (Path(name.lstrip("/")), *Path(name.lstrip("/")).parents):
+                folder = root / "sys/fs/cgroup" / controllers / group
+                with suppress(OSError, ValueError):  # no such file; or "max", for no quota
+                    quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
+                    if quota > 0:
+                        yield quota / period
 
 
 def check_cores(option: str, count: int | None, when_left_out: str) -> None:

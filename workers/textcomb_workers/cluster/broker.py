@@ -1,27 +1,50 @@
 """The Redis server: its address, never shown with its password, and a connection that outlasts outages."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from textcomb_workers.cluster.keys import PREFIX
 from textcomb_workers.errors import BrokerError
 
 CONNECT_SECONDS = 5
 REPLY_SECONDS = 15
-OUTAGE_ERRORS = (redis.ConnectionError, redis.TimeoutError)
+RETRY_SECONDS = 0.2
+# The least that a Redis user needs. Channels are only for Flower, and INFO for the checks at submission.
+ACL = f"~{PREFIX}* &* +@all -@dangerous +info"
 
+# Replies of a Redis that is up but cannot serve for now, by a piece of their text.
+_NOT_SERVING = {
+    "read only replica": "it is a read-only replica. After a failover, use the new primary's address",
+    "force unblock": "it has just become a replica",
+    "Link with MASTER": "it is a replica without a primary",
+    "Not enough good replicas": "it has too few replicas to take a write",
+    "MISCONF": "it cannot write to its disk, which may be full",
+    "busy running a script": "a script is holding it up",
+}
+
+_ESCAPES = "In a password, write % / ? # ; as %25 %2F %3F %23 %3B."
 _VERIFY = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
 _TLS_OPTIONS = {*_VERIFY, "ssl_ca_certs", "ssl_certfile", "ssl_keyfile"}
 
 Reply = TypeVar("Reply")
 
 log = logging.getLogger(__name__)
+
+
+class Outage(BrokerError):
+    """Redis is away, or cannot serve for now."""
+
+
+class Refused(BrokerError):
+    """Redis does not know a command, or does not let this user run it."""
 
 
 class RedisFull(BrokerError):
@@ -33,11 +56,12 @@ def checked_url(url: str | None) -> str:
     if not url:
         raise BrokerError("No broker was given. Use --broker redis://HOST:6379/0, or set TEXTCOMB_BROKER.")
     malformed = BrokerError(
-        "The broker must be a URL such as redis://:PASSWORD@HOST:6379/0, or rediss://... for TLS. "
-        "In a password, write / ? # ; as %2F %3F %23 %3B."
+        "The broker must be a URL such as redis://:PASSWORD@HOST:6379/0, or rediss://... for TLS. " + _ESCAPES
     )
+    # Before the last @, a bracket or a % that starts no escape can only be a part of the password.
+    url = re.sub(r"([][]|%(?![0-9A-Fa-f]{2}))(?=.*@)", lambda match: quote(match[0]), url.strip())
     try:
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url)
         port, database = parts.port or 6379, int(parts.path.strip("/") or 0)
     except ValueError:
         raise malformed from None  # the cause would quote a piece of the password
@@ -78,6 +102,13 @@ class Broker:
         """Waits out outages only after Redis's first answer, so a wrong address is reported at once."""
         broker = cls(url)
         broker.call(broker.redis.ping)
+        hello = broker.ask("HELLO", 2) or []
+        mode = dict(zip(hello[::2], hello[1::2], strict=True)).get(b"mode", b"standalone").decode()
+        if mode != "standalone":
+            raise BrokerError(
+                f"Redis at {broker.address} runs in {mode} mode, which textcomb does not support. "
+                "Give the address of a primary that has cluster mode off."
+            )
         broker.outage_seconds = outage_seconds
         return broker
 
@@ -87,34 +118,65 @@ class Broker:
         while True:
             try:
                 return command(*arguments)
-            except redis.AuthenticationError:
-                raise BrokerError(
-                    f"Redis at {self.address} wants a password, or refused the one given. "
-                    "Put it in the URL: redis://:PASSWORD@HOST:6379/0."
-                ) from None
-            except OUTAGE_ERRORS as error:
-                if time.monotonic() - began >= self.outage_seconds:
-                    raise self._unreachable(error) from None
-                if not warned:
-                    log.warning("Redis at %s does not answer. Waiting for it.", self.address)
-                warned = True
-                time.sleep(0.2)
-            except redis.OutOfMemoryError:
-                raise RedisFull(
-                    f"Redis at {self.address} is full. Raise its maxmemory, "
-                    "or make room with `textcomb jobs` and `textcomb delete JOB`."
-                ) from None
             except redis.RedisError as error:
-                reason = str(error).rpartition("caused error: ")[2]  # a pipeline quotes its data before this
-                raise BrokerError(f"Redis at {self.address} refused a command: {reason}") from None
+                explained = self._explained(error)
+            if not isinstance(explained, Outage):
+                raise explained
+            self.redis.connection_pool.disconnect(inuse_connections=False)  # the name may lead elsewhere now
+            if time.monotonic() - began >= self.outage_seconds:
+                raise explained
+            if not warned:
+                log.warning("Waiting for Redis. %s", explained)
+            warned = True
+            time.sleep(RETRY_SECONDS)
+
+    def ask(self, *words: Any) -> Any:
+        """The reply to a command that a hosted Redis may lack or forbid; else None."""
+        try:
+            return self.call(self.redis.execute_command, *words)
+        except Refused:
+            return None
+
+    def channel_problem(self) -> str | None:
+        """Why Celery's events and remote control cannot work, if they cannot."""
+
+        def subscribe() -> None:
+            with self.redis.pubsub() as channels:
+                channels.psubscribe(f"{PREFIX}{urlsplit(self.url).path}.celery.pidbox")
+                channels.get_message(timeout=REPLY_SECONDS)
+
+        try:
+            self.call(subscribe)
+        except Refused:
+            return f"Redis at {self.address} lets this user use no channels. Its ACL needs `&* +@pubsub`."
+        return None
 
     def close(self) -> None:
         self.redis.close()
 
-    def _unreachable(self, error: Exception) -> BrokerError:
-        remedy = (
-            "If a private authority signed its certificate, add ?ssl_ca_certs=FILE to the URL."
-            if "CERTIFICATE_VERIFY_FAILED" in str(error)
-            else "Check that Redis is running there, and that --broker has the right host, port and scheme."
-        )
-        return BrokerError(f"Cannot reach Redis at {self.address} ({str(error).rstrip('.')}). {remedy}")
+    def _explained(self, error: redis.RedisError) -> BrokerError:
+        here = f"Redis at {self.address}"
+        reason = str(error).rpartition("caused error: ")[2]  # a pipeline quotes its data before this
+        reason = reason.partition(" script: ")[0].rstrip(".")  # and a script its hash and line after this
+        if isinstance(error, redis.AuthenticationError):
+            return BrokerError(
+                f"{here} wants a password, or refused the one given. "
+                f"Put it in the URL: redis://:PASSWORD@HOST:6379/0. {_ESCAPES}"
+            )
+        if isinstance(error, redis.OutOfMemoryError):
+            return RedisFull(
+                f"{here} is full. Raise its maxmemory, "
+                "or make room with `textcomb jobs` and `textcomb delete JOB`."
+            )
+        if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+            remedy = (
+                "If a private authority signed its certificate, add ?ssl_ca_certs=FILE to the URL."
+                if "CERTIFICATE_VERIFY_FAILED" in reason
+                else "Check that Redis runs there, and that --broker has the right host, port and scheme."
+            )
+            return Outage(f"Cannot reach {here} ({reason}). {remedy}")
+        for sign, cause in _NOT_SERVING.items():
+            if sign in reason:
+                return Outage(f"{here} takes no work: {cause}.")
+        rights = f" Its user needs the ACL `{ACL}`." if re.search("permission|The user ", reason) else ""
+        return Refused(f"{here} refused a command: {reason}.{rights}")

@@ -3,7 +3,7 @@
 from textcomb_workers import __version__
 
 PREFIX = "textcomb:"  # of every key, Celery's included
-QUEUE = f"{PREFIX}units-{__version__}"  # Celery's list of messages. A worker reads only its own version's.
+QUEUE = f"{PREFIX}units-{__version__}"  # Celery's messages; with a colon and a name, those for one worker
 JOBS = f"{PREFIX}jobs"  # every job's id, by its time of submission
 ACTIVE = f"{PREFIX}active"  # the queued and running jobs, by the work that they have had
 UNFINISHED = f"{PREFIX}unfinished"  # the units that are waiting or running, for autoscalers
@@ -18,7 +18,7 @@ JOB = f"{PREFIX}job:"  # and an id: the job's record
 # The other keys of a job, as suffixes of its record's. lua/records.lua explains the first three.
 DUE, SENT, HELD = ":due", ":sent", ":held"
 HOLDERS = ":holders"  # the attempt that has each unit's lease
-FAILURES = ":failures"  # the failed attempts of each unit of the open stage
+FAILURES = ":failures"  # how often, and on which workers, each unit of the open stage has failed
 LABELS = ":labels"  # each unit's label
 BLOBS = ":blobs"  # each committed blob's manifest
 PACKS = ":packs"  # the keys of the committed packs

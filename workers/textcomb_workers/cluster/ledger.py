@@ -36,6 +36,7 @@ class Message:
     unit: UnitId
     stage: str
     label: str
+    worker: str | None = None  # the one that must take it
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class HeartbeatReply:
     messages: list[Message]
     unwanted: list[str]  # the tokens of attempts to stop
     needs: dict[str, set[str]]  # the blob families that each active job still needs
-    refused: dict[str, str]  # the jobs of other versions, with their versions
+    orphans: dict[str, str]  # the jobs of other versions that have no workers, with their versions
 
 
 class Ledger:
@@ -74,21 +75,28 @@ class Ledger:
 
         It is kept for `keep` seconds after it ends. `upload` holds what the client learnt on the way.
         """
-        record = {
-            "format": FORMAT,
-            "version": __version__,
-            "spec": job.to_json(),
-            "upload": json.dumps(upload),
-            "results": json.dumps([key.name for key in pipeline.results]),
-            "keep": round(keep * 1000),
-            "stages": len(pipeline.stages),
-        }
-        for position, stage in enumerate(pipeline.stages):
-            record[f"stage:{position}"] = json.dumps(
-                {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(position))}
-            )
-        plans = {stage.name: stage.units(job) for stage in pipeline.stages}
-        return self._run("submit", id=draft.job_id, record=record, plans=plans, draft=draft.contents)
+        record = {"upload": json.dumps(upload), "keep": round(keep * 1000)}
+        return self._run("submit", id=draft.job_id, draft=draft.contents, **_described(job, pipeline, record))
+
+    def restart(
+        self, job_id: str, old: Mapping[str, str], job: Job, pipeline: "Pipeline", inputs: Mapping[str, Any]
+    ) -> bool:
+        """Give a job this version's stages, and keep only the blobs with these manifests.
+
+        False if the job has moved on since its `old` record was read.
+        """
+        return self._run(
+            "restart",
+            id=job_id,
+            position=old["position"],
+            families=[name.partition("/")[0] for name in inputs],
+            draft={"parts": {}, "manifests": {name: json.dumps(value) for name, value in inputs.items()}},
+            **_described(job, pipeline, {}, first=int(old["stages"])),
+        )
+
+    def refuse(self, job_id: str) -> None:
+        """Fail a job whose own version has no workers."""
+        self._run("refuse", id=job_id)
 
     def control(self, action: Action, job_id: str) -> str | None:
         """Returns the job's state afterwards (for `delete`, its last), or None if there is no such job."""
@@ -133,7 +141,7 @@ class Ledger:
         reply = self._run("heartbeat", id=worker_id, entry=entry, attempts=list(map(asdict, attempts)))
         needs = {job_id: set(families) for job_id, families in dict(reply["needs"]).items()}
         return HeartbeatReply(
-            _messages(reply["messages"]), list(reply["unwanted"]), needs, dict(reply["refused"])
+            _messages(reply["messages"]), list(reply["unwanted"]), needs, dict(reply["orphans"])
         )
 
     def leave(self, worker_id: str) -> None:
@@ -162,5 +170,22 @@ def _source() -> str:
     return "\n".join([keys.lua_constants(), *parts, entry])
 
 
+def _described(job: Job, pipeline: "Pipeline", record: dict[str, Any], first: int = 0) -> dict[str, Any]:
+    """A job's record, with its stages numbered from `first`, and the labels of their units."""
+    record = record | {
+        "format": FORMAT,
+        "version": __version__,
+        "spec": job.to_json(),
+        "results": json.dumps([key.name for key in pipeline.results]),
+        "first": first,
+        "stages": first + len(pipeline.stages),
+    }
+    for place, stage in enumerate(pipeline.stages):
+        record[f"stage:{first + place}"] = json.dumps(
+            {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(place))}
+        )
+    return {"record": record, "plans": {stage.name: stage.units(job) for stage in pipeline.stages}}
+
+
 def _messages(entries: list[dict[str, Any]]) -> list[Message]:
-    return [Message(UnitId(**entry["unit"]), entry["stage"], entry["label"]) for entry in entries]
+    return [Message(UnitId(**entry.pop("unit")), **entry) for entry in entries]

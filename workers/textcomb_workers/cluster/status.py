@@ -15,6 +15,7 @@ from textcomb_workers.errors import InputError
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 NO_WORKER = "No worker is running. Start one with `textcomb worker --broker URL`."
+NO_SLOT = "No worker takes units: each is stopping, stuck or refused by Redis. Their logs say which."
 
 # Roughly how a job's time is shared among its phases. Only the overall percentage and the time left use it.
 PHASE_WEIGHTS = {"pairs": 6, "map": 3, "embed": 100}  # any other weighs 1
@@ -40,6 +41,7 @@ class StageStatus:
     done: int
     seconds: float  # on the clock
     work_seconds: float  # summed over its finished units
+    longest_seconds: float  # of one unit
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,13 @@ class Status:
     def slots(self) -> int:
         """The slots that can take this job's units."""
         return sum(worker.slots for worker in self.workers if worker.version == self.version)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why an active job cannot go on."""
+        if not self.active or any(worker.slots for worker in self.workers):
+            return None
+        return NO_SLOT if self.workers else NO_WORKER
 
     @property
     def summary(self) -> str:
@@ -121,8 +130,13 @@ def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: flo
     def moment(field: str) -> datetime | None:
         return datetime.fromtimestamp(int(record[field]) / 1000, UTC) if field in record else None
 
-    spec, upload, position = json.loads(record["spec"]), json.loads(record["upload"]), int(record["position"])
-    stages = [_stage(record, place, now) for place in range(int(record["stages"]))]
+    spec, upload, first = (
+        json.loads(record["spec"]),
+        json.loads(record["upload"]),
+        int(record.get("first", 0)),
+    )
+    stages = [_stage(record, place, now) for place in range(first, int(record["stages"]))]
+    position = int(record["position"]) - first
     progress, seconds = _progress(stages), sum(stage.seconds for stage in stages)
     served = record["state"] == "running" and any(worker.version == record["version"] for worker in workers)
     return Status(
@@ -158,8 +172,8 @@ def _stage(record: dict[str, str], position: int, now: float) -> StageStatus:
     done = int(record["done"]) if position == opened else units if position < opened else 0
     if position == opened and record["state"] == "running":
         seconds += max(0, now - int(record["opened"]) / 1000)
-    work = int(record.get(f"work:{position}", 0)) / 1000
-    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work)
+    work, longest = (int(record.get(f"{name}:{position}", 0)) / 1000 for name in ("work", "longest"))
+    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work, longest)
 
 
 def phase_fractions(stages: list[StageStatus]) -> dict[str, float]:

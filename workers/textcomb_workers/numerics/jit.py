@@ -41,7 +41,10 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # Numba's cache sees only a kernel's own file. After an upgrade that changed a step or a constant in
     # another, it would run the old code. It files by name, so the name stands for the imported files too.
     function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)))}"
-    return numba.njit(function, cache=True, nogil=True, **_KERNEL)
+    try:
+        return numba.njit(function, cache=True, nogil=True, **_KERNEL)
+    except RuntimeError:  # no folder for the cache can be written, so each process compiles for itself
+        return numba.njit(function, nogil=True, **_KERNEL)
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:

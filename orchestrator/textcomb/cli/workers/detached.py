@@ -25,8 +25,6 @@ job_argument = together(click.argument("job"), broker_option(required=True))
 @broker_option(required=True)
 def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     """Upload a job for the workers, print its id, and exit."""
-    from textcomb_workers.cluster.status import NO_WORKER
-
     with progress_display() as listener:
         handle = textcomb.submit(list(inputs), progress=listener, **options)
     show(handle.id)
@@ -34,8 +32,8 @@ def submit(inputs: tuple[Path, ...], **options: Any) -> None:
     for note in status.notes:
         say(note)
     say(f"Submitted {status.rows:,} rows. `textcomb fetch {handle.id} -o OUT` waits for the result.")
-    if not status.workers:
-        say(NO_WORKER)
+    if status.obstacle:
+        say(status.obstacle)
 
 
 @click.command()

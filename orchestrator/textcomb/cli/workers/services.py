@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+from contextlib import closing
 
 import click
 
@@ -32,17 +33,18 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
     if not hasattr(os, "fork"):
         raise InputError("Celery's workers do not run on Windows. Use WSL, or docker-compose.yml.")
     from textcomb_workers.cluster.broker import Broker
+    from textcomb_workers.cluster.ledger import Ledger
 
-    Broker.connect(broker).close()
+    with closing(Broker.connect(broker)) as connection:
+        Ledger(connection).workers()  # a wrong address or too few rights are reported before the slow start
     from textcomb.execution.choice import available_cores
-    from textcomb_workers.app import app, use_broker
+    from textcomb_workers.app import app
+    from textcomb_workers.cluster.application import use_broker
 
     use_broker(broker)
     say("Loading the kernels. The first start on a machine compiles them, which takes about half a minute.")
     hostname = f"{name or f'worker-{os.getpid()}'}@{socket.gethostname()}"
-    slots = concurrency or available_cores()
-    quiet = {"without_mingle": True, "without_gossip": True}  # workers never need to hear from each other
-    instance = app.Worker(hostname=hostname, concurrency=slots, loglevel="INFO", **quiet)
+    instance = app.Worker(hostname=hostname, concurrency=concurrency or available_cores(), loglevel="INFO")
     instance.start()
     raise SystemExit(instance.exitcode)
 
@@ -65,7 +67,7 @@ def flower(broker: str, port: int, address: str, login: str | None) -> None:
     from textcomb_workers.cluster.broker import Broker
 
     connection = Broker.connect(broker)
-    from textcomb_workers.app import app, use_broker
+    from textcomb_workers.cluster.application import app, use_broker
     from textcomb_workers.cluster.flower import serve
 
     use_broker(broker)

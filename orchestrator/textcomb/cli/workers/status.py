@@ -23,16 +23,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 @json_option
 def status(job: str, broker: str, as_json: bool) -> None:
     """Show a job's stage, progress, time left and workers."""
-    from textcomb_workers.cluster.status import NO_WORKER
-
     found = textcomb.JobHandle(job.strip(), broker).status()
     if as_json:
         _show_json(asdict(found))
     else:
         for heading, text in _lines(found):
             show(f"{heading:<10} {text}")
-    if found.active and not found.workers:
-        (say if as_json else show)(NO_WORKER)
+    if found.obstacle:
+        (say if as_json else show)(found.obstacle)
 
 
 @click.command()

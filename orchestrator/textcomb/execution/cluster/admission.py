@@ -19,7 +19,7 @@ PER_FURTHER_NEIGHBOUR = 36  # past the default number, the candidates that sweep
 
 def is_durable(broker: Broker) -> bool:
     """Whether a job would outlast a restart of Redis. A hosted one that does not say is trusted."""
-    return bool(broker.call(broker.redis.info, "persistence").get("aof_enabled", True))
+    return bool((broker.ask("INFO", "persistence") or {}).get("aof_enabled", True))
 
 
 class MemoryBudget:
@@ -28,7 +28,7 @@ class MemoryBudget:
     def __init__(self, ledger: Ledger, request: Request) -> None:
         self.request, self.address = request, ledger.broker.address
         self.rows = self.needed = 0
-        memory = ledger.broker.call(ledger.broker.redis.info, "memory")
+        memory = ledger.broker.ask("INFO", "memory") or {}
         policy = memory.get("maxmemory_policy", "noeviction")
         if policy != "noeviction":
             raise BrokerError(
@@ -38,7 +38,7 @@ class MemoryBudget:
         # Without a maxmemory the limit is the machine's. A hosted Redis may tell neither.
         limit = memory.get("maxmemory") or memory.get("total_system_memory") or float("inf")
         promised = sum(job.needed_bytes * (1 - job.progress) for job in read_all(ledger) if job.active)
-        self.free = max(0, limit - memory["used_memory"] - promised)
+        self.free = max(0, limit - memory.get("used_memory", 0) - promised)
 
     def admit(self, name: str, blob: Fields) -> None:
         """Refuse the job as soon as the part of it that has been read is too much."""

@@ -6,12 +6,15 @@ import logging
 from textcomb.execution.progress import Listener, Progress, ignore
 from textcomb.execution.request import Finished
 from textcomb.migrations import upgraded
+from textcomb_workers import __version__
+from textcomb_workers.cluster import SELF_CONTAINED
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
-from textcomb_workers.cluster.status import NO_WORKER, Status, phase_fractions, read_record, read_status
+from textcomb_workers.cluster.status import Status, phase_fractions, read_record, read_status
 from textcomb_workers.cluster.store import packs
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.stage import StageTime
 from textcomb_workers.errors import BrokerError, Cancelled, InputError, JobFailed
 
 OUTAGE_SECONDS = 300  # how long to wait for a Redis that answered at first and then went away
@@ -27,10 +30,9 @@ def connect(url: str | None) -> Broker:
 def collect(ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: Blobs | None = None) -> Finished:
     """`blobs` are results that the caller already has."""
     blobs = Blobs() if blobs is None else blobs
-    record = read_record(ledger.broker, job_id)
-    job = Job.from_json(record["spec"])
+    job = Job.from_json(read_record(ledger.broker, job_id)["spec"])
     reattach = f"`textcomb cancel {job_id}` stops it."
-    if job.kind != "assign":  # whose result is of no use without the map that its client holds
+    if job.kind in SELF_CONTAINED:
         output = "OUT" if job.kind == "run" else "FILE.csv"
         reattach = f"`textcomb fetch {job_id} -o {output}` gets its result; {reattach}"
     try:
@@ -40,8 +42,11 @@ def collect(ledger: Ledger, job_id: str, listener: Listener = ignore, blobs: Blo
         raise
     except BrokerError as error:
         raise BrokerError(f"{error} Afterwards, {reattach}") from None
+    record = read_record(ledger.broker, job_id)  # upgraded workers may have taken the job over
+    job = Job.from_json(record["spec"])
     seconds = {"read": json.loads(record["upload"])["seconds"]} | status.phase_seconds()
-    return Finished(job, upgraded(blobs, int(record["format"])), seconds, status.notes)
+    stages = [StageTime(s.name, s.units, s.work_seconds, s.longest_seconds) for s in status.stages if s.units]
+    return Finished(job, upgraded(blobs, int(record["format"])), seconds, status.notes, stages)
 
 
 def _raise_for(status: Status) -> None:
@@ -60,18 +65,20 @@ def _raise_for(status: Status) -> None:
 def _follow(ledger: Ledger, job_id: str, blobs: Blobs, listener: Listener) -> Status:
     """Results are fetched as their stages end, so that few are left when the job does."""
     shown: dict[str, float] = {}
-    stage, served = "", True
+    stage, obstacle = "", None
     while True:
         status = read_status(ledger, job_id)
         _raise_for(status)
-        if served and status.active and not status.workers:
-            log.warning("Job %s is waiting. %s", job_id, NO_WORKER)
-        served = bool(status.workers)
+        if status.obstacle not in (None, obstacle):
+            log.warning("Job %s is waiting. %s", job_id, status.obstacle)
+        obstacle = status.obstacle
         for phase, fraction in phase_fractions(status.stages).items():
             if fraction > shown.get(phase, 0):
                 listener(Progress(phase, fraction))
                 shown[phase] = fraction
-        if status.stage != stage and _fetch_new(ledger, job_id, blobs) and not status.active:
+        # What an active job of another version has made so far is dropped if it starts again with this one.
+        is_final = status.version == __version__ or not status.active
+        if status.stage != stage and is_final and _fetch_new(ledger, job_id, blobs) and not status.active:
             return status
         stage = status.stage or ""
         ledger.await_end(job_id, POLL_SECONDS)

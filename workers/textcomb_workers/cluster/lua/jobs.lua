@@ -8,13 +8,17 @@ local function activate(id)
   call('PEXPIRE', WAKE, 1000)
 end
 
+local function describe(job)
+  for field, value in pairs(job.record) do set(job.id, field, value) end
+  set_labels(job.id, job.plans)
+  promote(job.id, job.draft)
+end
+
 function operations.submit(job)
   if get(job.id, 'state') then return true end
   if not is_whole(job.draft) then return false end
-  for field, value in pairs(job.record) do set(job.id, field, value) end
+  describe(job)
   set(job.id, 'submitted', now)
-  set_labels(job.id, job.plans)
-  promote(job.id, job.draft)
   call('ZADD', JOBS, now, job.id)
   activate(job.id)
   open_stage(job.id, 0)

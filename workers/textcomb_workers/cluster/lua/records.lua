@@ -134,8 +134,8 @@ local function add_stage_time(id)
   set(id, 'opened', now)
 end
 
--- End a job. Its unfinished units stay due, for `retry`.
-local function finish(id, state)
+-- Take back a job's messages and leases. Its unfinished units stay due, for `retry`.
+local function stop_units(id)
   add_stage_time(id)
   for _, place in ipairs({SENT, HELD}) do
     for _, index in ipairs(call('ZRANGE', key(id, place), 0, -1)) do move(id, index, place, DUE, index) end
@@ -143,6 +143,10 @@ local function finish(id, state)
   for _, index in ipairs(call('ZRANGE', key(id, DUE), 0, -1)) do
     call('SREM', UNFINISHED, id .. '/' .. index)
   end
+end
+
+local function finish(id, state)
+  stop_units(id)
   set(id, 'state', state, 'finished', now)
   call('ZREM', ACTIVE, id)
   call('XADD', key(id, ENDED), '*', 'state', state)
@@ -171,16 +175,40 @@ local function open_stage(id, position)
   end
 end
 
+local function holder_of(id, index)
+  return cjson.decode(call('HGET', key(id, HOLDERS), index) or '{}')
+end
+
+-- The worker to send a unit to: none in particular, unless it has failed on a live one and not on them all.
+-- So a machine that is short of memory or disk costs a job some attempts, and does not fail it.
+local function untried_worker(id, index)
+  local failures = call('HGET', key(id, FAILURES), index)
+  if not failures then return end
+  local tried, live, untried = cjson.decode(failures).workers, 0, {}
+  for _, entry in ipairs(call('HVALS', WORKERS)) do
+    local worker = cjson.decode(entry)
+    if worker.slots > 0 and worker.version == get(id, 'version') then
+      live = live + 1
+      if not tried[worker.name] then table.insert(untried, worker.name) end
+    end
+  end
+  table.sort(untried)
+  if 0 < #untried and #untried < live then return untried[index % #untried + 1] end
+end
+
 -- An attempt ended without a commit. Its unit goes first in line, unless that has happened too often.
 local function count_failure(id, index, kind, reason)
-  move(id, index, HELD, DUE, FIRST_IN_LINE)
+  local worker = holder_of(id, index).worker
+  local failures = cjson.decode(call('HGET', key(id, FAILURES), index) or '{"workers": {}}')
+  failures[kind], failures.workers[worker] = (failures[kind] or 0) + 1, true
+  call('HSET', key(id, FAILURES), index, cjson.encode(failures))
   call('HINCRBY', key(id), 'reruns', 1)
-  local count = call('HINCRBY', key(id, FAILURES), kind .. '/' .. index, 1)
-  if count >= ATTEMPT_LIMIT[kind] then
+  move(id, index, HELD, DUE, FIRST_IN_LINE)
+  if failures[kind] >= ATTEMPT_LIMIT[untried_worker(id, index) and 'lost' or kind] then
     local stage = stage_at(id, get(id, 'position'))
-    local unit = stage.name .. ' (' .. label(id, stage, index) .. ')'
-    fail(id, 'The unit ' .. unit .. ' ' .. (kind == 'lost' and 'was lost ' or 'failed ') .. count ..
-      ' times: ' .. reason, 'unit')
+    fail(id, string.format('The unit %s (%s) %s %d times: %s. Its last attempt was on %s.', stage.name,
+      label(id, stage, index), kind == 'lost' and 'was lost' or 'failed', failures[kind],
+      (reason:gsub('%.$', '')), worker), 'unit')
   end
 end
 
@@ -216,6 +244,7 @@ local function dispatch(version)
       unit = {job = job.id, position = position, index = tonumber(index)},
       stage = stage.name,
       label = label(job.id, stage, index),
+      worker = untried_worker(job.id, index),
     })
   end
   return messages

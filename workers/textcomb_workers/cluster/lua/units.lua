@@ -1,19 +1,8 @@
 -- What a worker's processes do with one unit. An attempt is named by a random token.
 
-local function holder_of(unit)
-  local holder = call('HGET', key(unit.job, HOLDERS), unit.index)
-  return holder and cjson.decode(holder)
-end
-
 local function holds(attempt)
-  return set_holding(attempt.unit) == HELD and holder_of(attempt.unit).token == attempt.token
-end
-
-local function lease(attempt, place)
-  local unit = attempt.unit
-  move(unit.job, unit.index, place, HELD, now + LEASE)
-  call('HSET', key(unit.job, HOLDERS), unit.index,
-    cjson.encode({token = attempt.token, worker = attempt.worker}))
+  return set_holding(attempt.unit) == HELD and
+    holder_of(attempt.unit.job, attempt.unit.index).token == attempt.token
 end
 
 -- False if the unit is finished or held by another: its message came twice, or late.
@@ -21,7 +10,9 @@ function operations.claim(attempt)
   local id, place = attempt.unit.job, set_holding(attempt.unit)
   if not place or get(id, 'version') ~= attempt.version then return false end
   if place == HELD then return holds(attempt) end
-  lease(attempt, place)
+  move(id, attempt.unit.index, place, HELD, now + LEASE)
+  call('HSET', key(id, HOLDERS), attempt.unit.index,
+    cjson.encode({token = attempt.token, worker = attempt.worker}))
   if get(id, 'state') == 'queued' then set(id, 'state', 'running', 'opened', now) end
   call('HSETNX', key(id), 'started', now)
   return true
@@ -38,6 +29,8 @@ function operations.commit(attempt)
     set_labels(id, attempt.plans)
     call('ZINCRBY', ACTIVE, attempt.milliseconds, id)
     call('HINCRBY', key(id), 'work:' .. unit.position, attempt.milliseconds)
+    local longest = 'longest:' .. unit.position
+    set(id, longest, math.max(number(id, longest), attempt.milliseconds))
     if call('HINCRBY', key(id), 'done', 1) == number(id, 'units:' .. stage_at(id, unit.position).name) then
       add_stage_time(id)
       open_stage(id, unit.position + 1)

@@ -11,7 +11,13 @@ local function count_slots()
   end
 end
 
+local function queue_of(worker)
+  return worker and QUEUE .. ':' .. worker or QUEUE
+end
+
 local function forget(worker)
+  local entry = call('HGET', WORKERS, worker)
+  if entry then call('DEL', queue_of(cjson.decode(entry).name)) end
   call('HDEL', WORKERS, worker)
   call('ZREM', SEEN, worker)
 end
@@ -39,35 +45,55 @@ local function reclaim(id)
     if not is_active(id) then return end
     count_failure(id, index, 'lost', 'its worker died, froze or was cut off. It may be running out of memory.')
   end
-  -- While the queue holds anything, an unclaimed message may just be waiting in it.
-  if call('LLEN', QUEUE) == 0 then
-    for _, index in ipairs(call('ZRANGEBYSCORE', key(id, SENT), '-inf', now)) do
-      move(id, index, SENT, DUE, FIRST_IN_LINE)
-    end
+  for _, index in ipairs(call('ZRANGEBYSCORE', key(id, SENT), '-inf', now)) do
+    -- While its queue holds anything, an unclaimed message may just be waiting in it.
+    if call('LLEN', queue_of(untried_worker(id, index))) == 0 then move(id, index, SENT, DUE, FIRST_IN_LINE) end
   end
 end
 
--- A job of another version is left to its own workers. If none shows up, it fails rather than wait for ever.
-local function refuse(id, version)
-  local wanted = get(id, 'version')
-  if call('HEXISTS', SLOTS, wanted) == 1 then return call('HDEL', key(id), 'refused') end
-  call('HSETNX', key(id), 'refused', now)
-  if now - number(id, 'refused') >= LEASE then
-    fail(id, 'The job was submitted with textcomb version ' .. wanted .. ' and the workers run version ' ..
-      version .. '. Start a worker of ' .. wanted .. ', or submit the job again with ' .. version .. '.',
-      'version')
+-- A job of another version is left to its own workers. Returns whether none has shown up for a while.
+local function is_orphan(id)
+  if call('HEXISTS', SLOTS, get(id, 'version')) == 1 then
+    call('HDEL', key(id), 'refused')
+    return false
   end
+  call('HSETNX', key(id), 'refused', now)
+  return now - number(id, 'refused') >= LEASE
+end
+
+-- An orphan that no worker can take over fails, rather than wait for ever.
+function operations.refuse(job)
+  local wanted = get(job.id, 'version')
+  if is_active(job.id) and is_orphan(job.id) then
+    fail(job.id, string.format('The job was submitted with textcomb version %s and the workers run version %s. ' ..
+      'Start a worker of %s, or submit the job again with %s.', wanted, job.version, wanted, job.version), 'version')
+  end
+  return true
+end
+
+-- Start an orphan again from its input. Its new stages are numbered after the old ones, so that no attempt of a
+-- worker that was only frozen can be taken for one of them.
+function operations.restart(job)
+  local id = job.id
+  if not is_active(id) or get(id, 'position') ~= job.position then return false end
+  stop_units(id)
+  call('DEL', key(id, DUE), key(id, LABELS))
+  call('HDEL', key(id), 'refused')
+  keep_only(id, job.families)
+  describe(job)
+  set(id, 'state', 'queued')
+  open_stage(id, job.record.first)
+  return true
 end
 
 function operations.heartbeat(worker)
-  local reply = {unwanted = {}, needs = {}, refused = {}}
+  local reply = {unwanted = {}, needs = {}, orphans = {}}
   register(worker.id, worker.entry)
   for _, attempt in ipairs(worker.attempts) do
-    local place = set_holding(attempt.unit)
-    if not place then
+    if not set_holding(attempt.unit) then
       table.insert(reply.unwanted, attempt.token)
-    elseif place ~= HELD or holds(attempt) then
-      lease(attempt, place)  -- a worker that comes back takes up its unit again, unless another has
+    elseif holds(attempt) then
+      call('ZADD', key(attempt.unit.job, HELD), now + LEASE, attempt.unit.index)
     end
   end
   local after_outage = not call('SET', SWEPT .. worker.version, now, 'PX', OUTAGE, 'GET')
@@ -78,9 +104,8 @@ function operations.heartbeat(worker)
       if after_outage then extend_leases(id) end
       reply.needs[id] = stage_at(id, get(id, 'position')).needs
       reclaim(id)
-    else
-      reply.refused[id] = get(id, 'version')
-      refuse(id, worker.version)
+    elseif is_orphan(id) then
+      reply.orphans[id] = get(id, 'version')
     end
   end
   reply.messages = dispatch(worker.version)

@@ -9,7 +9,6 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +16,7 @@ import pyarrow as pa
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.keys import BLOBS, PACK, job_key
 from textcomb_workers.cluster.store.compression import Method, compress, decompress
+from textcomb_workers.cluster.threads import threaded_map
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Fields, family
 from textcomb_workers.errors import JobFailed
@@ -112,11 +112,8 @@ def read(broker: Broker, name: str, manifest: Manifest) -> Fields:
 
 def _transfer(broker: Broker, move: Callable[[Any], Any], parts: list[Any], size: int) -> list[Any]:
     """While one part of a large blob is on the wire, others are compressed or unpacked."""
-    if size <= PART_BYTES:
-        return list(map(move, parts))
-    with ThreadPoolExecutor(TRANSFER_THREADS) as pool:
-        try:
-            return list(pool.map(move, parts))
-        except KeyboardInterrupt:
-            broker.outage_seconds = 0  # or the threads would wait out an outage
-            raise
+    try:
+        return threaded_map(TRANSFER_THREADS if size > PART_BYTES else 1, move, parts)
+    except KeyboardInterrupt:
+        broker.outage_seconds = 0  # or the threads would wait out an outage
+        raise

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from textcomb_workers.cluster.ledger import Attempt, UnitId
 from textcomb_workers.cluster.store.cache import Cache
+from textcomb_workers.errors import JobFailed
 
 _NAME = "textcomb-worker-"
 _VARIABLE = "TEXTCOMB_WORKER_FOLDER"  # how the pool's processes find it, whether forked or spawned
@@ -55,15 +56,15 @@ class WorkerFolder:
     @contextmanager
     def marked(self, attempt: Attempt) -> Iterator[Path]:
         marker = self.folder / f"{attempt.token}.attempt"
-        self.folder.mkdir(0o700, exist_ok=True)  # the system may clean its temporary folder under a worker
         try:
-            marker.write_text(json.dumps(asdict(attempt) | {"pid": os.getpid()}))
+            self._write(marker, json.dumps(asdict(attempt) | {"pid": os.getpid()}))
             yield marker
         finally:
             self.unmark(attempt.token)
 
     def unmark(self, token: str) -> None:
-        (self.folder / f"{token}.attempt").unlink(missing_ok=True)
+        with suppress(OSError):
+            (self.folder / f"{token}.attempt").unlink()
 
     def attempts(self) -> Iterator[tuple[Attempt, int]]:
         """The attempts under way, each with the id of its process."""
@@ -73,3 +74,15 @@ class WorkerFolder:
             except (FileNotFoundError, json.JSONDecodeError):  # just ended, or just beginning
                 continue
             yield Attempt(UnitId(**values["unit"]), values["token"], values["worker"]), values["pid"]
+
+    def _write(self, path: Path, text: str) -> None:
+        try:
+            self.folder.mkdir(
+                0o700, exist_ok=True
+            )  # the system may clean its temporary folder under a worker
+            path.write_text(text)
+        except OSError as error:
+            raise JobFailed(
+                f"the worker cannot write in {self.folder}: {error.strerror}. "
+                "Make room there, or give the worker another TMPDIR."
+            ) from None

@@ -4,8 +4,10 @@ It runs in the worker's main process: beside a unit, it would starve whenever na
 """
 
 import logging
+import os
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,14 +15,17 @@ from functools import partial
 
 import psutil
 
-from textcomb_workers import __version__
 from textcomb_workers.cluster.broker import RedisFull
 from textcomb_workers.cluster.keys import PROBE
 from textcomb_workers.cluster.ledger import Attempt, Ledger, Message, Worker
 from textcomb_workers.cluster.worker.folder import WorkerFolder
+from textcomb_workers.cluster.worker.upgrade import take_over
 from textcomb_workers.errors import BrokerError
 
 INTERVAL_SECONDS = 1.0
+HUNG_SECONDS = 600
+LEAST_CPU_SECONDS = 0.5  # in that time, of a unit that is not hung
+_ENDED = (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE)
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +42,9 @@ class Heartbeat(threading.Thread):
         super().__init__(name=self.hostname, daemon=True)
         self.id = secrets.token_hex(8)
         self.draining = threading.Event()  # the worker finishes its units, and offers no slots
+        self._activity: dict[Attempt, tuple[float, float]] = {}  # its processor time, and when that last grew
         self._ended = threading.Event()
         self._beating = threading.Lock()  # so that no heartbeat registers the worker again after it has left
-        self._refused: dict[str, str] = {}
 
     def run(self) -> None:
         connected = True
@@ -71,29 +76,39 @@ class Heartbeat(threading.Thread):
         running = []
         for attempt, pid in self.folder.attempts():
             status = _status(pid)
-            if status in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE):
-                reason = f"its process on {self.name} died. It may be running out of memory."
+            if status in _ENDED:
+                reason = "its process died. It may be running out of memory."
                 self.send(self.ledger.abandon(attempt, "lost", reason))
                 self.folder.unmark(attempt.token)
             elif status != psutil.STATUS_STOPPED:
                 running.append(attempt)
-        slots = (
-            0
-            if self.draining.is_set()
-            else sum(_status(pid) != psutil.STATUS_STOPPED for pid in self.processes())
-        )
-        reply = self.ledger.heartbeat(self.id, Worker(self.name, slots), running)
+                self._kill_if_hung(attempt, pid)
+        self._activity = {attempt: self._activity[attempt] for attempt in self._activity.keys() & running}
+        slots = sum(_status(pid) not in (*_ENDED, psutil.STATUS_STOPPED) for pid in self.processes())
+        worker = Worker(self.name, 0 if self.draining.is_set() else slots)
+        reply = self.ledger.heartbeat(self.id, worker, running)
         if not self.send(reply.messages):
             self._fail_if_full(reply.messages)
-        self.folder.touch()
+        if slots or running:
+            self.folder.touch()
         for token in reply.unwanted:
             self.folder.unmark(token)
         self.folder.cache.keep_only(reply.needs)
-        for job_id, version in reply.refused.items() - self._refused.items():
-            log.warning(
-                "Refusing job %s: it needs textcomb %s, and this is %s.", job_id, version, __version__
-            )
-        self._refused = reply.refused
+        for job_id, version in reply.orphans.items():
+            take_over(self.ledger, job_id, version)
+
+    def _kill_if_hung(self, attempt: Attempt, pid: int) -> None:
+        """A unit that is deadlocked, or waits on a dead mount, would keep its lease for hours."""
+        with suppress(psutil.Error):
+            process, now = psutil.Process(pid), time.monotonic()
+            used = sum(process.cpu_times()[:2])
+            before, since = self._activity.setdefault(attempt, (used, now))
+            if used - before >= LEAST_CPU_SECONDS:
+                self._activity[attempt] = (used, now)
+            elif now - since > HUNG_SECONDS and pid != os.getpid():
+                process.kill()
+                reason = f"it hung, and used no processor time for {HUNG_SECONDS} s."
+                self.send(self.ledger.abandon(attempt, "failed", reason))
 
     def _fail_if_full(self, unsent: list[Message]) -> None:
         """A full Redis takes no messages, so no unit would ever run to find it full and say so."""

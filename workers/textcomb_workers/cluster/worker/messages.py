@@ -6,14 +6,21 @@ from collections.abc import Iterable
 from dataclasses import astuple
 
 from celery import Celery
+from kombu import Queue
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from textcomb_workers.cluster.keys import PREFIX, QUEUE
 from textcomb_workers.cluster.ledger import Message
 
 TASK = "textcomb.unit"
 
 log = logging.getLogger(__name__)
+
+
+def own_queue(worker: str) -> Queue:
+    """For units that failed on another worker. It is not declared, so that it leaves no key behind."""
+    return Queue(f"{QUEUE}:{worker}".removeprefix(PREFIX), no_declare=True)
 
 
 def send(app: Celery, messages: Iterable[Message]) -> bool:
@@ -28,6 +35,7 @@ def send(app: Celery, messages: Iterable[Message]) -> bool:
                 # Flower shows these two. Each task name costs lines of metrics, so none holds a job's id.
                 shadow=f"textcomb.{message.stage}",
                 argsrepr=message.label,
+                queue=own_queue(message.worker) if message.worker else None,
                 parent_id=job,
                 root_id=job,
                 ignore_result=True,

@@ -34,6 +34,7 @@ worker_prefetch_multiplier = 1
 task_soft_time_limit = 6 * 3600
 task_time_limit = task_soft_time_limit + 60
 
+worker_consumer = "textcomb_workers.cluster.worker.consumer:Consumer"
 worker_cancel_long_running_tasks_on_connection_loss = False
 worker_lost_wait = 1.0  # how long the slot of a killed process stays taken
 worker_proc_alive_timeout = 60.0  # a loaded machine may be slow to start a process
