@@ -103,7 +103,7 @@ def test_each_stage_that_ran_is_timed_and_progress_follows_the_work():
 
 def test_overlapping_jobs_keep_blas_on_one_thread_until_the_last_ends():
     def blas_threads():
-        return [library["num_threads"] for library in threadpool_info()]
+        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
 
     before, entered, leave = blas_threads(), threading.Event(), threading.Event()
 

@@ -35,7 +35,7 @@ class _BlasLimit:
     def one_thread(self) -> Iterator[None]:
         with self._lock:
             if not self._jobs:
-                libraries = ThreadpoolController()
+                libraries = ThreadpoolController().select(user_api="blas")
                 self._limit = libraries.limit(limits=1)
                 with libraries.limit(limits=1):  # until a `with` ends, no other thread may lift the limit
                     pass
