@@ -8,15 +8,21 @@ NEARLY = 0.99  # a phase is not done while one of its stages may yet be given un
 
 class StageProgress(NamedTuple):
     work: float  # see `Stage`
+    falling: bool
     units: int  # 0 if it is skipped, or not planned yet
     done: int
 
+    def share(self, cores: int) -> float:
+        """The finished share of its work. A unit for each of the job's `cores` would be an equal one."""
+        left = 1 - self.done / max(self.units, 1)
+        return 1 - left ** (2 if self.falling and self.units >= 2 * cores else 1)
 
-def share_done(phase: Iterable[StageProgress]) -> float:
+
+def share_done(phase: Iterable[StageProgress], cores: int) -> float:
     """The finished share of the work in a phase's stages.
 
     Stages without units do not count, except that there is always as much to do as in the largest stage.
     """
     stages = list(phase)
     whole = max(sum(stage.work for stage in stages if stage.units), *(stage.work for stage in stages))
-    return min(sum(stage.work * stage.done / stage.units for stage in stages if stage.units) / whole, NEARLY)
+    return min(sum(stage.work * stage.share(cores) for stage in stages) / whole, NEARLY)

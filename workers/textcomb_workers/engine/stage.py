@@ -45,6 +45,7 @@ class Stage:
     units: Callable[[Job], list[str]]  # a label for each unit
     reads: tuple[Key, ...]
     work: float = 1  # its usual cost against the other stages of its phase, for the progress bar
+    falling: bool = False  # whether each unit has less to do than the last, as the rows of a triangle have
 
 
 class StageTime(NamedTuple):

@@ -104,10 +104,10 @@ def run_stages(
                     unit, seconds[unit.index] = future.result()
                     labels |= unit.plans
                     done[stage.name] += 1
-                    share = share_done(
-                        StageProgress(s.work, len(labels[s.name]), done[s.name]) for s in phase
+                    progress = (
+                        StageProgress(s.work, s.falling, len(labels[s.name]), done[s.name]) for s in phase
                     )
-                    shares[stage.phase] = max(shares[stage.phase], share)
+                    shares[stage.phase] = max(shares[stage.phase], share_done(progress, job.cores))
                     report(stage.phase, shares[stage.phase])
                 if count:
                     store.end_stage(pipeline.needs(position + 1), pool, seconds)

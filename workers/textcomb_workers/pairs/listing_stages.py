@@ -117,5 +117,5 @@ def list_pairs(unit: Unit) -> None:
 
 STAGES = (
     Stage("plan_list", "pairs", plan_listing, _if_asked, reads=(WEIGHTS, DISTINCT, GRAPH)),
-    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT), work=500),
+    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT), work=500, falling=True),
 )

@@ -138,6 +138,6 @@ STAGES = (
     Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS), work=20),
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX), work=500),
     Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS), work=50),
-    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500),
+    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500, falling=True),
     Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=30),
 )
