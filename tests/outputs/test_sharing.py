@@ -32,7 +32,7 @@ OWN_WORDS = {
     "number",
     "date",
 }
-OWN_WORDS |= {"category", "empty", "no", "words", "its", "values", "could", "not", "be", "read"}
+OWN_WORDS |= {"broadly", "category", "empty", "no", "words", "its", "values", "could", "not", "be", "read"}
 
 
 def words(text):

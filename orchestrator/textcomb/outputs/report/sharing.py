@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from textcomb.outputs.report.groups import Groups
 from textcomb.results.data import ResultData
-from textcomb.results.naming.names import LOOSE
+from textcomb.results.naming.names import BROAD, MIXED
 from textcomb.results.naming.wording import positions
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.text.tokens import Tokens, tokenise
@@ -41,7 +41,7 @@ def without_rare_words(levels: dict[str, Groups], result: ResultData) -> dict[st
             name, terms = item.name, [term for term in item.terms if term in allowed]
             if name and name not in given:
                 name = ", ".join([part for part in _parts(name) if part in allowed] or terms[:2])
-                name = name and LOOSE * item.loose + name
+                name = name and _mark(item.name) + name
                 if not name or name in taken:
                     name = f"{name} ({number})" if name else f"{_NOUNS[level]} {number}"
                 taken.add(name)
@@ -51,8 +51,12 @@ def without_rare_words(levels: dict[str, Groups], result: ResultData) -> dict[st
     return {level: shared(level, groups) for level, groups in levels.items()}
 
 
+def _mark(name: str) -> str:
+    return next((mark for mark in (BROAD, MIXED) if name.startswith(mark)), "")
+
+
 def _parts(name: str) -> list[str]:
-    return name.removeprefix(LOOSE).split(", ")
+    return name.removeprefix(_mark(name)).split(", ")
 
 
 def rows_with(phrases: pa.Array, texts: pa.Array, enough: int) -> np.ndarray:
