@@ -25,11 +25,11 @@ def names_of(phrases: list[list[Phrase]], held: list[Held], fits: np.ndarray) ->
             name = ", ".join(parts)
             if _repeats(phrase.text, name):
                 continue
-            fits = len(f"{name}, {phrase.text}") <= NAME_LENGTH and len(parts) < NAME_PARTS
+            has_room = len(f"{name}, {phrase.text}") <= NAME_LENGTH and len(parts) < NAME_PARTS
             adds = inexact or phrase.worth >= offered[0].worth * (
                 MINOR_PART if " " in name else MINOR_PART / 3
             )
-            if parts and covered not in taken and not (fits and adds):
+            if parts and covered not in taken and not (has_room and adds):
                 break
             parts.append(phrase.text)
             covered |= phrase.terms
