@@ -7,9 +7,9 @@ from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.text.tokens import BACKGROUND
 
-BACKGROUND_COUNT = 0.7  # at most
+BACKGROUND_COUNT = 0.9  # at most
 # The squares of the background's counts sum to at most this share of the own terms, or of so many of them.
-BACKGROUND_SHARE, FEWEST_OWN_TERMS = 0.5, 4
+BACKGROUND_SHARE, FEWEST_OWN_TERMS = 1.0, 10
 
 
 def count_terms(

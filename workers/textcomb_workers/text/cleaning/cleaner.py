@@ -93,12 +93,14 @@ def clean(texts: pa.Array, templates: np.ndarray, ruled: Ruled | None = None) ->
     if ruled is None or len(templates):
         lines, sentences = outline(texts)
         ruled = ruled or apply_rules(texts, lines)
-        learnt = spans_of(sentences).take(_among(sentences.keys, templates))
+        known = _among(sentences.keys, templates)
+        learnt, line = spans_of(sentences).take(known), spans_of(lines).take(sentences.line[known])
         # Before the rules for links and addresses, so that a footer stays in one piece.
         at = np.count_nonzero(ruled.kinds < kind.TEMPLATE)
         spans = Spans(*(np.insert(old, at, new) for old, new in zip(ruled.spans, learnt, strict=True)))
         data = utf8(texts)[0]
         bracketed = is_one_of(data[learnt.starts], b"[<(") & is_one_of(data[learnt.stops - 1], b"]>)")
+        bracketed &= (learnt.starts == line.starts) & (learnt.stops == line.stops)
         ruled = Ruled(spans, np.insert(ruled.kinds, at, np.where(bracketed, PLACEHOLDER, kind.TEMPLATE)))
     painted = paint(texts, ruled)
     found, edges, splices = painted.found | had_html * np.uint16(1 << MARKUP), painted.edges, markup

@@ -131,12 +131,15 @@ def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray
 
     is_long = letters >= LONG
     footer = closes & (is_long & (own_lines | (lines == 1)) | own_lines & (lines > 1))
+    # A rare one may as well be a source that several cite, so it stays where it cannot outvote the writer.
+    own_letters = np.add.reduceat(sample.letters * ~common, firsts)[text]
+    footer &= (texts >= SOME * len(firsts)) | (letters > own_letters)
     banner = is_long & own_lines & shared_by(SOME)
     # A passage of one line may be the very complaint, so it needs more texts, and words of their own.
     ending = own_lines & shared_by(SOME) | unpunctuated & (letters >= SHORT) & shared_by(SOME)
     ending |= shared_by(MANY) & (letters >= np.where(unpunctuated, SHORT // 2, 2 * SHORT))
     labels = common & shaped(LABEL)
     label = labels & shared_by(SOME) & (np.add.reduceat(labels, firsts, dtype=np.int32)[text] > 1)
-    has_own = np.add.reduceat(sample.letters * ~common, firsts)[text] >= SHORT // 2
+    has_own = own_letters >= SHORT // 2
     is_value = np.roll(labels, 1) & ~opens_text & ~labels & (sample.letters < SHORT) | is_answer & ~is_long
     return common & ~is_value & (footer | banner | label | has_own & (closes & ending | shared_by(MOST)))
