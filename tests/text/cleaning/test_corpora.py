@@ -48,6 +48,7 @@ FORMS = {
     "banner": lambda text, row: f"{FOOTER}\n\n{text}" if row % 2 else text,
     "form": lambda text, row: f"Kuvaile ongelma: {text}\nTilauksen numero: {row}" if row % 3 else text,
     "headings": lambda text, row: f"### Ongelman kuvaus\n{text}\n### Muuta\n{row}" if row % 3 == 1 else text,
+    "ticket": lambda text, row: f"{text}\nTukipyyntö {row} avattiin {row % 7}. päivänä" if row % 4 else text,
     "html": lambda text, row: f'<div dir="ltr">{text}<br></div>' if row % 2 else f"<td>{text}&nbsp;</td>",
     "tweets": lambda text, row: f"@{['koivu', 'manty'][row % 2]} {text} https://t.co/x{row}",
 }
@@ -88,7 +89,10 @@ def test_addresses_numbers_and_logs_still_tell_texts_apart():
     texts = [f"Delete the user {name}@example.org" for name in ("ann", "bob", "ann")]
     texts += [f"It crashed\n[ERROR] {cause}" for cause in ("disk full", "bad password")]
     texts += [f"Where is it?\nOrder {number}" for number in range(100, 106)]
-    assert duplicate_of(texts) == [None, None, 0, *[None] * 8]
+    texts += [f"Look: https://example.org/{page}" for page in ("a", "b")]
+    assert duplicate_of(texts) == [None, None, 0, *[None] * 10]
+    texts = [f"{text}\nThe number of my order is {row}" for row, text in enumerate([*TEXTS, TEXTS[0]])]
+    assert duplicate_of(texts)[-1] is None
 
 
 def test_near_copies_of_an_article_are_no_template():

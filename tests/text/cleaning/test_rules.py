@@ -44,6 +44,9 @@ def flagged(text, flag):
         "My lamp broke pic.twitter.com/x1 http://localhost:8080/a",
         "RT @shop_help @émilie My lamp broke [~ann] <@U123|bob>",
         "My lamp broke ann.lee+x@mail.example.org",
+        "Hi team\nMy lamp broke /u/ann_lee <!-- Describe the fault -->",
+        "My lamp broke Sent from my iPhone",
+        "<p>My lamp broke</p>02.04.2012 14:20 &lt;a@b.org&gt; написал:<blockquote>Hi</blockquote>",
         "RE: Fwd: My lamp broke",
         "03/Mar/25 9:00 AM;ann;My lamp broke",
         "Dear Ms Lee,\r\n\r\nMy lamp broke\r\n\r\nKind regards,\r\nAnn Lee\r\nBuyer | Alder\r\nTel: 555 0100",
@@ -81,14 +84,17 @@ def test_only_the_writers_words_are_left(text):
         "From: London\nTo: Paris\nDate: Monday\nThe train was late",
         "Income\n>50 a day",
         "Thanks,\nmy lamp broke",
-        "It broke\nThanks,\nbut the second one works.",
         "In 1859 Darwin wrote:\nthere is grandeur in this view",
         "None",
         "No description of the lamp matches",
     ],
 )
 def test_own_words_that_look_like_something_else_stay(text):
-    assert own(text)[0].replace(" Thanks,", "") == " ".join(text.split()).replace(" Thanks,", "")
+    assert own(text) == [" ".join(text.split())]
+
+
+def test_a_postscript_is_no_part_of_a_signature():
+    assert own("It broke\nThanks,\nAnn\nPS the second works") == ["It broke PS the second works"]
 
 
 def test_a_text_with_nothing_else_keeps_what_it_had_unless_it_is_a_placeholder():

@@ -5,11 +5,11 @@ from scipy import sparse
 
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.text.tokens import BACKGROUND
+from textcomb_workers.text.tokens import BACKGROUND, CODE
 
-BACKGROUND_COUNT = 0.9  # at most
-# The squares of the background's counts sum to at most this share of the own terms, or of so many of them.
-BACKGROUND_SHARE, FEWEST_OWN_TERMS = 1.0, 10
+# What a term of a quotation counts for at most, and one of a log, which is more often the writer's evidence
+QUOTE_COUNT, LOG_COUNT = 0.5, 0.9
+BACKGROUND_SHARE = 0.75  # of the own terms: what the squares of those counts may sum to
 
 
 def count_terms(
@@ -27,9 +27,10 @@ def count_terms(
         _counted(ids[~is_behind], indptr - ends, word_terms),
         _counted(ids[is_behind], ends, word_terms),
     )
-    sizes = np.diff(behind.indptr)
-    room = BACKGROUND_SHARE * np.maximum(np.diff(own.indptr), FEWEST_OWN_TERMS) / np.maximum(sizes, 1)
-    behind.data[:] = np.repeat(np.minimum(np.sqrt(room), BACKGROUND_COUNT), sizes)
+    in_logs = np.diff(np.append(0, np.cumsum(flags[is_behind] & CODE > 0))[ends])
+    most, sizes = np.where(2 * in_logs > np.diff(ends), LOG_COUNT, QUOTE_COUNT), np.diff(behind.indptr)
+    room = BACKGROUND_SHARE * np.maximum(np.diff(own.indptr), 1) / np.maximum(sizes, 1)
+    behind.data[:] = np.repeat(np.minimum(np.sqrt(room), most), sizes)
     return own + behind
 
 

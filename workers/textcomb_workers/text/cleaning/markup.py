@@ -16,12 +16,14 @@ _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|inf|small|big|mark|code|tt|stri
 _ATTRIBUTES = r"\s[^<>]*=[^<>]*"
 # One tag alone, as in "how to centre a <div>", is what the text is about.
 _IS_HTML = (
-    rf"(?i)<(/({_BLOCKS}|{_INLINE}|pre|blockquote|\w+:\w+)>|br\s*/?>|!doctype"
+    rf"(?i)<(/({_BLOCKS}|{_INLINE}|pre|blockquote|details|\w+:\w+)>|br\s*/?>|!doctype|!--"
     rf"|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>)|<p>.*<p>|^\s*<p>"
 )
-_HIDDEN = "|".join(rf"{name}\b.*?</{name}>" for name in ("head", "style", "script", "xml"))
+# The search for an element's end stops at the next of its kind, so that unclosed ones take linear time.
+_COMMENT = r"!--([^<]|<[^!]|<!\[)*?-->"
+_HIDDEN = "|".join(rf"{name}\b([^<]|<[^{name[0]}])*?</{name}>" for name in ("head", "style", "script", "xml"))
 _TAG = (
-    rf"(?is)<({_HIDDEN}|!--.*?-->|[!?][^<>]*>|/?[a-z][\w-]*(:\w+)?({_ATTRIBUTES}|\s*)/?>"
+    rf"(?is)<({_HIDDEN}|{_COMMENT}|[!?][^<>]*>|/?[a-z][\w-]*(:\w+)?({_ATTRIBUTES}|\s*)/?>"
     rf"|({_BLOCKS})\s[^<>]*>)"
 )
 _NAME = re.compile(r"</?(\w*)")

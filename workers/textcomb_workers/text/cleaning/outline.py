@@ -15,9 +15,10 @@ _ANY, _BLANKS, _DIGITS = bytes(range(256)), bytes(range(33)), string.digits.enco
 _ALPHABET = string.ascii_letters.encode()
 
 # A line's hints are the pairs of bytes that it has. `_PAIRS` gives each pair's.
-DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, ANGLE, RULER, COPYRIGHT, _LINK, _ENDS, _WIDE = (
+DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, ANGLE, RULER, NOTICE, _LINK, _ENDS, _WIDE = (
     1 << bit for bit in range(13)
 )
+ANY_SIGN = _LINK - 1 - DIGIT
 _PAIRS = np.zeros((256, 256), np.uint16)
 for _hint, _firsts, _seconds in (
     (DIGIT, _DIGITS, _ANY),
@@ -35,7 +36,9 @@ for _hint, _firsts, _seconds in (
     (TAG, b"h", b"123456"),
     (ANGLE, b">", _ANY),
     (RULER, b"-", b"-"),
-    (COPYRIGHT, b"\xc2", b"\xa9"),  # ©
+    (NOTICE, b"\xc2", b"\xa9"),  # ©
+    (NOTICE, b"i", b"P"),  # iPhone
+    (NOTICE, b"O", b"u"),  # Outlook
     (_LINK, b":", b"/"),
     (_ENDS, b".!?:", _BLANKS),
     (_ENDS, _ANY, b"\n\r"),
@@ -62,13 +65,14 @@ class Lines(NamedTuple):
 
 
 class Sentences(NamedTuple):
-    """A sentence also ends with its line, and at a colon. Those without letters or digits are left out."""
+    """A sentence also ends with its line, and at a colon. Those without letters are left out."""
 
     starts: np.ndarray  # int64
     stops: np.ndarray
     line: np.ndarray  # int32
     letters: np.ndarray  # int32: bytes, without digits
-    keys: np.ndarray  # uint64: a hash of the letters and digits, without case, links and addresses
+    keys: np.ndarray  # uint64: a hash of the letters, without case, links and addresses
+    digits: np.ndarray  # uint64: a hash of the digits; 0 for none
     heads: np.ndarray  # uint64: a hash of the first letters alone
 
 
@@ -76,7 +80,7 @@ def outline(texts: pa.Array) -> tuple[Lines, Sentences]:
     data, offsets = utf8(texts)
     most = int(offsets[-1]) // 2 + len(texts)  # pages that are never written cost nothing
     lines = Lines(*(np.empty(most, kind) for kind in (np.int64, np.int64, np.int32, np.uint16)))
-    kinds = np.int64, np.int64, np.int32, np.int32, np.uint64, np.uint64
+    kinds = np.int64, np.int64, np.int32, np.int32, np.uint64, np.uint64, np.uint64
     sentences = Sentences(*(np.empty(most, kind) for kind in kinds))
     line_count, count = _outline(data, offsets, lines, sentences)
     return Lines(*(part[:line_count] for part in lines)), Sentences(*(part[:count] for part in sentences))
@@ -89,7 +93,7 @@ def spans_of(parts: Lines | Sentences) -> Spans:
 @inline
 def _sentence(data: np.ndarray, at: int, stop: int, found: Sentences, count: int) -> tuple[int, int]:
     """Fill in the sentence that starts at a byte, but for its line. Returns its end and its hints."""
-    key = head = key_before_word = np.uint64(0)
+    key = head = digits = key_before_word = digits_before_word = np.uint64(0)
     start, letters, hints, in_link = at, 0, 0, False
     while at < stop:
         byte, after = data[np.uint64(at)], data[np.uint64(at + 1)] if at + 1 < stop else np.uint8(_BLANK)
@@ -97,17 +101,19 @@ def _sentence(data: np.ndarray, at: int, stop: int, found: Sentences, count: int
         hints |= pair
         if pair >= _LINK:
             if pair & _LINK:
-                key, in_link = key_before_word, True
+                key, digits, in_link = key_before_word, digits_before_word, True
             elif pair & _WIDE and at + 1 < stop and (byte << 16 | after << 8 | data[at + 1]) in _WIDE_STOPS:
                 at += 2
                 break
         # Where a word ends cannot be predicted, so these are conditional moves and no branches.
         in_link &= byte > _BLANK
         letter = np.uint64(0 if in_link else LETTERS[byte])
-        key = key * _BASE + letter if letter else key
+        key = key * _BASE + letter if letter > _NINE else key
+        if pair & DIGIT and letter:
+            digits = digits * _BASE + letter
         key_before_word = key if byte <= _BLANK else key_before_word
-        if letters < _HEAD:
-            head = head * _BASE + letter if letter > _NINE else head
+        digits_before_word = digits if byte <= _BLANK else digits_before_word
+        head = key if letters < _HEAD else head
         letters += 1 if letter > _NINE else 0
         if pair & _ENDS:
             break
@@ -116,6 +122,7 @@ def _sentence(data: np.ndarray, at: int, stop: int, found: Sentences, count: int
         end -= 1
     found.starts[count], found.stops[count], found.letters[count] = start, end, letters
     found.keys[count], found.heads[count] = (key ^ key >> np.uint64(29)) * GOLDEN_RATIO, head
+    found.digits[count] = digits
     return end, hints
 
 

@@ -8,7 +8,9 @@ LINK = (
     rf"tv|eu|us|uk|de|fr|es|it|nl|pl|ru|br|jp|cn|ca|au|example)/){_IN_LINK}*{_LINK_END}"
 )
 ADDRESS = r"\w[\w.+%'-]*@[\w-]+(\.[\w-]+)*\.[a-zA-Z]{2,}\b"
-HANDLE = r"(\bRT )?\B@(\w|[\xc3-\xdf][\x80-\xbf])+(\.\w+)*|<@[!&]?\w+(\|[^>]*)?>|\[~[^\]\s]+\]"
+HANDLE = (
+    r"(\bRT )?\B@(\w|[\xc3-\xdf][\x80-\xbf])+(\.\w+)*|<@[!&]?\w+(\|[^>]*)?>|\[~[^\]\s]+\]|(^| )/?u/[\w-]{3,}"
+)
 # Jira's and BBCode's tags, what mail programs leave of a picture, and Excel's carriage return
 MARKUP = (
     r"(?i)\{(code|noformat|quote|color|panel)(:[^}]*)?\}|^h[1-6]\. |^```\w*$|_x000d_"
@@ -16,11 +18,13 @@ MARKUP = (
     r"|\[/?(quote|code|url|img|color|size|font|list|spoiler|b|i|u)(=[^\]]*)?\]"
 )
 FRAME = r"\bat [\w$/]+(\.[\w$<>/]+)+\([\w$ .]*(:\d+)?\)"
-COPYRIGHT = r"(Copyright )?©\s?(Copyright|(19|20)\d\d).{0,160}$"
+NOTICE = r"((Copyright )?©\s?(Copyright|(19|20)\d\d).{0,160}|(Sent from my iP|Get Outlook for )\w+\.?)$"
 
-# Within a row
-CODE_BLOCK = r"(?s)```.*?```|\{code[:}].*?\{code\}|\{noformat[:}].*?\{noformat\}|\[code\].*?\[/code\]"
-QUOTE_BLOCK = r"(?is)\{quote\}.*?\{quote\}|\[quote(=[^\]]*)?\].*?\[/quote\](\s*\[/quote\])*"
+# Within a row. A block that is never closed runs to the end.
+CODE_BLOCK = (
+    r"(?s)```.*?(```|$)|\{code[:}].*?(\{code\}|$)|\{noformat[:}].*?(\{noformat\}|$)|\[code\].*?(\[/code\]|$)"
+)
+QUOTE_BLOCK = r"(?is)\{quote\}.*?(\{quote\}|$)|\[quote(=[^\]]*)?\].*?(\[/quote\](\s*\[/quote\])*|$)"
 
 # Whole lines
 PLACEHOLDER = (
@@ -29,12 +33,13 @@ PLACEHOLDER = (
     r"|[\[<(*_]*(no (abstract|description|subject|title|text|content|summary|response)"
     r"( (is )?(available|provided|given))?|(abstract|description) (is )?(not |un)available"
     r"|this (message|comment|post) (was|has been) (deleted|removed))\.?[\]>)*_]*"
-    r"|#?n/a|nan|null|undefined|#(name\?|ref!|value!))\.?$"
+    r"|#?n/a|n\.a|nan|null|undefined|#(name\?|ref!|value!))\.?$"
 )
 _LEVEL = "(TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|FATAL|CRITICAL)"
 LOG = (
     r"^[|{]*(at (async |new )?[\w$.<>/`\[\]]+ ?\(.*\)|at \S+:\d+|[\w$]+(\.[\w$<>]+){2,}\(.*\)$"
     r"|\.\.\. \d+ (more|common)"
+    r"|Tests run: |\S+ +Time elapsed: "
     r"|Caused by: |Exception in thread |([\w$]+\.)+\w*(Exception|Error)(:|$)|\w+(Exception|Error): "
     r'|Traceback \(most|File ".*", line \d|#\d+ +(0x|/)|goroutine \d|(from )?\S+\.[a-z]+:\d+(:| \+0x|$)'
     rf"|\[{_LEVEL} *\]|{_LEVEL}[: ]|npm (ERR!|WARN)|\[?[\d/.-]*[T ]?\d\d:\d\d:\d\d.*\b({_LEVEL}\b|level=)"
@@ -78,7 +83,8 @@ PREFIX = r"(?i)^((re|fwd?|aw|wg|sv|rv|odp) ?: *)+|^\d\d/\w{3}/\d+ \d+:\d\d( [ap]
 
 GREETING = (
     r"(?i)^(hi|hello|hey|dear|good (morning|afternoon|evening)|hallo|guten tag|sehr geehrter?|lieber?"
-    r"|bonjour|hola|estimad[oa]s?|buenos días|ciao|buongiorno|olá|beste|witam|dzień dobry)( [^\s,]+){0,3} ?,$"
+    r"|bonjour|hola|estimad[oa]s?|buenos días|ciao|buongiorno|olá|beste|witam|dzień dobry)"
+    r"(( [^\s,]+){0,3} ?,|( (team|support|all|there|everyone|sir|madam))[!.:]?)$"
 )
 SIGN_OFF = (
     r"(?i)^((((with )?(best|kind|kindest|warm|warmest|many)|thanks (and|&)( best)?) )?(regards|wishes)"

@@ -3,9 +3,13 @@
 import string
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from textcomb_workers.engine.blobs import concatenated
+from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text.cleaning import data as kind
 from textcomb_workers.text.cleaning import outline as hint
 from textcomb_workers.text.cleaning import patterns
@@ -18,7 +22,20 @@ _SHORT = 64  # bytes: the longest placeholder, greeting, or line of a signature
 _SIGNATURE_LINES = 10
 
 
-class Rules:
+class Ruled(NamedTuple):
+    """The spans that the rules find in some texts, once their HTML is out."""
+
+    spans: Spans  # by rule, so here they may overlap
+    kinds: np.ndarray  # uint8[spans]
+
+
+def apply_rules(texts: pa.Array, lines: Lines) -> Ruled:
+    found = list(_Rules(*utf8(texts), lines).all())
+    kinds = np.array([own_kind for own_kind, _ in found], np.uint8).repeat([len(s.starts) for _, s in found])
+    return Ruled(concatenated([spans for _, spans in found]), kinds)
+
+
+class _Rules:
     """Arrays of bool here have an entry for each line."""
 
     def __init__(self, data: np.ndarray, offsets: np.ndarray, lines: Lines) -> None:
@@ -29,6 +46,10 @@ class Rules:
 
     def all(self) -> Found:
         """Where two spans overlap, the first that is dropped wins."""
+        may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTt")
+        yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
+        if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
+            return  # a plain query
         if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
             yield from self._mail()
         yield kind.QUOTE, self._blocks(patterns.QUOTE_BLOCK)
@@ -42,9 +63,7 @@ class Rules:
         logs |= self._next(logs & self._starts_with(b"F"))  # Python shows a frame's source
         yield kind.LOG, self.spans.take(logs)
         yield kind.LOG, self._find(patterns.FRAME, self._has(hint.INNER_DOT) & self._has(hint.TIME) & ~logs)
-        may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTt")
-        yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
-        yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, self._has(hint.COPYRIGHT))
+        yield kind.SIGNATURE, self._find(patterns.NOTICE, self._has(hint.NOTICE))
 
         yield kind.MARKUP, self._find(patterns.MARKUP, self._has(hint.TAG))
         yield (
@@ -52,14 +71,15 @@ class Rules:
             self._find(patterns.LINK, self._has(hint.PATH) & self._has(hint.INNER_DOT | hint.TIME)),
         )
         yield kind.ADDRESS, self._find(patterns.ADDRESS, self._has(hint.AT) & self._has(hint.INNER_DOT))
-        handles = self._find(patterns.HANDLE, self._has(hint.AT | hint.TAG))
+        handles = self._find(patterns.HANDLE, self._has(hint.AT | hint.TAG | hint.PATH))
         row_stops = self.rows.stops[np.searchsorted(self.rows.stops, handles.stops)]
         after = self.data.take(handles.stops, mode="clip") * (handles.stops < row_stops)
         yield kind.HANDLE, handles.take(~is_one_of(after, b"(`}"))  # @Test(timeout) is code
 
     def _mail(self) -> Found:
         """Quoted messages, their headers, and signatures."""
-        quoted, leads_in = self._quoted, self._previous(self._quoted)
+        quoted = self._quoted
+        leads_in = self._previous(quoted | self._matching(r"(?i)^\[quote", self._has(hint.TAG)))
         dated = self._has(hint.DIGIT) & (self._has(hint.ANGLE | hint.TIME) | self._ends_with(b":"))
         may_be = self._has(hint.RULER) | self._has(hint.COLON) & (dated | self._has(hint.AT))
         headers = self._find(patterns.REPLY_HEADER, may_be & ~quoted)
@@ -72,9 +92,8 @@ class Rules:
         forwarded = self._matching(patterns.FORWARDED, self.is_short & self._starts_with(b"-B"))
 
         # An earlier message runs to the end, unless it is marked: then the reply may go on below it.
-        marked = leads_in | self._previous(self._starts_with(b"[") & self._has(hint.TAG))
         replies = first_fields & ~self.opens_row & ~self._next(forwarded)
-        starts = np.sort(np.append(headers.starts[~marked[header_lines]], self.lines.starts[replies]))
+        starts = np.sort(np.append(headers.starts[~leads_in[header_lines]], self.lines.starts[replies]))
         rows, first = np.unique(np.searchsorted(self.rows.starts, starts, "right") - 1, return_index=True)
         yield kind.QUOTE, Spans(starts[first], self.rows.stops[rows])
         yield kind.QUOTE, self.spans.take(quoted)
@@ -112,7 +131,9 @@ class Rules:
         closing = ~opens_part & (lines_left <= _SIGNATURE_LINES)
         dashes = self._matching("^--$", closing & short & self._starts_with(b"-"))
         signs_off = self._matching(patterns.SIGN_OFF, closing & short)
-        greets = self._matching(patterns.GREETING, short & self._ends_with(b",") & (lines_left > 1))
+        greets = self._matching(
+            patterns.GREETING, short & self._starts_with(b"HhDdGgSLBbECOW") & (lines_left > 1)
+        )
         device = self._matching(patterns.DEVICE, closing & short & self._starts_with(b"SsGVEIW"))
         notice = self._matching(patterns.LEGAL_NOTICE, closing & ~short & self._starts_with(b"CDILNPT*"))
         # A postscript is no part of the signature: it is long, or starts or ends as a sentence does.

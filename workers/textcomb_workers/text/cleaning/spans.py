@@ -4,7 +4,7 @@ Patterns are RE2's, run by Arrow: linear in any input, and without the GIL. They
 `\\b` know only ASCII, and another letter needs brackets before `?`.
 """
 
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,9 @@ class Spans(NamedTuple):
 
     def take(self, chosen: np.ndarray) -> "Spans":
         return Spans(self.starts[chosen], self.stops[chosen])
+
+    def after(self, splices: "list[Splice]") -> "Spans":
+        return reduce(lambda spans, change: Spans(*map(change.forwards, spans)), splices, self)
 
     def strings(self, data: np.ndarray) -> pa.Array:
         edges = np.append(np.column_stack(self).ravel(), len(data))

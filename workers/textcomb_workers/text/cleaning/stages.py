@@ -7,10 +7,11 @@ from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Columns, Job
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
 from textcomb_workers.numerics.strings import utf8
-from textcomb_workers.text.cleaning.cleaner import Ruled, apply_rules, paint
 from textcomb_workers.text.cleaning.data import MARKUP, OWN, TEMPLATES
 from textcomb_workers.text.cleaning.markup import without_html
 from textcomb_workers.text.cleaning.outline import Lines, Sentences, outline
+from textcomb_workers.text.cleaning.painting import paint
+from textcomb_workers.text.cleaning.rules import Ruled, apply_rules
 from textcomb_workers.text.cleaning.templates import Sample, learn, sample_of
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import texts_of

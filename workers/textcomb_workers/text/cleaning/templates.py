@@ -31,6 +31,7 @@ class Sample(NamedTuple):
     column: np.ndarray  # int32
     row: np.ndarray  # int32
     keys: np.ndarray  # uint64
+    digits: np.ndarray  # uint64
     heads: np.ndarray  # uint64
     letters: np.ndarray  # int32
     shape: np.ndarray  # uint8
@@ -65,7 +66,7 @@ def sample_of(
     heads = sentences.heads * ~(opens & (last == ord(",")) & (sentences.letters < SHORT))
     row, column = np.divmod(np.searchsorted(cell_starts, sentences.starts, "right") - 1, columns)
     places = column.astype(np.int32), (first_row + row).astype(np.int32)
-    return Sample(*places, sentences.keys, heads, sentences.letters, shape)
+    return Sample(*places, sentences.keys, sentences.digits, heads, sentences.letters, shape)
 
 
 def _numbered(keys: np.ndarray) -> np.ndarray:
@@ -93,11 +94,16 @@ def _learn_column(sample: Sample) -> np.ndarray:
         (sample.shape & BRACKETED > 0) & is_answer & (alone >= FEWEST_TEXTS) & (sample.letters < 2 * SHORT)
     )
 
-    copy_of = _numbered(np.add.reduceat(sample.keys, np.flatnonzero(opens)))  # copies of a text count once
+    exact = sample.keys + sample.digits
+    copy_of = _numbered(np.add.reduceat(exact, np.flatnonzero(opens)))  # copies of a text count once
     kept = (np.diff(np.maximum.accumulate(copy_of), prepend=-1) > 0)[np.cumsum(opens) - 1]
     votes = _votes(sample.take(kept), ids[kept], is_answer[kept])
     elected = 2 * np.bincount(ids[kept], votes, len(ids)) > np.bincount(ids[kept], minlength=len(ids))
-    return np.unique(sample.keys[elected[ids] | placeholder])
+    # A template has its numbers in its key, if most of its uses have the same.
+    chosen = elected[ids] | placeholder
+    variants = _numbered(exact[chosen])
+    fixed = 2 * np.bincount(variants)[variants] > np.bincount(ids)[ids[chosen]]
+    return np.unique(np.where(fixed, exact[chosen], sample.keys[chosen]))
 
 
 def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray:
@@ -114,7 +120,7 @@ def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray
     texts = _texts_with(ids, text)
     # By its head, a sentence with a typo or another number in it is still the common one.
     rarest = np.minimum.reduceat(_texts_with(_numbered(sample.heads), text), firsts)[text]
-    common = (texts >= np.maximum(FEWEST_TEXTS, COMMONER * rarest)) & (sample.letters > 0)
+    common = texts >= np.maximum(FEWEST_TEXTS, COMMONER * rarest)
 
     # A passage is a run of common sentences. It closes its text if only numbers, such as a reference, follow.
     opens = opens_text | (common != np.roll(common, 1))
@@ -142,4 +148,8 @@ def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray
     label = labels & shared_by(SOME) & (np.add.reduceat(labels, firsts, dtype=np.int32)[text] > 1)
     has_own = own_letters >= SHORT // 2
     is_value = np.roll(labels, 1) & ~opens_text & ~labels & (sample.letters < SHORT) | is_answer & ~is_long
-    return common & ~is_value & (footer | banner | label | has_own & (closes & ending | shared_by(MOST)))
+    prompt = (
+        shaped(OPENS_LINE) & shaped(ENDS_LINE) & ~opens_text & (sample.letters >= SHORT) & shared_by(MANY)
+    )
+    weak = closes & ending | prompt | shared_by(MOST)
+    return common & ~is_value & (footer | banner | label | has_own & weak)

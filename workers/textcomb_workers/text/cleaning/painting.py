@@ -1,0 +1,94 @@
+"""Settle the kind of each byte, where the spans of rules and templates overlap or leave a text nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb_workers.numerics.arrays import frozen
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
+from textcomb_workers.numerics.jit import inline, kernel, step
+from textcomb_workers.numerics.strings import utf8
+from textcomb_workers.text.cleaning.data import ADDRESS, LINK, LOG, MARKUP, OWN, OWN_LOG, PLACEHOLDER, QUOTE
+from textcomb_workers.text.cleaning.outline import LETTERS
+from textcomb_workers.text.cleaning.rules import Ruled
+
+_BLANK = ord(" ")
+_ABOUT_ITS_LINK = 12  # letters: a text with fewer of its own, as "look at this" has, differs by its links
+
+
+class Painted(NamedTuple):
+    kinds: np.ndarray  # uint8[bytes]
+    found: np.ndarray  # uint16[rows]: a bit for each kind that a row has
+    details: np.ndarray  # uint64[rows]: a hash of what was set aside, but tells duplicates apart
+    edges: np.ndarray  # int64: where a run of bytes of one kind starts or stops, in the rows that have spans
+
+
+def paint(texts: pa.Array, ruled: Ruled) -> Painted:
+    (data, offsets), most = utf8(texts), 2 * len(ruled.kinds) + 2 * len(texts)
+    by_row = np.zeros(len(texts), np.uint16), np.zeros(len(texts), np.uint64)
+    painted = Painted(np.zeros(offsets[-1] + 1, np.uint8), *by_row, np.empty(most, np.int64))
+    rows = np.searchsorted(offsets, ruled.spans.starts, "right") - 1
+    spans = frozen(ruled.spans.starts), frozen(ruled.spans.stops), frozen(ruled.kinds), rows
+    return painted._replace(edges=painted.edges[: _paint(data, offsets, spans, painted)])
+
+
+@kernel
+def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...], painted: Painted) -> int:
+    """Give each span's bytes its kind, unless they are dropped already. Returns the number of edges."""
+    (starts, stops, span_kinds, rows), (kinds, found, details, edges) = spans, painted
+    for span in range(len(rows)):
+        row, new, start, stop = rows[span], span_kinds[span], starts[span], stops[span]
+        if kinds[start] > LOG and kinds[stop - 1] > LOG:
+            continue
+        found[row] |= 1 << new
+        if new in (LOG, ADDRESS) and kinds[start] == OWN:
+            for at in range(start, stop):
+                details[row] = _with_letter(details[row], data[at])
+        # A span takes in the blanks after the last of its kind, so that a passage is one run.
+        if span and span_kinds[span - 1] == new and rows[span - 1] == row:
+            while start > stops[span - 1] and data[start - 1] <= _BLANK:
+                start -= 1
+            start = start if start == stops[span - 1] else starts[span]
+        for at in range(np.uint64(start), np.uint64(stop)):
+            kinds[at] = new if kinds[at] <= LOG else kinds[at]
+
+    count = 0
+    for row in range(len(found)):
+        if found[row]:
+            _keep_something(data, offsets[row], offsets[row + 1], row, painted)
+            edges[count], count = offsets[row], count + 1
+            for at in range(np.uint64(offsets[row] + 1), np.uint64(offsets[row + 1])):
+                if kinds[at] != kinds[at - np.uint64(1)]:
+                    edges[count], count = at, count + 1
+            edges[count], count = offsets[row + 1], count + 1
+    return count
+
+
+@step
+def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: Painted) -> None:
+    """A row with no words of its own goes by its background, or else keeps all but its markup."""
+    kinds, own, links, worded = painted.kinds, 0, np.uint64(0), 0  # a bit for each kind that has a letter
+    for at in range(start, stop):
+        if LETTERS[data[at]]:
+            worded, own = worded | 1 << kinds[at], own + (1 if kinds[at] == OWN else 0)
+            links = _with_letter(links, data[at]) if kinds[at] == LINK else links
+            if own == _ABOUT_ITS_LINK:
+                return
+    background = worded & (1 << QUOTE | 1 << LOG)
+    if own:
+        painted.details[row] += links
+    elif background or not worded & 1 << PLACEHOLDER:
+        for at in range(start, stop):
+            if kinds[at] == LOG:
+                kinds[at] = OWN_LOG
+            elif kinds[at] == QUOTE or (not background and kinds[at] != MARKUP):
+                kinds[at] = OWN
+        painted.found[row] &= ~background if background else 1 << MARKUP
+        painted.details[row] = 0
+
+
+@inline
+def _with_letter(state: np.uint64, byte: int) -> np.uint64:
+    letter = np.uint64(LETTERS[byte])
+    return (state + letter) * GOLDEN_RATIO if letter else state
