@@ -129,6 +129,12 @@ def test_placeholders_make_no_terms_and_no_duplicates(plain, placeholder):
     assert result.documents["duplicate_of"][-5:].null_count == 5
 
 
+def test_rows_of_only_links_make_no_terms_and_are_copies_of_the_same_links(plain):
+    links = ["@shop https://t.co/a", "@shop https://t.co/b", "ann@example.org", "@shop https://t.co/a"]
+    assert textcomb.run([*TEXTS, *links]).vocabulary == plain.vocabulary
+    assert duplicate_of(links) == [None, None, None, 0]
+
+
 def test_a_trace_counts_but_does_not_outvote_the_summary():
     trace = "".join(
         f"\n\tat org.junit.{a}.{b}.run(Runner.java:1)"

@@ -98,7 +98,7 @@ def test_a_postscript_is_no_part_of_a_signature():
 
 
 def test_a_text_with_nothing_else_keeps_what_it_had_unless_it_is_a_placeholder():
-    kept = ["https://example.org/a", "@shop", "> only a quotation", "[ERROR] only a log"]
+    kept = ["Sent from my iPhone", "> only a quotation", "[ERROR] only a log"]
     assert own(*kept) == kept
     assert own("[removed]", "N/A", "<Media omitted>", "[deleted]\n[removed]", "<p></p>") == [""] * 5
 

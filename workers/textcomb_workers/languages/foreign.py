@@ -6,27 +6,28 @@ import pyarrow.compute as pc
 
 from textcomb_workers.languages.detect import UNLISTED_ZIPF
 from textcomb_workers.languages.frequencies import common_words
-from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.languages.stop_words import all_stop_words
 from textcomb_workers.numerics.strings import from_list
 
 MOST_LANGUAGES = 6
-WITNESSES = 12  # a language's commonest words that the others lack. Half of them must occur.
-LEAST_SHARE = 0.002  # of the corpus
-MOST_SURPLUS = 50  # a word that is this many times commoner than the language explains is a name or a term
-_LATIN = "^[a-z]{1,2}$"  # such a word is as likely an abbreviation, so it is no witness
+WITNESSES = 16  # of a language: its commonest words that are far commoner there than in the others
+FAR_COMMONER = 30  # times
+AGREEING, AGREEING_USE = 5, 0.35  # so many witnesses must occur, and make up this share of their usual use
+LEAST_SHARE = 0.01  # of the corpus
+MOST_SURPLUS = 100  # a word that is this many times commoner than the language explains is a name or a term
 
 
 def foreign_stop_words(words: pa.Array, counts: np.ndarray, language: str) -> pa.Array:
-    """Those of the words that are mostly used as function words of another language than the corpus's.
+    """The words that a corpus mostly uses as function words of another language than its main one.
 
-    A language's share of the corpus is the median of what its witnesses suggest, so that names such as
+    A language's share of the corpus is what most of its witnesses agree on, so that names such as
     `Los Angeles` and `van der Waals` do not decide.
     """
-    common, total = common_words(), max(int(counts.sum()), 1)
+    common = common_words()
     codes, listed = common["languages"].to_pylist(), common["words"]
     places = pc.index_in(words, listed).fill_null(len(listed)).to_numpy()
-    seen = np.bincount(places, counts, len(listed) + 1)[:-1] / total
-    is_short = np.asarray(pc.match_substring_regex(listed, _LATIN))
+    seen = np.bincount(places, counts, len(listed) + 1)[:-1] / max(counts.sum(), 1)
+    is_word = np.asarray(pc.greater(pc.binary_length(listed), 1)) & ~np.asarray(pc.utf8_is_decimal(listed))
     bounds = np.searchsorted(common["language"], np.arange(len(codes) + 1))
 
     def frequencies(code: str) -> tuple[np.ndarray, np.ndarray]:
@@ -34,20 +35,30 @@ def foreign_stop_words(words: pa.Array, counts: np.ndarray, language: str) -> pa
         own = slice(*bounds[codes.index(code) :][:2]) if code in codes else slice(0)
         return common["word"][own], 10.0 ** (common["zipf"][own] - 9)
 
-    def share_of(code: str) -> float:
-        ids, shares = frequencies(code)
-        witnesses = np.flatnonzero(~explained[ids] & ~is_short[ids])[:WITNESSES]
-        return float(np.median(seen[ids[witnesses]] / shares[witnesses])) if len(witnesses) else 0
+    def evidence(code: str) -> tuple[float, float, str]:
+        """How much of the corpus a language's witnesses make up, and its share of the corpus."""
+        ids, usual = frequencies(code)
+        witnesses = np.flatnonzero((usual > FAR_COMMONER * explained[ids]) & is_word[ids])[:WITNESSES]
+        if len(witnesses) < WITNESSES:
+            return 0, 0, code
+        uses, usual = seen[ids[witnesses]], usual[witnesses]
+        order = np.argsort(-uses / usual, kind="stable")
+        enough = np.searchsorted(np.cumsum(usual[order]), AGREEING_USE * usual.sum())
+        share = (uses / usual)[order[max(enough, AGREEING - 1)]]
+        return uses.sum() if share >= LEAST_SHARE else 0, share, code
 
-    ids, shares = frequencies(language)
-    native, explained = np.full(len(listed), 10.0 ** (UNLISTED_ZIPF - 9)), np.zeros(len(listed), bool)
-    native[ids], explained[ids], found = shares, True, set[str]()
+    # The share of the corpus that each word would make up in the languages that are known so far
+    explained, found = np.full(len(listed), 10.0 ** (UNLISTED_ZIPF - 9)), set[str]()
+    ids, usual = frequencies(language)
+    explained[ids] = usual
+    native = explained.copy()
     for _ in range(MOST_LANGUAGES):
-        share, code = max((share_of(code), code) for code in codes)
-        if share < LEAST_SHARE:
+        witnessed, share, code = max(evidence(code) for code in codes if code != language)
+        if not witnessed:
             break
-        ids, shares = frequencies(code)
-        expected, explained[ids] = share * shares, True
-        its_own = (expected > native[ids]) & (seen[ids] < MOST_SURPLUS * expected)
-        found |= stop_words(code) & set(listed.take(ids[its_own]).to_pylist())
+        ids, usual = frequencies(code)
+        its_own = (share * usual > native[ids]) & (seen[ids] < MOST_SURPLUS * share * usual)
+        own = set(listed.take(ids[its_own]).to_pylist())
+        found |= {word for word in all_stop_words(code) if {word, word.partition("'")[2]} & own}  # c'est
+        explained[ids] = np.maximum(explained[ids], usual)
     return from_list(sorted(found))

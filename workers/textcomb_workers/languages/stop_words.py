@@ -31,3 +31,13 @@ def stop_words(language: str, kind: str = "function") -> frozenset[str]:
 def vague_words() -> frozenset[str]:
     """Words that are terms but name no subject, such as `thing` and `made`: English, Spanish and Polish."""
     return frozenset((files(__package__) / "stop_lists" / "vague.txt").read_text("utf-8").split())
+
+
+@cache
+def all_stop_words(language: str) -> frozenset[str]:
+    """With the function words that are too rare to be among the commonest. Format 1 knew none of these."""
+    path = files(__package__) / "stop_lists" / f"{language}.more.txt"
+    more = path.read_text("utf-8").split() if path.is_file() else []
+    return stop_words(language).union(
+        more, (f"{short}'{word}" for short in ELISIONS.get(language, ()) for word in more)
+    )

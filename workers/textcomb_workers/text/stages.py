@@ -15,6 +15,7 @@ from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.text.cleaning import stages as cleaning
 from textcomb_workers.text.cleaning.cleaner import clean
 from textcomb_workers.text.cleaning.data import SET_ASIDE, TEMPLATES
+from textcomb_workers.text.cleaning.painting import ONLY_LINKS
 from textcomb_workers.text.data import (
     INPUT,
     OWN_WORDS,
@@ -50,7 +51,7 @@ def count(unit: Unit) -> None:
     if unit.settings.clean:
         ruled = unit.load(cleaning.RULED[unit.index]) if cleaning.learns(unit.job) else None
         cleaned = clean(texts, unit.load(TEMPLATES), ruled)
-        changed = cleaned.found > 0
+        changed = (cleaned.found > 0) & (cleaned.found & ONLY_LINKS == 0)  # a link is a copy of the same link
         own = OwnWords(changed, cleaned.own_words().filter(changed), cleaned.details[changed])
         unit.save(OWN_WORDS[unit.index], own)
         unit.save(SET_ASIDE[unit.index], cleaned.set_aside)

@@ -154,8 +154,8 @@ def _no_terms_message(any_words: bool) -> str:
     if any_words:
         return "Every term is in every document, so ln(N / df) weighs them all 0. Add --idf-floor 1e-7."
     return (
-        "No row has a word to compare: the texts are empty, or hold only stop words, numbers and symbols. "
-        "Check --text-column, or use --terms chars for codes and names."
+        "No row has a word to compare: the texts are empty, or hold only stop words, numbers and links. "
+        "Check --text-column, or use --terms chars for codes and names, and --no-clean for links."
     )
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from textcomb_workers.languages.folding import fold
 from textcomb_workers.languages.stems import stems, unfolded, without_particles
-from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.languages.stop_words import all_stop_words, stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
 from textcomb_workers.text.characters import is_emoji
@@ -59,9 +59,10 @@ def _users_stop_words(settings: Settings) -> pa.Array:
 
 
 @cache
-def _listed_stop_words(language: str, kind: str, folded: bool) -> pa.Array:
-    words = from_list([*stop_words(language, kind), *(_URL_PARTS if kind == "function" else ())])
-    return fold(words) if folded else words
+def _listed_stop_words(language: str, kind: str, language_rules: bool) -> pa.Array:
+    listed = all_stop_words(language) if language_rules and kind == "function" else stop_words(language, kind)
+    words = from_list([*listed, *(_URL_PARTS if kind == "function" else ())])
+    return fold(words) if language_rules else words
 
 
 def _is_kept(words: pa.Array, settings: Settings, language: str, foreign: pa.Array | None) -> pa.Array:

@@ -114,7 +114,10 @@ class Wording:
             uses[at, words].append(token)
         # The last for each place wins: the commonest length, and a short one sooner than a long one.
         usual = dict(sorted(uses, key=lambda key: len(uses[key]) / key[1]))
-        return {at: self.written(np.array(uses[at, words]), words) for at, words in usual.items()}
+        forms = {
+            at: self.written(np.array(uses[at, words]), words).partition(" ") for at, words in usual.items()
+        }
+        return {at: first.lower() + space + rest for at, (first, space, rest) in forms.items()}
 
     def written(self, uses: np.ndarray, length: int) -> str:
         """How `length` words from each of these tokens are most often written, in mid-sentence if ever."""

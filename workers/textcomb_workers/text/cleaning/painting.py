@@ -13,6 +13,7 @@ from textcomb_workers.text.cleaning.data import ADDRESS, LINK, LOG, MARKUP, OWN,
 from textcomb_workers.text.cleaning.outline import LETTERS
 from textcomb_workers.text.cleaning.rules import Ruled
 
+ONLY_LINKS = 1 << OWN  # in `found`: a row has no words but links, addresses and handles
 _BLANK = ord(" ")
 _ABOUT_ITS_LINK = 12  # letters: a text with fewer of its own, as "look at this" has, differs by its links
 
@@ -67,7 +68,7 @@ def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...],
 
 @step
 def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: Painted) -> None:
-    """A row with no words of its own goes by its background, or else keeps all but its markup."""
+    """A row with no words of its own goes by its background, or else by its templates and signatures."""
     kinds, own, links, worded = painted.kinds, 0, np.uint64(0), 0  # a bit for each kind that has a letter
     for at in range(start, stop):
         if LETTERS[data[at]]:
@@ -78,13 +79,15 @@ def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: 
     background = worded & (1 << QUOTE | 1 << LOG)
     if own:
         painted.details[row] += links
+    elif worded >= 1 << LINK and worded % (1 << MARKUP) == 0:
+        painted.found[row] |= ONLY_LINKS
     elif background or not worded & 1 << PLACEHOLDER:
         for at in range(start, stop):
             if kinds[at] == LOG:
                 kinds[at] = OWN_LOG
-            elif kinds[at] == QUOTE or (not background and kinds[at] != MARKUP):
+            elif kinds[at] == QUOTE or (not background and kinds[at] < MARKUP):
                 kinds[at] = OWN
-        painted.found[row] &= ~background if background else 1 << MARKUP
+        painted.found[row] &= ~background if background else -1 << MARKUP
         painted.details[row] = 0
 
 
