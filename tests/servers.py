@@ -1,4 +1,4 @@
-"""A private redis-server and real worker processes, for tests and benchmarks.
+"""A private redis-server, an S3 server and real worker processes, for tests and benchmarks.
 
 Each listens on a free port of the loopback interface, and only the processes started here are ever signalled.
 """
@@ -26,25 +26,33 @@ from textcomb_workers.cluster.ledger import Ledger
 ROOT = Path(__file__).resolve().parents[1]
 TEXTCOMB = (sys.executable, "-m", "textcomb")
 PASSWORD = "open-sesame"
+S3_KEY, S3_SECRET = "test-access-key", "very/secret+key"
 START_SECONDS = 900  # a worker's first start compiles every kernel
 
 
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no S3 client of ours may look for a cloud around it
+
+
 @cache
-def redis_server():
+def program(name, package):
     """The one on PATH, else conda-forge's, installed into .tools/."""
-    if found := shutil.which("redis-server"):
+    if found := shutil.which(name):
         return found
-    prefix = ROOT / ".tools" / "redis"
-    if not (prefix / "bin" / "redis-server").exists():
+    prefix = ROOT / ".tools" / package
+    if not (prefix / "bin" / name).exists():
         from rattler import VirtualPackage, install, solve
 
         async def fetch():
-            records = await solve(["conda-forge"], ["redis-server"], virtual_packages=VirtualPackage.detect())
+            records = await solve(["conda-forge"], [package], virtual_packages=VirtualPackage.detect())
             await install(records, prefix, cache_dir=ROOT / ".tools" / "cache", show_progress=False)
 
         with ThreadPoolExecutor() as thread:  # Playwright may have a loop running on this one
             thread.submit(asyncio.run, fetch()).result()
-    return str(prefix / "bin" / "redis-server")
+    return str(prefix / "bin" / name)
+
+
+def redis_server():
+    return program("redis-server", "redis-server")
 
 
 def free_port():
@@ -68,7 +76,9 @@ class Process:
 
     def __init__(self, command, log, env=None):
         self.command, self.log = [str(word) for word in command], Path(log)
-        inherited = {name: value for name, value in os.environ.items() if "BROKER" not in name}
+        inherited = {
+            name: value for name, value in os.environ.items() if not re.search("BROKER|_STORE", name)
+        }
         self.env = inherited | {name: str(value) for name, value in (env or {}).items()}
         self.start()
 
@@ -146,6 +156,37 @@ class RedisServer(Process):
 
     def keys(self, pattern):
         return sorted(key.decode() for key in self.client.scan_iter(pattern))
+
+
+class S3Server(Process):
+    """MinIO, with one bucket. `url` names a prefix in it, with the endpoint, the region and the keys."""
+
+    def __init__(self, folder, host="127.0.0.1", launcher=()):
+        self.endpoint, self.data = f"{host}:{free_port()}", Path(folder) / "s3"
+        (self.data / "bucket").mkdir(parents=True)
+        self.url = (
+            f"s3://{S3_KEY}:{S3_SECRET}@bucket/jobs?endpoint_override=http://{self.endpoint}&region=us-east-1"
+        )
+        command = [
+            *launcher,
+            program("minio", "minio-server"),
+            "server",
+            self.data,
+            "--address",
+            self.endpoint,
+        ]
+        env = {"MINIO_ROOT_USER": S3_KEY, "MINIO_ROOT_PASSWORD": S3_SECRET, "HOME": folder}
+        env |= {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off", "MINIO_CI_CD": "on"}
+        super().__init__(command, Path(folder) / "s3.log", env)
+
+    def start(self):
+        starts = self.output().count("API: ") if self.log.exists() else 0
+        super().start()
+        wait_for(lambda: self.check_alive() or self.output().count("API: ") > starts)
+
+    def leftovers(self):
+        """What lies under the prefix, and any unfinished multipart upload, as the server's disk has them."""
+        return [*self.data.glob("bucket/jobs/*"), *self.data.glob(".minio.sys/multipart/*")]
 
 
 class Worker(Process):

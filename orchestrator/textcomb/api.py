@@ -68,10 +68,11 @@ def finish(
     inputs: Any,
     *,
     broker: str | None = None,
+    store: FileName | None = None,
     jobs: int | None = None,
     cores: int | None = None,
     progress: Listener = ignore,
     **options: Any,
 ) -> Finished:
     """Run a job of any kind to its end."""
-    return execute(prepare(inputs, kind, **options), broker, jobs, cores, progress)
+    return execute(prepare(inputs, kind, **options), broker, jobs, cores, progress, store)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from textcomb.execution.progress import Listener, ignore
-from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS, SELF_CONTAINED
+from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS, SELF_CONTAINED, store_url
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Action, Ledger
 from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_status
@@ -28,6 +28,7 @@ class JobHandle:
 
     id: str
     broker: str | None = field(default=None, repr=False)  # the URL may hold a password
+    store: str | None = field(default=None, repr=False)
 
     def status(self) -> Status:
         with _ledger(self.broker) as ledger:
@@ -49,7 +50,7 @@ class JobHandle:
         from textcomb.execution.cluster.collect import collect, connect
 
         with closing(connect(_url(self.broker))) as broker:
-            return collect(Ledger(broker), self.id, progress)
+            return collect(Ledger(broker), self.id, progress, store_url(self.store))
 
     def cancel(self) -> str:
         """Stop the job, keeping its finished units for `retry`. Returns its state: it may have ended."""
@@ -60,8 +61,15 @@ class JobHandle:
         return self._control("retry")
 
     def delete(self) -> None:
-        """Stop the job, and remove it and its result from Redis."""
+        """Stop the job, and remove it and its result. Without its store here, a worker clears that later."""
+        is_stored, store = self.status().store, store_url(self.store)
         self._control("delete")
+        if is_stored and store:
+            from textcomb_workers.cluster.store.locations import locate
+            from textcomb_workers.cluster.sweep import sweep
+
+            with _ledger(self.broker) as ledger:
+                sweep(ledger, locate(store))
 
     def _control(self, action: Action) -> str:
         with _ledger(self.broker) as ledger:
@@ -75,6 +83,7 @@ def submit(
     inputs: Any,
     *,
     broker: str | None = None,
+    store: str | os.PathLike[str] | None = None,
     cores: int | None = None,
     keep_days: float | None = None,
     progress: Listener = ignore,
@@ -82,7 +91,8 @@ def submit(
 ) -> JobHandle:
     """Upload a job and return at once. The inputs and options are those of `run`.
 
-    `broker` defaults to TEXTCOMB_BROKER. Redis keeps the job for `keep_days` after it ends.
+    `broker` and `store` default to TEXTCOMB_BROKER and TEXTCOMB_STORE. The job is kept for `keep_days`
+    after it ends.
     """
     from textcomb.execution.choice import check_cores
     from textcomb.execution.cluster.admission import is_durable
@@ -95,15 +105,15 @@ def submit(
     request = prepare(inputs, "run", **options)
     with closing(connect(url)) as connection:
         durable = is_durable(connection)
-        job_id = upload(Ledger(connection), request, cores, keep_days, progress)
+        job_id = upload(Ledger(connection), request, cores, keep_days, progress, store=store_url(store))
     if not durable:
         log.warning("If this Redis restarts, it may lose the job. Start it with `--appendonly yes`.")
-    return JobHandle(job_id, url)
+    return JobHandle(job_id, url, store_url(store))
 
 
-def attach(job_id: str, broker: str | None = None) -> JobHandle:
+def attach(job_id: str, broker: str | None = None, store: str | os.PathLike[str] | None = None) -> JobHandle:
     """The handle of a job that was submitted earlier, here or anywhere."""
-    handle = JobHandle(job_id.strip(), _url(broker))
+    handle = JobHandle(job_id.strip(), _url(broker), store_url(store))
     handle.status()
     return handle
 

@@ -1,10 +1,11 @@
+import subprocess
 import sys
 from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.cluster import toy
-from tests.servers import RedisServer, Worker
+from tests.servers import RedisServer, S3Server, Worker
 from textcomb.execution.cluster.collect import collect, connect
 from textcomb.execution.cluster.upload import upload
 from textcomb_workers.cluster.ledger import Ledger
@@ -47,8 +48,8 @@ class ToyCluster:
     def status(self, job):
         return read_status(self.ledger, job)
 
-    def total(self, job):
-        return collect(self.ledger, job).blobs.load(toy.TOTAL)
+    def total(self, job, store=None):
+        return collect(self.ledger, job, store=store).blobs.load(toy.TOTAL)
 
 
 @pytest.fixture(autouse=True)
@@ -75,3 +76,25 @@ def served(tmp_path_factory):
         cluster = ToyCluster(tmp_path_factory.mktemp("served"), stack)
         cluster.only_worker = cluster.worker("only", 2)
         yield cluster
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """Mounts a file system of this size on a new folder of the test's."""
+
+    def mount(name, size):
+        (folder := tmp_path / name).mkdir()
+        words = ["mount", "-t", "tmpfs", "-o", f"size={size}", "none", folder]
+        if subprocess.run(words, capture_output=True).returncode:
+            pytest.skip("a small file system needs Linux and root")
+        stack.callback(subprocess.run, ["umount", "--lazy", folder], check=True)
+        return folder
+
+    with ExitStack() as stack:
+        yield mount

@@ -16,7 +16,7 @@ import pytest
 import textcomb
 from textcomb_workers.cluster.keys import BLOBS, job_key
 from textcomb_workers.cluster.ledger import Attempt, Worker
-from textcomb_workers.cluster.store import packs
+from textcomb_workers.cluster.store.in_redis import RedisStore
 from textcomb_workers.cluster.worker.upgrade import take_over
 from textcomb_workers.engine.blobs import from_fields
 
@@ -58,5 +58,6 @@ def test_a_job_that_an_older_version_began_starts_again_and_its_old_attempts_are
     status = cluster.status(job)
     assert (status.state, status.version, status.progress) == ("queued", textcomb.__version__, 0)
     assert cluster.ledger.heartbeat("old", Worker("old", 1), [old]).unwanted == ["token"]
-    stored = packs.read(cluster.broker, "embeddings/0", packs.find(cluster.broker, job, "embeddings/0"))
+    store = RedisStore(cluster.broker, job)
+    stored = store.read("embeddings/0", store.find("embeddings/0"))
     np.testing.assert_array_equal(from_fields(np.ndarray, stored), vectors)

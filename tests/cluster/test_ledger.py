@@ -9,7 +9,8 @@ from textcomb.execution.cluster.upload import upload
 from textcomb_workers.cluster.keys import HELD, QUEUE, SENT, job_key
 from textcomb_workers.cluster.ledger import FORMAT, Attempt, Worker
 from textcomb_workers.cluster.status import NoSuchJob, read_all
-from textcomb_workers.cluster.store import packs
+from textcomb_workers.cluster.store.base import Draft
+from textcomb_workers.cluster.store.in_redis import RedisStore
 from textcomb_workers.errors import BrokerError, InputError
 
 
@@ -18,7 +19,7 @@ def heartbeat(cluster, slots=1, attempts=()):
 
 
 def begin(cluster, unit):
-    draft = packs.Draft(cluster.broker, unit.job)
+    draft = Draft(RedisStore(cluster.broker, unit.job))
     return Attempt(unit, draft.token, "tester"), draft
 
 
@@ -43,7 +44,7 @@ def held(cluster):
     (message,) = heartbeat(cluster).messages
     attempt, draft = begin(cluster, message.unit)
     assert cluster.ledger.claim(attempt)
-    draft.put("script", {"by": "first"})
+    draft.put({"script": {"by": "first"}})
     return job, attempt, draft
 
 
@@ -70,11 +71,11 @@ def test_only_the_holder_can_repeat_a_claim(cluster, held):
 def test_the_first_commit_wins_and_a_repeat_of_it_harms_nothing(cluster, held):
     job, attempt, draft = held
     late, late_draft = begin(cluster, attempt.unit)
-    late_draft.put("script", {"by": "late"})
+    late_draft.put({"script": {"by": "late"}})
     assert cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(late, late_draft, {"act": ["a", "b"]}, 0)[0]
-    assert packs.read(cluster.broker, "script", packs.find(cluster.broker, job, "script")) == {"by": "first"}
+    assert draft.store.read("script", draft.store.find("script")) == {"by": "first"}
     assert cluster.redis.keys(f"*{job}:pack:*") == list(draft.parts)  # the input is spent, too
     assert cluster.status(job).stages[1].units == 1
 
@@ -99,7 +100,7 @@ def test_a_draft_that_redis_dropped_is_not_committed(cluster, held):
 def test_leases_are_reclaimed_unless_redis_itself_was_away(cluster, held):
     job, attempt, _ = held
     run_out(cluster, job, HELD)
-    cluster.redis.client.delete(*cluster.redis.keys("textcomb:swept*"))
+    cluster.redis.client.delete(*cluster.redis.keys("textcomb:beating*"))
     assert heartbeat(cluster).messages == []
     run_out(cluster, job, HELD)
     assert [message.unit for message in heartbeat(cluster).messages] == [attempt.unit]

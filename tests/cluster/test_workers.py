@@ -183,13 +183,8 @@ def test_a_memory_error_fails_its_job_and_spares_the_worker(served):
     served.only_worker.check_alive()
 
 
-def test_a_worker_with_a_full_disk_is_named_and_fails_no_job_beside_a_healthy_one(cluster, tmp_path):
-    (disk := tmp_path / "full").mkdir()
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=64k", "none", disk], capture_output=True
-    ).returncode:
-        pytest.skip("a small file system needs Linux and root")
-    cluster.stack.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+def test_a_worker_with_a_full_disk_is_named_and_fails_no_job_beside_a_healthy_one(cluster, small_disk):
+    disk = small_disk("full", "64k")
     cluster.worker("full", 4)
     with suppress(OSError):
         (disk / "filling").write_bytes(bytes(1 << 20))

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import resource
 from contextlib import closing
 from functools import cache, partial
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from celery import Task, signals
 from threadpoolctl import threadpool_limits
 
+from textcomb_workers.cluster import STORE_VARIABLE
 from textcomb_workers.cluster.application import app
 from textcomb_workers.cluster.broker import Broker, Outage, checked_url
 from textcomb_workers.cluster.ledger import Ledger, UnitId
@@ -17,8 +19,11 @@ from textcomb_workers.cluster.worker.folder import WorkerFolder
 from textcomb_workers.cluster.worker.heartbeat import Heartbeat
 from textcomb_workers.cluster.worker.messages import TASK, own_queue, send
 from textcomb_workers.cluster.worker.slot import Slot
+from textcomb_workers.cluster.worker.sweeper import start_sweeper
 from textcomb_workers.errors import BrokerError, JobFailed
 from textcomb_workers.warmup import warm_up
+
+OPEN_FILES = 10_000  # macOS allows little more
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +42,12 @@ def _slot(pid: int) -> Slot:
     # BLAS rounds differently on more threads. The variables reach libraries that are not loaded yet.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
     threadpool_limits(1)
-    return Slot(app.conf.broker_url, WorkerFolder.inherited(), partial(send, app))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)  # each mapped blob holds a file descriptor
+    if 0 <= soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(OPEN_FILES, hard), hard))
+    return Slot(
+        app.conf.broker_url, os.environ.get(STORE_VARIABLE), WorkerFolder.inherited(), partial(send, app)
+    )
 
 
 @signals.celeryd_init.connect
@@ -81,11 +91,16 @@ def _prepare(instance: Any, **_: Any) -> None:
         ledger, instance.hostname, folder, partial(_processes, instance), partial(send, app)
     )
 
+    def start(**_: Any) -> None:
+        heartbeat.start()
+        if store := os.environ.get(STORE_VARIABLE):
+            start_sweeper(app.conf.broker_url, store)
+
     def stop(**_: Any) -> None:
         heartbeat.end()
         folder.remove()
 
-    signals.worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
+    signals.worker_ready.connect(start, weak=False)
     signals.worker_shutting_down.connect(lambda **_: heartbeat.draining.set(), weak=False)
     signals.worker_shutdown.connect(stop, weak=False)
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from textcomb_workers.cluster import BROKER_VARIABLE, STORE_VARIABLE
 from textcomb_workers.errors import InputError
 from textcomb_workers.settings import RECIPES, Settings
 
@@ -32,14 +33,26 @@ def _setting(name: str, description: str, metavar: str | None = None) -> Decorat
     return click.option(f"--{name.replace('_', '-')}", metavar=metavar, type=kind, help=description)
 
 
-def broker_option(required: bool = False) -> Decorator:
-    return click.option(
-        "--broker",
-        metavar="URL",
-        envvar="TEXTCOMB_BROKER",
-        show_envvar=True,
-        required=required,
-        help="The Redis that the workers use, such as redis://127.0.0.1:6379/0.",
+def broker_option(required: bool = False, uses_store: bool = True) -> Decorator:
+    """With --store, which a command that reads no blobs takes and ignores."""
+    return together(
+        click.option(
+            "--broker",
+            metavar="URL",
+            envvar=BROKER_VARIABLE,
+            show_envvar=True,
+            required=required,
+            help="The Redis that the workers use, such as redis://127.0.0.1:6379/0.",
+        ),
+        click.option(
+            "--store",
+            metavar="URL",
+            envvar=STORE_VARIABLE,
+            show_envvar=True,
+            hidden=not uses_store,
+            expose_value=uses_store,
+            help="A folder that the workers share, or s3://BUCKET/PREFIX, for data that outgrows Redis.",
+        ),
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from textcomb.execution import embedded
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Finished, Request
+from textcomb_workers.cluster import store_url
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.text.tokens import tokenise
@@ -48,6 +49,7 @@ def execute(
     jobs: int | None = None,
     cores: int | None = None,
     listener: Listener = ignore,
+    store: str | os.PathLike[str] | None = None,
 ) -> Finished:
     """Run on `jobs` threads here, or on the workers of `broker`. The work is cut into `cores` ranges."""
     check_cores("--jobs", jobs, "to use every core")
@@ -57,6 +59,6 @@ def execute(
     if broker:
         from textcomb.execution import cluster
 
-        return cluster.execute(request, broker, cores, listener)
+        return cluster.execute(request, broker, cores, listener, store_url(store))
     threads = jobs or available_cores()
     return embedded.execute(request, threads, cores or threads, listener)

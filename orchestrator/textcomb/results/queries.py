@@ -47,6 +47,7 @@ def assign(
     *,
     embeddings: Any = None,
     broker: str | None = None,
+    store: str | None = None,
     jobs: int | None = None,
     progress: Listener = ignore,
     report: Callable[[str], None] = lambda note: None,
@@ -60,7 +61,7 @@ def assign(
         new_embeddings(result, embeddings),
         model,
     )
-    finished = execute(request, broker, jobs, None, progress)
+    finished = execute(request, broker, jobs, None, progress, store)
     for note in finished.notes:
         report(note)
 

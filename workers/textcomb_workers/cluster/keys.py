@@ -11,7 +11,9 @@ WORKERS = f"{PREFIX}workers"  # each worker's name, slots and version
 SEEN = f"{PREFIX}seen"  # the workers, by when their last heartbeat runs out
 SLOTS = f"{PREFIX}slots"  # the number of slots of each version
 WAKE = f"{PREFIX}wake"  # a push to this list brings one worker's next heartbeat forward
-SWEPT = f"{PREFIX}swept:"  # and a version: exists while its workers' heartbeats arrive
+BEATING = f"{PREFIX}beating:"  # and a version: exists while its workers' heartbeats arrive
+OWNER = f"{PREFIX}owner"  # a random name, which tells this Redis's folders in a store from another's
+SWEEPS = f"{PREFIX}sweeps"  # for each store, a digest of the jobs as its last sweep found them
 PROBE = f"{PREFIX}probe"  # holds nothing: written only to learn whether Redis takes writes
 JOB = f"{PREFIX}job:"  # and an id: the job's record
 
@@ -23,6 +25,7 @@ LABELS = ":labels"  # each unit's label
 BLOBS = ":blobs"  # each committed blob's manifest
 PACKS = ":packs"  # the keys of the committed packs
 PACK = ":pack:"  # and an attempt's token, a colon and a family: the blobs themselves
+UPLOAD = ":upload"  # exists while the input is on its way to a store
 ENDED = ":ended"  # a stream that wakes the clients which wait for the job
 
 

@@ -13,7 +13,7 @@ from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.engine.job import Job
 
 if TYPE_CHECKING:  # `status` need not wait for NumPy
-    from textcomb_workers.cluster.store.packs import Draft
+    from textcomb_workers.cluster.store.base import Draft
     from textcomb_workers.engine.stage import Pipeline
 
 FORMAT = 2  # of a job's keys and blobs. Raise it when an older release could no longer read them.
@@ -75,8 +75,10 @@ class Ledger:
 
         It is kept for `keep` seconds after it ends. `upload` holds what the client learnt on the way.
         """
-        record = {"upload": json.dumps(upload), "keep": round(keep * 1000)}
-        return self._run("submit", id=draft.job_id, draft=draft.contents, **_described(job, pipeline, record))
+        record = {"upload": json.dumps(upload), "keep": round(keep * 1000)} | draft.store.record
+        return self._run(
+            "submit", id=draft.store.job_id, draft=draft.contents, **_described(job, pipeline, record)
+        )
 
     def restart(
         self, job_id: str, old: Mapping[str, str], job: Job, pipeline: "Pipeline", inputs: Mapping[str, Any]
@@ -129,6 +131,8 @@ class Ledger:
         """Whether this attempt was the first to finish, and the messages to send now."""
         outcome = {"draft": draft.contents, "plans": plans, "milliseconds": round(seconds * 1000)}
         reply = self._run("commit", **asdict(attempt), **outcome)
+        if not reply["accepted"]:
+            draft.discard()
         return reply["accepted"], _messages(reply["messages"])
 
     def abandon(self, attempt: Attempt, kind: FailureKind, reason: str) -> list[Message]:
@@ -143,6 +147,14 @@ class Ledger:
         return HeartbeatReply(
             _messages(reply["messages"]), list(reply["unwanted"]), needs, dict(reply["orphans"])
         )
+
+    def claim_sweep(self, store: str) -> bool:
+        """Whether the caller should sweep the store of this name now."""
+        return self._run("claim_sweep", store=store)
+
+    def stored_needs(self) -> dict[str, list[str]]:
+        """The families still needed by each recent job that keeps its blobs in a store."""
+        return dict(self._run("stored_needs"))
 
     def leave(self, worker_id: str) -> None:
         self._run("leave", id=worker_id)
@@ -165,7 +177,10 @@ class Ledger:
 @cache
 def _source() -> str:
     folder = files(__package__) / "lua"
-    parts = [(folder / f"{name}.lua").read_text("utf-8") for name in ("records", "jobs", "units", "workers")]
+    parts = [
+        (folder / f"{name}.lua").read_text("utf-8")
+        for name in ("records", "jobs", "units", "workers", "stores")
+    ]
     entry = "return cjson.encode(operations[ARGV[1]](cjson.decode(ARGV[2])))"
     return "\n".join([keys.lua_constants(), *parts, entry])
 

@@ -53,6 +53,7 @@ class Status:
     rows: int
     notes: list[str]  # the reader's: choices made and lines left out
     needed_bytes: int  # of Redis's memory, as estimated at submission
+    store: str | None  # as its client named it, without any key; None if its blobs are in Redis
     version: str
     stage: str | None  # the open stage; None once the job is done
     progress: float  # from 0 to 1
@@ -147,6 +148,7 @@ def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: flo
         rows=spec["shard_starts"][-1],
         notes=upload["notes"],
         needed_bytes=upload["needed"],
+        store=record.get("store"),
         version=record["version"],
         stage=stages[position].name if position < len(stages) else None,
         progress=progress,

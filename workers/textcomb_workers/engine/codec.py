@@ -45,18 +45,21 @@ def decode(entries: list[Entry], image: memoryview) -> Fields:
 
 
 def write_file(file: BinaryIO, blob: Fields) -> None:
-    entries = []
+    file.writelines(file_contents(blob))
+
+
+def file_contents(blob: Fields) -> Iterator[memoryview]:
+    entries, size = [], 0
     for entry, data in encode(blob):
-        file.write(bytes(entry["offset"] - file.tell()))
-        file.write(data)
+        yield from (memoryview(bytes(entry["offset"] - size)), data)
         entries.append(entry)
-    end_file(file, entries, file.tell())
+        size = entry["offset"] + entry["size"]
+    yield trailer(entries, size)
 
 
-def end_file(file: BinaryIO, entries: list[Entry], size: int) -> None:
-    """Finish a file that holds an image of this size."""
-    file.seek(size)
-    file.write(json.dumps(entries).encode() + size.to_bytes(_SIZE_BYTES))
+def trailer(entries: list[Entry], size: int) -> memoryview:
+    """What follows an image of this size in a file."""
+    return memoryview(json.dumps(entries).encode() + size.to_bytes(_SIZE_BYTES))
 
 
 def read_file(path: Path) -> Fields:

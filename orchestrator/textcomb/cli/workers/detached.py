@@ -12,7 +12,8 @@ from textcomb.cli.terminal import say, show
 from textcomb_workers.cluster import KEEP_DAYS
 from textcomb_workers.errors import InputError
 
-job_argument = together(click.argument("job"), broker_option(required=True))
+job_argument = together(click.argument("job"), broker_option(required=True, uses_store=False))
+stored_job_argument = together(click.argument("job"), broker_option(required=True))
 
 
 @click.command()
@@ -37,16 +38,18 @@ def submit(inputs: tuple[Path, ...], **options: Any) -> None:
 
 
 @click.command()
-@job_argument
+@stored_job_argument
 @folder_options
-def fetch(job: str, broker: str, output: Path, overwrite: bool, report_texts: bool) -> None:
+def fetch(
+    job: str, broker: str, store: str | None, output: Path, overwrite: bool, report_texts: bool
+) -> None:
     """Wait for a job, and write its result.
 
     For a job of `correct` or `duplicates`, OUT is the file that the command would have written.
     """
     from textcomb.cli.run import deliver
 
-    handle = textcomb.attach(job, broker)
+    handle = textcomb.attach(job, broker, store)
     if handle.status().kind == "run":
         deliver(handle.finish, output, overwrite, report_texts)
         return
@@ -68,7 +71,7 @@ def cancel(job: str, broker: str) -> None:
     """Stop a job. `retry` can resume it."""
     state = textcomb.attach(job, broker).cancel()
     if state == "cancelled":
-        say(f"Job {job} is cancelled. `textcomb retry` resumes it; `textcomb delete` frees its memory.")
+        say(f"Job {job} is cancelled. `textcomb retry` resumes it; `textcomb delete` frees its room.")
     else:
         say(f"Job {job} had already ended: its state is {state}.")
 
@@ -82,8 +85,13 @@ def retry(job: str, broker: str) -> None:
 
 
 @click.command()
-@job_argument
-def delete(job: str, broker: str) -> None:
-    """Stop a job, and remove it and its result from Redis."""
-    textcomb.attach(job, broker).delete()
-    say(f"Job {job} is deleted.")
+@stored_job_argument
+def delete(job: str, broker: str, store: str | None) -> None:
+    """Stop a job, and remove it and its result."""
+    handle = textcomb.attach(job, broker, store)
+    kept_in = handle.status().store
+    handle.delete()
+    say(
+        f"Job {job} is deleted."
+        + f" A worker will clear its data from {kept_in}." * bool(kept_in and not store)
+    )

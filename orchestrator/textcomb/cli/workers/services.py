@@ -9,6 +9,7 @@ import click
 
 from textcomb.cli.options import broker_option
 from textcomb.cli.terminal import say
+from textcomb_workers.cluster import STORE_VARIABLE
 from textcomb_workers.errors import InputError
 
 
@@ -25,7 +26,7 @@ from textcomb_workers.errors import InputError
 @click.option(
     "--name", metavar="NAME", help="Shown in `status` and Flower, before @HOST.  [default: worker-PID]"
 )
-def worker(broker: str, concurrency: int | None, name: str | None) -> None:
+def worker(broker: str, store: str | None, concurrency: int | None, name: str | None) -> None:
     """Run a Celery worker.
 
     Ctrl-C or SIGTERM lets it finish the units that it holds. It may also simply be killed.
@@ -37,6 +38,12 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
 
     with closing(Broker.connect(broker)) as connection:
         Ledger(connection).workers()  # a wrong address or too few rights are reported before the slow start
+    if store:
+        from textcomb_workers.cluster.worker.sweeper import sweep_once
+
+        if problem := sweep_once(broker, store):
+            raise InputError(problem)
+        os.environ[STORE_VARIABLE] = store
     from textcomb.execution.choice import available_cores
     from textcomb_workers.app import app
     from textcomb_workers.cluster.application import use_broker
@@ -50,7 +57,7 @@ def worker(broker: str, concurrency: int | None, name: str | None) -> None:
 
 
 @click.command()
-@broker_option(required=True)
+@broker_option(required=True, uses_store=False)
 @click.option("--port", type=click.IntRange(1, 65535), metavar="N", default=5555, show_default=True)
 @click.option("--address", default="127.0.0.1", show_default=True, help="Any but loopback needs a login.")
 @click.option(

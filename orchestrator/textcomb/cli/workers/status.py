@@ -34,7 +34,7 @@ def status(job: str, broker: str, as_json: bool) -> None:
 
 
 @click.command()
-@broker_option(required=True)
+@broker_option(required=True, uses_store=False)
 @json_option
 def jobs(broker: str, as_json: bool) -> None:
     """List the jobs in Redis."""
@@ -64,6 +64,8 @@ def _lines(job: "Status") -> list[tuple[str, str]]:
         lines.append(("Reruns", f"{job.reruns:,} (attempts that failed or lost their worker)"))
     if job.error:
         lines.append(("Error", job.error))
+    if job.store:
+        lines.append(("Store", job.store))
     lines.append(("Submitted", _moment(job.submitted)))
     lines.append(
         ("Kept", f"until {_moment(job.expires)}" if job.expires else f"{job.keep_days:g} days after it ends")

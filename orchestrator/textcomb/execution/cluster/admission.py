@@ -59,5 +59,5 @@ class MemoryBudget:
             raise BrokerError(
                 f"The job will not fit in Redis's memory: its first {self.rows:,} rows need about "
                 f"{self.needed / 1e6:,.1f} MB, and {self.address} has {self.free / 1e6:,.1f} MB to spare. "
-                "Raise maxmemory, wait for or delete other jobs (`textcomb jobs`), or run without --broker."
+                "Give it and the workers a --store, raise maxmemory, or delete other jobs (`textcomb jobs`)."
             )

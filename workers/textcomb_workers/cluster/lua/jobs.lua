@@ -46,6 +46,7 @@ end
 
 function operations.delete(job)
   local state = operations.cancel(job)
+  if get(job.id, 'store') then call('DEL', SWEEPS) end  -- so that a worker sweeps soon
   for _, name in ipairs(keys_of(job.id)) do call('UNLINK', name) end
   call('ZREM', JOBS, job.id)
   return state

@@ -49,6 +49,12 @@ local function stage_at(id, position)
   return stage and cjson.decode(stage)
 end
 
+-- The blob families that a job keeps from this position on.
+local function needs_at(id, position)
+  local stage = stage_at(id, position)
+  return stage and stage.needs or cjson.decode(get(id, 'results'))
+end
+
 local function label(id, stage, index)
   return call('HGET', key(id, LABELS), stage.name .. '/' .. index)
 end
@@ -167,7 +173,7 @@ local function open_stage(id, position)
   end
   set(id, 'position', position, 'done', 0)
   call('DEL', key(id, FAILURES))
-  keep_only(id, stage and stage.needs or cjson.decode(get(id, 'results')))
+  keep_only(id, needs_at(id, position))
   if not stage then return finish(id, 'done') end
   for index = 0, number(id, 'units:' .. stage.name) - 1 do
     call('ZADD', key(id, DUE), index, index)

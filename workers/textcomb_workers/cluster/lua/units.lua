@@ -35,12 +35,8 @@ function operations.commit(attempt)
       add_stage_time(id)
       open_stage(id, unit.position + 1)
     end
-  else
-    for pack in pairs(attempt.draft.parts) do
-      -- A pack that the job owns was committed by this very call, whose first reply was lost.
-      if call('SISMEMBER', key(id, PACKS), pack) == 0 then call('UNLINK', pack) end
-    end
-    if holds(attempt) then count_failure(id, unit.index, 'lost', 'Redis dropped its output before the commit.') end
+  elseif holds(attempt) then
+    count_failure(id, unit.index, 'lost', 'Redis dropped its output before the commit.')
   end
   return {accepted = accepted, messages = dispatch(attempt.version)}
 end

@@ -78,7 +78,7 @@ function operations.restart(job)
   if not is_active(id) or get(id, 'position') ~= job.position then return false end
   stop_units(id)
   call('DEL', key(id, DUE), key(id, LABELS))
-  call('HDEL', key(id), 'refused')
+  call('HDEL', key(id), 'refused', 'settled')
   keep_only(id, job.families)
   describe(job)
   set(id, 'state', 'queued')
@@ -96,7 +96,7 @@ function operations.heartbeat(worker)
       call('ZADD', key(attempt.unit.job, HELD), now + LEASE, attempt.unit.index)
     end
   end
-  local after_outage = not call('SET', SWEPT .. worker.version, now, 'PX', OUTAGE, 'GET')
+  local after_outage = not call('SET', BEATING .. worker.version, now, 'PX', OUTAGE, 'GET')
   for _, id in ipairs(call('ZRANGE', ACTIVE, 0, -1)) do
     if not is_active(id) then
       call('ZREM', ACTIVE, id)  -- someone deleted its keys by hand
