@@ -16,7 +16,7 @@ import psutil
 import redis
 
 import textcomb
-from tests.servers import PASSWORD, ROOT, TEXTCOMB, Process, RedisServer, Worker, user, wait_for
+from tests.servers import PASSWORD, ROOT, TEXTCOMB, Process, RedisServer, S3Server, Worker, user, wait_for
 from textcomb import detached
 from textcomb_workers.cluster.broker import ACL
 from textcomb_workers.cluster.keys import JOBS, QUEUE, job_key
@@ -44,9 +44,11 @@ def tables(result):
 
 
 class Rig:
-    """A durable Redis and two workers of one and two slots, with the least rights. `stack` stops them."""
+    """A durable Redis, S3, and workers of one and two slots, with the least rights. `stack` stops them."""
 
     def __init__(self, stack, folder, corpus, seed):
+        self.s3 = stack.enter_context(S3Server(folder))
+        self.store = None  # of the next job
         self.stack, self.folder, self.corpus, self.random = stack, folder, corpus, random.Random(seed)
         self.expected = tables(textcomb.run(corpus))
         self.redis = stack.enter_context(RedisServer(folder, *REPLICATION, *user("least", ACL), durable=True))
@@ -56,8 +58,9 @@ class Rig:
         for worker in self.workers:
             worker.ready()
 
-    def run(self, fault):
+    def run(self, fault, in_s3=False):
         """Run a job through a fault. Returns its tables, and its status at the end."""
+        self.store = self.s3.url if in_s3 else None
         for _ in range(20):
             self.missed = False
             with fault(self) as job:
@@ -73,7 +76,7 @@ class Rig:
         self.missed = self.field(job, "state") == "done"
 
     def submit(self):
-        return detached.submit(self.corpus, broker=self.url, cores=CORES)
+        return detached.submit(self.corpus, broker=self.url, store=self.store, cores=CORES)
 
     def midway(self):
         """A new job, once it has reached a random stage of its first two thirds."""
@@ -100,6 +103,7 @@ class Rig:
     def start_worker(self, slots):
         name = f"worker-{next(self._numbers)}"
         command = [sys.executable, "-m", "tests.cluster.large_units", "worker", "--name", name]
+        command += ["--store", self.s3.url]
         worker = Worker(self.url, self.folder, name, slots, command=[*command, "--concurrency", slots])
         return self.stack.enter_context(worker)
 
@@ -198,9 +202,11 @@ def restarted_redis(rig):
 @contextmanager
 def killed_client(rig):
     command = [*TEXTCOMB, "run", rig.corpus, "-o", rig.folder / "unwritten", "--overwrite", "--cores", CORES]
-    with Process(command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.url}) as client:
+    with Process(
+        command, rig.folder / "client.log", {"TEXTCOMB_BROKER": rig.url, "TEXTCOMB_STORE": rig.store or ""}
+    ) as client:
         (job_id,) = wait_for(lambda: client.check_alive() or rig.redis.client.zrange(JOBS, 0, -1))
-    job = detached.attach(job_id.decode(), rig.redis.url)
+    job = detached.attach(job_id.decode(), rig.redis.url, rig.store)
     rig.struck(job)
     yield job
 
@@ -262,6 +268,25 @@ def withdrawn_rights(rig):
         yield job
 
 
+@contextmanager
+def restarted_store(rig):
+    job = rig.midway()
+    rig.s3.kill()
+    rig.struck(job)
+    with later(rig.random.uniform(0, 3), rig.s3.start):
+        yield job
+
+
+@contextmanager
+def slow_store(rig):
+    job = rig.midway()
+    rig.s3.signal(signal.SIGSTOP)
+    rig.struck(job)
+    with later(rig.random.uniform(1, 4), lambda: rig.s3.signal(signal.SIGCONT)):
+        yield job
+
+
+STORE_FAULTS = (restarted_store, slow_store)
 FAULTS = (
     killed_child,
     killed_worker,

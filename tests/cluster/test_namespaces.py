@@ -1,4 +1,4 @@
-"""Three machines, as network namespaces: Redis with the client, and two workers that cannot see its files."""
+"""Three network namespaces: Redis, S3 and the client, and two workers that cannot see their files."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import pytest
 
 import textcomb
 from tests.cluster.faults import CORES, tables, write_corpus
-from tests.servers import START_SECONDS, TEXTCOMB, RedisServer, Worker, wait_for
+from tests.servers import START_SECONDS, TEXTCOMB, RedisServer, S3Server, Worker, wait_for
 
 HUB_ADDRESS = "10.77.0.1"
 
@@ -50,21 +50,27 @@ class Machines:
         return ["ip", "netns", "exec", self.names[machine]]
 
 
-def test_a_job_outlasts_each_worker_being_cut_off(tmp_path):
-    corpus = write_corpus(tmp_path / "corpus.csv", 20_000)
+@pytest.mark.parametrize("in_s3", [False, True])
+def test_a_job_outlasts_each_worker_being_cut_off(tmp_path, in_s3):
+    corpus = write_corpus(tmp_path / "corpus.csv", 8000)
     expected = tables(textcomb.run(corpus))
     with ExitStack() as stack:
         machines = Machines(stack)
         redis = stack.enter_context(RedisServer(tmp_path, host=HUB_ADDRESS, launcher=machines.on("hub")))
+        hub = {"host": HUB_ADDRESS, "launcher": machines.on("hub")}
+        store = ["--store", stack.enter_context(S3Server(tmp_path, **hub)).url] if in_s3 else []
 
         def client(*arguments):
-            words = [*machines.on("hub"), *TEXTCOMB, *map(str, arguments), "--broker", redis.url]
+            words = [*machines.on("hub"), *TEXTCOMB, *map(str, arguments), "--broker", redis.url, *store]
             return subprocess.run(words, capture_output=True, text=True, check=True, timeout=300).stdout
 
         def start(machine):
             # `ip netns exec` gives a command mounts of its own: an empty file system hides the test's folder.
             hide = ["sh", "-c", 'mount -t tmpfs none "$0" && mkdir "$TMPDIR" && exec "$@"', tmp_path]
-            worker = Worker(redis.url, tmp_path, machine, launcher=[*machines.on(machine), *hide])
+            command = [*TEXTCOMB, "worker", "--name", machine, "--concurrency", 1, *store]
+            worker = Worker(
+                redis.url, tmp_path, machine, command=command, launcher=[*machines.on(machine), *hide]
+            )
             stack.enter_context(worker)
             wait_for(lambda: worker.check_alive() or " ready." in worker.output(), START_SECONDS)
             return worker

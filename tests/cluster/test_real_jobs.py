@@ -8,10 +8,19 @@ import pyarrow.parquet as pq
 import pytest
 
 import textcomb
-from tests.cluster.faults import FAULTS, Rig, no_fault, tables, write_corpus
+from tests.cluster.faults import (
+    FAULTS,
+    STORE_FAULTS,
+    Rig,
+    failover,
+    frozen_worker,
+    killed_child,
+    tables,
+    write_corpus,
+)
 from tests.cluster.test_formats import restore
 from tests.conftest import TICKETS
-from tests.servers import PASSWORD
+from tests.servers import PASSWORD, S3_KEY, S3_SECRET
 from textcomb_workers.cluster.keys import UNFINISHED
 
 
@@ -22,15 +31,25 @@ def rig(tmp_path_factory):
         yield Rig(stack, folder, write_corpus(folder / "corpus.csv", 4000), seed=0)
 
 
-def test_submit_then_fetch_writes_the_folder_of_an_embedded_run(rig, command, tmp_path, monkeypatch):
+@pytest.mark.parametrize("in_s3", [False, True])
+def test_submit_then_fetch_writes_the_folder_of_an_embedded_run(rig, command, tmp_path, monkeypatch, in_s3):
+    monkeypatch.setenv("TEXTCOMB_STORE", rig.s3.url * in_s3)
     monkeypatch.setenv("TEXTCOMB_BROKER", rig.redis.url)
     job = command("submit", rig.corpus).out.strip()
     fetched = command("fetch", job, "-o", tmp_path / "out")
     assert fetched.code == 0, fetched.err
     assert tables(textcomb.load(tmp_path / "out")) == rig.expected
-    assert not any(PASSWORD.encode() in path.read_bytes() for path in tmp_path.rglob("*.*"))
+    written = b"".join(path.read_bytes() for path in tmp_path.rglob("*.*") if path.is_file())
+    assert PASSWORD.encode() not in written and S3_SECRET.encode() not in written
     status = json.loads(command("status", job, "--json").out)
     assert (status["state"], status["progress"], len(status["workers"])) == ("done", 1, 2)
+    stages = textcomb.load(tmp_path / "out").info["stages"]
+    assert [stage["name"] for stage in stages] == [
+        stage["name"] for stage in status["stages"] if stage["units"]
+    ]
+    assert all(0 <= stage["longest"] <= stage["seconds"] for stage in stages)
+    assert bool(rig.s3.leftovers()) == in_s3
+    assert command("delete", job).code == 0 and not rig.s3.leftovers()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +82,7 @@ def test_the_other_kinds_of_job_give_the_same_table(rig, work, command, tmp_path
 
 def test_assign_gives_the_same_table(rig):
     result = textcomb.run(TICKETS)
-    assert result.assign(rig.corpus, broker=rig.redis.url) == result.assign(rig.corpus)
+    assert result.assign(rig.corpus, broker=rig.redis.url, store=rig.s3.url) == result.assign(rig.corpus)
 
 
 def test_unusable_input_is_refused_in_the_same_words(rig):
@@ -74,13 +93,18 @@ def test_unusable_input_is_refused_in_the_same_words(rig):
     assert str(there.value) == str(here.value)
 
 
-@pytest.mark.parametrize("fault", [no_fault, *FAULTS], ids=lambda fault: fault.__name__)
+# benchmarks/faults.py deals every fault to jobs of both kinds.
+IN_S3 = (killed_child, frozen_worker, failover, *STORE_FAULTS)
+
+
+@pytest.mark.parametrize("fault", [*FAULTS, *STORE_FAULTS], ids=lambda fault: fault.__name__)
 def test_a_fault_changes_no_table(rig, fault):
     for job in textcomb.jobs(rig.redis.url):
         textcomb.attach(job.id, rig.redis.url).delete()
-    result, _ = rig.run(fault)
+    result, _ = rig.run(fault, fault in IN_S3)
     assert result == rig.expected
-    assert not any(PASSWORD in log.read_text() for log in rig.folder.glob("*.log"))
+    logs = "".join(log.read_text() for log in rig.folder.glob("*.log"))
+    assert not any(secret in logs for secret in (PASSWORD, S3_KEY, S3_SECRET))
 
 
 def test_a_job_that_a_release_queued_outlasts_the_upgrade_of_its_workers(rig, tmp_path):

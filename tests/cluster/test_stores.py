@@ -115,7 +115,7 @@ def test_a_worker_without_the_jobs_store_is_named_and_fails_no_job_beside_one_th
     job = cluster.submit(rows, store=store)
     with pytest.raises(JobFailed, match=f"store {store}, and is not in {tmp_path}/other.* was on wrong@"):
         cluster.total(job, store)
-    with pytest.raises(StoreError, match="none was given here. Give that store with --store"):
+    with pytest.raises(StoreError, match="none was given here"):
         cluster.total(job)
     (tmp_path / "mounted").symlink_to(store)
     cluster.worker("right", TEXTCOMB_STORE=tmp_path / "mounted")

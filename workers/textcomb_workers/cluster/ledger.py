@@ -197,7 +197,13 @@ def _described(job: Job, pipeline: "Pipeline", record: dict[str, Any], first: in
     }
     for place, stage in enumerate(pipeline.stages):
         record[f"stage:{first + place}"] = json.dumps(
-            {"name": stage.name, "phase": stage.phase, "needs": sorted(pipeline.needs(place))}
+            {
+                "name": stage.name,
+                "phase": stage.phase,
+                "work": stage.work,
+                "falling": stage.falling,
+                "needs": sorted(pipeline.needs(place)),
+            }
         )
     return {"record": record, "plans": {stage.name: stage.units(job) for stage in pipeline.stages}}
 

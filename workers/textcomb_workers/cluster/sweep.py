@@ -4,6 +4,7 @@ A sweep compares the store with the ledger, so one that fails or is missed is ma
 `python -m textcomb_workers.cluster.sweep` sweeps once, with the broker and the store of its environment.
 """
 
+import logging
 import os
 import sys
 import time
@@ -19,10 +20,12 @@ from textcomb_workers.errors import TextcombError
 # A job of another Redis, or of one that lost its data, goes this long after it would have expired.
 FOREIGN_SECONDS = 30 * 86_400
 
+log = logging.getLogger(__name__)
+
 
 def sweep(ledger: Ledger, location: Location) -> None:
-    """A folder that cannot be deleted does not save the others. Its error is raised at the end."""
-    broker, errors = ledger.broker, []
+    """A folder that cannot be deleted gets a warning, and does not save the others."""
+    broker = ledger.broker
     found = [match for entry in location.entries() if (match := JOB_FOLDER.fullmatch(entry.base_name))]
     owner, needs = broker.call(broker.redis.get, OWNER), ledger.stored_needs()
     for match in found:
@@ -37,9 +40,7 @@ def sweep(ledger: Ledger, location: Location) -> None:
             elif match["owner"].encode() == owner or _is_forgotten(location, folder):
                 location.delete(folder)
         except StoreError as error:
-            errors.append(error)
-    if errors:
-        raise errors[0]
+            log.warning("%s could not be cleared. %s", folder, error)
 
 
 def _is_forgotten(location: Location, folder: str) -> bool:

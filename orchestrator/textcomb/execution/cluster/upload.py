@@ -1,6 +1,5 @@
 """Streams a job into Redis, or into a store."""
 
-import logging
 import secrets
 import time
 from collections.abc import Callable
@@ -16,7 +15,7 @@ from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.store.base import DRAFT_SECONDS, Draft
 from textcomb_workers.cluster.store.in_files import FileStore
 from textcomb_workers.cluster.store.in_redis import RedisStore
-from textcomb_workers.cluster.store.locations import StoreError, locate
+from textcomb_workers.cluster.store.locations import locate
 from textcomb_workers.cluster.sweep import sweep
 from textcomb_workers.engine.blobs import Fields
 from textcomb_workers.errors import BrokerError, InputError
@@ -24,8 +23,6 @@ from textcomb_workers.pipelines import PIPELINES
 
 MAX_KEEP_DAYS = 3650
 CORES_WITHOUT_WORKERS = 8
-
-log = logging.getLogger(__name__)
 
 
 def upload(
@@ -82,11 +79,8 @@ def _begin(ledger: Ledger, job_id: str, store: str | None, keep: float) -> Draft
     if not store:
         return Draft(RedisStore(ledger.broker, job_id))
     location = locate(store)
+    sweep(ledger, location)  # there may be no worker to do it
     draft = FileStore.begin(ledger.broker, job_id, location, keep)
-    try:
-        sweep(ledger, location)  # there may be no worker to do it
-    except StoreError as error:
-        log.warning("What earlier jobs left could not be deleted. %s", error)
     location.outage_seconds = (
         ledger.broker.outage_seconds
     )  # only now, so that a wrong URL is reported at once

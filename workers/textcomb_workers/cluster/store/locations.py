@@ -78,8 +78,10 @@ class Location(ABC):
     def write(self, path: str, contents: Sequence[memoryview]) -> None:
         try:
             self._call(self._write, path, contents)
-        except FileNotFoundError as error:
-            raise self._explained(error) from None
+        except FileNotFoundError:
+            raise StoreError(
+                f"The job's folder has gone from {self.address}. Submit the job again."
+            ) from None
 
     def read(self, path: str, offset: int, size: int) -> memoryview:
         data = self._call(self._read, path, offset, size)

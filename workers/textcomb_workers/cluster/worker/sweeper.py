@@ -18,7 +18,7 @@ from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.errors import BrokerError
 
-POLL_SECONDS = 5
+POLL_SECONDS = 2
 RETRY_SECONDS = 30
 LIMIT_SECONDS = 1800
 
@@ -33,7 +33,11 @@ def sweep_once(url: str, store: str) -> str | None:
         ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=LIMIT_SECONDS)
     except (subprocess.TimeoutExpired, OSError) as error:
         return str(error)
-    return ended.stderr.strip() or "It was killed." if ended.returncode else None
+    if ended.returncode:
+        return ended.stderr.strip() or "The sweep was killed."
+    if ended.stderr:
+        log.warning("%s", ended.stderr.strip())
+    return None
 
 
 def start_sweeper(url: str, store: str) -> None:
