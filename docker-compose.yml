@@ -55,6 +55,13 @@ services:
     environment:
       TEXTCOMB_BROKER: *broker
       TEXTCOMB_CONCURRENCY: ${WORKER_CONCURRENCY:-1}
+      # For jobs that outgrow Redis (docs/stores.md): STORE=/store with STORE_FOLDER, or STORE=s3://BUCKET/PREFIX.
+      TEXTCOMB_STORE: ${STORE:-}
+      AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
+      AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
+      AWS_REGION: ${AWS_REGION:-}
+      AWS_ENDPOINT_URL: ${AWS_ENDPOINT_URL:-}
+    volumes: ["${STORE_FOLDER:-store}:/store"]
     healthcheck:
       # A worker touches this file each time it renews its leases.
       test: ["CMD-SHELL", "find $${TMPDIR:-/tmp} -maxdepth 2 -name alive -mmin -1 | grep -q ."]
@@ -76,3 +83,4 @@ services:
 
 volumes:
   redis:
+  store:

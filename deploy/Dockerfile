@@ -10,7 +10,8 @@ COPY workers /src/workers
 # EXTRAS=[model] adds what --model needs.
 ARG EXTRAS=""
 RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRAS}" \
-    && useradd --create-home --uid 10001 textcomb
+    && useradd --create-home --uid 10001 textcomb \
+    && install -d -o textcomb -m 700 /store
 
 USER 10001
 WORKDIR /home/textcomb

@@ -18,6 +18,9 @@ spec:
         - name: worker
           image: textcomb
           args: [textcomb, worker]
+          envFrom:
+            # For jobs that outgrow Redis: TEXTCOMB_STORE and the AWS_* variables. See docs/stores.md.
+            - secretRef: {name: textcomb-store, optional: true}
           env:
             - name: REDIS_PASSWORD
               valueFrom:

@@ -17,7 +17,7 @@ from tests.cluster.faults import tables
 from tests.cluster.test_flower import answers, get
 from tests.servers import PASSWORD, ROOT, Process, Worker, free_port, redis_server, wait_for
 
-SECRETS = {"REDIS_PASSWORD": PASSWORD, "FLOWER_PASSWORD": "watchword"}
+SECRETS = {"REDIS_PASSWORD": PASSWORD, "FLOWER_PASSWORD": "watchword", "STORE": "/store"}
 
 
 def compose():
@@ -44,7 +44,7 @@ def kubernetes_services():
             if resource["kind"] not in ("Deployment", "StatefulSet"):
                 continue
             (container,) = resource["spec"]["template"]["spec"]["containers"]
-            env = {}
+            env = {"TEXTCOMB_STORE": SECRETS["STORE"]} if "envFrom" in container else {}
 
             def expand(text, env=env):
                 return re.sub(r"\$\((\w+)\)", lambda match: env[match[1]], text)
@@ -66,6 +66,7 @@ def test_the_services_run_a_job_and_pass_their_health_checks(read, tmp_path):
         text = (
             str(text).replace("@redis:6379", f"@127.0.0.1:{redis_port}").replace(":5555", f":{flower_port}")
         )
+        text = text.replace("/store", str(tmp_path / "store"))
         return text.replace("redis-cli", f"redis-cli -p {redis_port}").replace("0.0.0.0", "127.0.0.1")
 
     def env(name):
@@ -93,7 +94,8 @@ def test_the_services_run_a_job_and_pass_their_health_checks(read, tmp_path):
         with worker:
             tickets = ROOT / "examples" / "tickets.csv"
             worker.ready()
-            assert tables(textcomb.run(tickets, broker=url)) == tables(textcomb.run(tickets))
+            on_worker = textcomb.run(tickets, broker=url, store=tmp_path / "store")
+            assert tables(on_worker) == tables(textcomb.run(tickets))
             wait_for(lambda: answers(flower, f"http://127.0.0.1:{flower_port}"))
             assert "Flower" in get(f"http://127.0.0.1:{flower_port}/tasks", "admin:watchword")
             assert healthy("worker") and healthy("flower")
