@@ -68,7 +68,8 @@ def tabs(request):
     yield open_tab
     for tab in opened:
         tab.close()
-    assert [fault for tab in opened for fault in tab.faults] == []
+    faults = [fault for tab in opened for fault in tab.faults]
+    assert not faults, faults
 
 
 class Tab:
@@ -87,7 +88,7 @@ class Tab:
 
     def settle(self):
         self.run("new Promise(done => setTimeout(done, 25))")
-        busy = "document.body.ariaBusy === 'true' || flight || typing || settling || pause"
+        busy = "document.body.ariaBusy === 'true' || flight || typing || settling || pause || isEditing"
         self.wait_for(f"!(document.getElementById('map') && ({busy}))")
 
     def texts(self, selector):

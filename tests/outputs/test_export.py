@@ -52,7 +52,7 @@ def test_the_results_stand_beside_the_rows(tickets):
     assert table.select(tickets.input.column_names) == tickets.input
     names = dict(enumerate(tickets.clusters["name"].to_pylist()))
     assert table["name"].to_pylist() == [names.get(cluster) for cluster in table["cluster"].to_pylist()]
-    assert table["name"].null_count == table["status"].to_pylist().count("empty") + 2
+    assert table["name"].null_count == len(table) - table["status"].to_pylist().count("ok") > 0
     assert (
         table["corrected_text"].to_pylist()
         == tickets.corrected_texts().to_pylist()
@@ -78,7 +78,7 @@ def test_tiny_inputs(texts):
 
 def test_every_input_row_has_a_status(saved):
     content = (
-        "id,text\n001,late refund\n002,\n003,N/A\n004,None\n005,the and of\n006,😀\n007,refund is late\n"
+        "id,text\n001,late refund\n002,\n003,N/A\n004,None\n005,the and of\n006,?!\n007,refund is late\n"
     )
     table = export_table(textcomb.run(saved("a.csv", content))).to_pydict()
     status = dict(zip(table["id"], table["status"], strict=True))
@@ -237,6 +237,15 @@ def test_a_workbook_has_a_csvs_numbers_and_dates_as_such(run_rows, tmp_path):
     }
     assert [sheet[name][0].number_format for name in ("price", "rate")] == ['"$"#,##0.00', "#,##0%"]
     assert any("unsure" in note and "--date-order" in note for note in notes)
+
+
+def test_export_takes_the_order_of_day_and_month(command, saved, tmp_path):
+    path = saved("in.csv", "text,opened\nlate parcel,01/02/2024\nlost refund,03/04/2024\n")
+    textcomb.run(path).save(tmp_path / "out")
+    assert "--date-order" in command("export", tmp_path / "out", "-o", tmp_path / "a.xlsx").err
+    command("export", tmp_path / "out", "-o", tmp_path / "a.xlsx", "--date-order", "dmy")
+    assert sheet_rows(tmp_path / "a.xlsx")[1][1].value == datetime.datetime(2024, 2, 1)
+    assert command("trends", tmp_path / "out", "-o", path, "--date-order", "dmy").code == 2
 
 
 @given(

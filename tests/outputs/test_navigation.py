@@ -118,6 +118,6 @@ def test_a_loosely_held_cluster_is_grey_and_says_so(show, tickets):
     tab = show(replace(tickets, described={"cluster": described}))
     colours = np.array([list(bytes.fromhex(fill[1:])) for fill in drawn_fills(tab)])
     vividness, is_loose = np.ptp(colours, axis=1), tickets.regions() == 0
-    assert vividness[is_loose].mean() < vividness[~is_loose].mean() / 2
+    assert vividness[is_loose].mean() < 0.6 * vividness[~is_loose].mean()
     assert len(tab.texts("#names .loose")) == 1 and "Loosely held" in tab.text("#legend")
-    assert tab.texts("#panel .name")[-1] == described[0].name
+    assert tab.texts("#panel .name i") == [described[0].name]

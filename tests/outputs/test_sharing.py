@@ -32,6 +32,7 @@ OWN_WORDS = {
     "number",
     "date",
 }
+OWN_WORDS |= {"since", "on", "from", "to", "the", "week"}
 OWN_WORDS |= {"broadly", "category", "empty", "no", "words", "its", "values", "could", "not", "be", "read"}
 
 
@@ -85,7 +86,11 @@ def test_every_word_of_the_page_and_the_picture_is_in_five_rows(
     write_picture(result, io.BytesIO())
 
     rows_of = Counter(word for row in rows for word in set(words(" ".join(row.values()))))
-    forms = contents.pop("forms")
+    forms, axes = contents.pop("forms"), contents.pop("axes")
+    contents["values"] = [axis["table"]["values"] for axis in axes]
+    contents["when"] = [
+        found["when"].split(" is ")[-1] for axis in axes for found in axis["table"]["findings"]
+    ]
     shown = set(
         words(
             " ".join(strings(contents | {"palette": [], "loose": [], "folding": [], "quality": []}) + lines)

@@ -11,7 +11,7 @@ from textcomb_workers.map.grid import hexgrid
 
 # Lightened from Paul Tol's colour-blind-safe "light" scheme, so that dark text reads on all of them.
 PALETTE = ("#8fb9e3", "#f19e83", "#f1e3a0", "#69c9ad", "#ffbbc9", "#ade4ff", "#c9d65c", "#c3b1e1")
-LOOSE_GREY, LOOSE_SHARE = "#d9dce1", 0.72  # a loosely held group's colour is this much of this grey
+LOOSE_GREY, LOOSE_SHARE = "#d9dce1", 0.6  # a loosely held group's colour is this much of this grey
 FEW_CELLS = 64  # up to this many, each cell shows its number of texts
 
 

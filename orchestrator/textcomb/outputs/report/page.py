@@ -16,6 +16,7 @@ from textcomb.outputs.report.layout import Grid
 from textcomb.outputs.report.packing import pack
 from textcomb.outputs.report.samples import sample_contents
 from textcomb.outputs.report.sharing import without_rare_words
+from textcomb.outputs.report.trends import trend_tables
 from textcomb.results.data import ResultData
 
 PAGE_BYTES = 14_000_000
@@ -25,7 +26,8 @@ _SCRIPTS = (
     *("elements", "data", "search", "sources", "address"),
     *("map/colours", "map/camera", "map/canvas", "map/names", "map/steering"),
     *("panel/texts", "panel/groups", "panel/panel", "editing"),
-    *("views/duplicates", "views/corrections", "views/left-out", "views/quality", "views/run"),  # as the tabs
+    *("views/charts", "views/trends"),  # the views come in the order of their tabs
+    *("views/duplicates", "views/corrections", "views/left-out", "views/quality", "views/run"),
     "main",
 )
 
@@ -36,6 +38,7 @@ def write_page(result: ResultData, path: Path, texts: bool = True) -> None:
     if not texts:
         levels = without_rare_words(levels, result)
     contents = contents_of(result, levels, grid, shared=not texts) | _columns(result, levels, grid, not texts)
+    contents |= trend_tables(result, contents["columns"], shared=not texts)
     wording = [
         text for level in contents["levels"].values() for text in level.get("names", []) + level["terms"]
     ]

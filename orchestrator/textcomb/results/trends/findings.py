@@ -1,5 +1,6 @@
 """What stands out in a table of counts beyond chance: a group's share in some columns, against the others."""
 
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -53,8 +54,6 @@ def contrasts(counts: np.ndarray, totals: np.ndarray) -> list[Finding]:
 
 def _beyond_chance(counts: np.ndarray, totals: np.ndarray, spans: list[tuple[int, int]]) -> list[Finding]:
     """A G-test of each group in each span of columns, with Bonferroni's correction. The surest come first."""
-    from scipy.special import chdtri  # slow to import
-
     if len(totals) < 2:
         return []
     start, stop = np.array(spans).T
@@ -66,7 +65,8 @@ def _beyond_chance(counts: np.ndarray, totals: np.ndarray, spans: list[tuple[int
     here, elsewhere = inside / room, (whole - inside) / (texts - room)
     higher = (here >= LEAST_RATIO * elsewhere) & (inside >= LEAST_TEXTS)
     lower = (elsewhere >= LEAST_RATIO * here) & (whole - inside >= LEAST_TEXTS)
-    sure = (evidence > chdtri(1, FALSE_ALARMS / evidence.size)) & (higher | lower)
+    least = NormalDist().inv_cdf(FALSE_ALARMS / evidence.size / 2) ** 2  # chi-squared, one degree of freedom
+    sure = (evidence > least) & (higher | lower)
     found = []
     for group, span in np.argwhere(sure).tolist():
         figures = (table[group, span].item() for table in (here, elsewhere, inside, evidence))

@@ -86,8 +86,15 @@ function paged(name, items, render, step) {
   return pagedFrom(name, items.length, load, step);
 }
 
-/** Say something under the header, and to a screen reader. */
+const isTyping = ({ target }) => target.matches("input:not([type=checkbox]), select, dialog, dialog *");
+
+const MESSAGE_TIME = 10e3; // milliseconds; an error stays until it is dismissed
+let messageTimer;
+
+/** Say something at the foot of the window, and to a screen reader. */
 function announce(message, isError = false) {
+  clearTimeout(messageTimer);
+  if (message && !isError) messageTimer = setTimeout(announce, MESSAGE_TIME, "");
   const close = html("button", { "aria-label": "Dismiss", onclick: () => announce("") }, "×");
   fill(byId("message"), message && [html("span", { dir: "auto" }, message), close]).className = isError ? "error" : "";
 }

@@ -46,6 +46,7 @@ async function render() {
     if (view.build) fill(byId("panel"));
     else await showExplorer();
     if (!isLatest()) return;
+    showEditing();
     returnToPlace();
     const home = byId(view.build ? "view" : "panel");
     if (!focused.isConnected && document.activeElement === document.body) {
@@ -135,7 +136,7 @@ byId("search").addEventListener("input", ({ target }) => {
 });
 
 addEventListener("keydown", event => {
-  if (state.view || event.target.matches("input:not([type=checkbox]), select, dialog *")) return;
+  if (state.view || isTyping(event)) return;
   if (event.key === "Escape" && state.open) goBack();
   else if (event.key === "Escape" && state.q) go({ q: "" });
   else if (event.key === "/") {
@@ -154,5 +155,6 @@ unpack(byId("data").textContent)
       Object.assign(camera, overMap(camera));
       drawMap();
     };
+    if (data.served) watchFolder();
     new ResizeObserver(() => measure() && drawn && redraw()).observe(board);
   });

@@ -5,6 +5,7 @@
 //   details(row)    a text, with `values` and `neighbours` ({ row, score, text }); null if it lacks the row
 //   search(query)   { total, counts: { level: each group's matches }, forms: [word, its forms][] }
 //   column(name)    what report/columns.py says of it, or null
+//   trends({ column, by })    what report/trends.py says of one of `data.axes`
 //
 // `columns` has the names of the columns, and `limits` says in words what the source lacks.
 
@@ -72,6 +73,10 @@ class FileSource {
 
   async column(name) {
     return data.columns.find(column => column.name === name) ?? null;
+  }
+
+  async trends({ column, by }) {
+    return data.axes.find(axis => axis.column === column && axis.by === by).table;
   }
 
   matches(query) {
@@ -142,6 +147,10 @@ class ServerSource {
 
   search(query) {
     return this.ask("page/search", { query });
+  }
+
+  trends({ column, by }) {
+    return this.ask("page/trends", by ? { time_column: column, by } : { column });
   }
 
   async column(name) {

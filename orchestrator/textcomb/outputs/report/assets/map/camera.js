@@ -7,10 +7,9 @@ const angleOf = side => (side * Math.PI) / 3;
 const CORNERS = range(7).map(at => [Math.cos, Math.sin].map(along => along(angleOf(at - 0.5)) / Math.sqrt(3)));
 const PADDING = 8; // pixels around the whole map
 const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
-const ROOM_TO_OPEN = 7000; // square pixels for the mean group, from which zooming in shows a level
+const ROOM_FOR_NAME = 7000; // square pixels
 const MOST_AT_FIRST = 120; // clusters; a map of more starts with its broad groups
-const ZOOM_STEP = 1.5; // at least this much between one level and the next
-const EARLY = 3; // the parts of an open group show at this many times less zoom
+const ZOOM_STEPS = [1.5, 2.2]; // the least and the most zoom between one level and the next
 const FLIGHT = 280; // milliseconds
 
 const camera = { x: 0, y: 0, zoom: 1 }; // x, y: the point in the middle
@@ -61,7 +60,7 @@ function inSight([x, y], view = camera, margin = 0) {
 
 /** The nearest view that is over the map. */
 function overMap({ x, y, zoom }) {
-  zoom = clamp(zoom || 1, 1, Math.max(2, zoomFor(regionLevels.at(-1)) * ZOOM_STEP, (2 * CLOSE) / scale(1)));
+  zoom = clamp(zoom || 1, 1, Math.max(2, roomyZoom(regionLevels.at(-1)) * 1.5, (2 * CLOSE) / scale(1)));
   const within = (at, size, room) => {
     const margin = Math.min(size / 2, (room / 2 - PADDING) / scale(zoom));
     return clamp(at || 0, margin, size - margin);
@@ -69,21 +68,24 @@ function overMap({ x, y, zoom }) {
   return { x: within(x, grid.size[0], frame.width), y: within(y, grid.size[1], frame.height), zoom };
 }
 
-/** The zoom from which a level shows. */
-function zoomFor(level) {
-  const above = coarserThan(level);
-  const { used } = levels[level];
-  if (!above || (level === "cluster" && used.length <= MOST_AT_FIRST)) return 1;
-  const area = (scale(1) ** 2 * LINE_HEIGHT * allCells.length) / used.length;
-  return Math.max(Math.sqrt(ROOM_TO_OPEN / area), zoomFor(above) * ZOOM_STEP);
+/** The zoom at which most groups of a level have room for their names. */
+function roomyZoom(level) {
+  const area = (scale(1) ** 2 * LINE_HEIGHT * allCells.length) / levels[level].used.length;
+  return Math.sqrt(ROOM_FOR_NAME / area);
 }
 
-/** The level whose regions are drawn and named. The parts of an open group show sooner. */
+/** The zoom from which a level shows. One of very many groups opens early, with the largest named. */
+function zoomFor(level) {
+  const above = coarserThan(level);
+  if (!above || (level === "cluster" && levels.cluster.used.length <= MOST_AT_FIRST)) return 1;
+  return clamp(roomyZoom(level), ...ZOOM_STEPS.map(step => step * zoomFor(above)));
+}
+
+/** The level whose regions are drawn and named. The parts of an open group show at any zoom but the first. */
 function shownLevel(zoom = camera.zoom) {
   if (regionLevels.includes(state.level)) return state.level;
-  const inside = opened.parts?.length > 1 ? finerThan(opened.level) : opened.level;
-  const isEarly = level => zoom > 1 && depthOf(level) <= depthOf(inside) && opened.cell === undefined;
-  return regionLevels.findLast(level => zoomFor(level) <= zoom * (isEarly(level) ? EARLY : 1.001));
+  const inside = opened.parts?.length > 1 ? finerThan(opened.level) : opened.parts && opened.level;
+  return regionLevels.findLast(level => zoomFor(level) <= zoom * 1.001 || (zoom > 1 && level === inside));
 }
 
 /** The view of a group: all of it if that lets its parts be named, and else its middle. */
@@ -98,8 +100,9 @@ function viewOf({ level, group, parts }) {
   const fit = (0.94 * Math.min(frame.width / x.size, frame.height / y.size)) / scale(1);
   const hasParts = !state.level && parts.length > 1;
   const isSmall = fit > 8 * camera.zoom;
-  const wanted = hasParts ? zoomFor(finerThan(level)) * 1.2 : state.level && !isSmall ? 1 : zoomFor(level) * 1.1;
-  const zoom = Math.min(fit, Math.max(camera.zoom, wanted > 1.1 ? wanted : 1));
+  const named = hasParts ? finerThan(level) : level;
+  const isSeen = (state.level && !isSmall) || zoomFor(named) === 1;
+  const zoom = Math.min(fit, Math.max(camera.zoom, isSeen ? 1 : 1.15 * Math.max(zoomFor(named), roomyZoom(named))));
   const stays = zoom === camera.zoom && centres.every(centre => inSight(centre));
   return stays ? camera : { x: x.middle, y: y.middle, zoom };
 }

@@ -73,7 +73,11 @@ function namesWanted() {
     .filter(match => match.level === level || (depthOf(match.level) > depthOf(level) && isLone(match)));
   const matches = described.slice(0, BEST_MATCHES).flatMap(match => named(match.level, [match.group]));
   const rest = named(level, levels[level].used, found ? found.counts[level] : undefined);
-  const wanted = [...first, ...matches, ...rest];
+  // Among a crowd of small names, those of the regions around them tell the reader where they are.
+  const isCrowded = level === "fine" && !found && camera.zoom < roomyZoom(level) * 0.8;
+  const others = levels.cluster.used.filter(group => opened.level !== "cluster" || group !== opened.group);
+  const around = isCrowded ? named("cluster", others) : [];
+  const wanted = [...around, ...first, ...matches, ...(isCrowded && parts.length ? [] : rest)];
   return [...new Map(wanted.map(name => [`${name.level}:${name.group}`, name])).values()];
 }
 
@@ -88,7 +92,7 @@ function regionNames(pixels) {
     const whole = regions.names[group].slice(0, 60);
     const parts = (level ? whole : whole.replaceAll("_", " ")).split(", ").slice(0, partCount);
     const lines = wrapped(parts, Math.max(13, (anchor[2] * pixels) / size / 0.65));
-    const [wide, high] = [(greatest(lines.map(widthOf)) * size) / 2 + 4, (lines.length * size * LEADING) / 2 + 2];
+    const [wide, high] = [(greatest(lines.map(widthOf)) * size) / 2 + 5, (lines.length * size * LEADING) / 2 + 3];
     const centre = toScreen(anchor, pixels);
     const [x, y] = [clamp(centre[0], wide, frame.width - wide), clamp(centre[1] + lift, high, frame.height - high)];
     for (const [other, at] of placed) {
@@ -98,8 +102,9 @@ function regionNames(pixels) {
   }
 
   for (const name of namesWanted().slice(0, 2 * MOST_NAMES)) {
+    if (depthOf(name.level) >= 0 && depthOf(name.level) < depthOf(colours.level)) attempt(name, 2, 17, 0);
     const lifts = (areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0]).map(step => step * clamp(pixels / 2, 6, 14));
-    if (placed.size < MOST_NAMES) lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
+    if (placed.size < MOST_NAMES && !placed.has(name)) lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
   }
   for (const [name, { lift }] of [...placed]) {
     const area = areaOf(name);

@@ -13,10 +13,10 @@ function groupItem({ level, group }, count, most, below) {
   );
 }
 
-/** Some groups of a level, the loosely held last and else the largest first, each with a typical text. */
+/** Some groups of a level, largest first, each with a typical text. Loosely held fine groups come last. */
 function groupList(name, level, groups, step) {
   const { sizes, loose, terms } = levels[level];
-  const order = groups.toSorted((a, b) => loose[a] - loose[b] || sizes[b] - sizes[a]);
+  const order = groups.toSorted((a, b) => (level === "fine" && loose[a] - loose[b]) || sizes[b] - sizes[a]);
   const most = greatest(groups.map(group => sizes[group]));
   async function load(start, count) {
     const some = order.slice(start, start + count);
@@ -63,7 +63,7 @@ async function groupDetails({ level, group, parts = [] }) {
   const title = found ? `Texts with “${found.query}”` : source.sampled ? "A sample of the texts" : "All texts";
   return [
     heading(nameOf(level, group), counted(size, "text"), level !== "cell" && share, `${NOUNS[level]} ${group}`),
-    actions(opened),
+    actions(),
     levels[level].loose?.[group] > 0 && note("These texts hold together loosely: many are not about these terms."),
     termChips(termsOf(level, group)),
     parts.length > 1 && [

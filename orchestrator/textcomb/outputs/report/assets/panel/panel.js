@@ -44,6 +44,7 @@ function results() {
       others.length > 0 && `also as ${others.slice(0, SHOWN_FORMS).join(", ")}${more}`,
     ),
     source.limits && note(source.limits),
+    actions(),
     !total && !groups.length && !found.described.size && note("Nothing matches. Try fewer words, or end one with *."),
     section("Groups about it", groups.length, paged("groups subjects", groups, subject, 6)),
     section(`Matching texts by ${NOUNS[level]}`, holders.length, paged("groups holders", holders, holder, 4)),

@@ -36,7 +36,7 @@ function textDetails(text) {
   const value = ([name, written]) => [html("dt", { dir: "auto" }, name), html("dd", { dir: "auto" }, written)];
   return [
     heading(`Text, ${idOf(text)}`, text.groups.cell >= 0 ? `fit ${text.fit}%` : "not on the map"),
-    actions(opened),
+    actions(),
     html("p", { class: "whole-text", dir: "auto" }, marked(text.text)),
     values.length > 0 && html("dl", { class: "values" }, values.map(value)),
     absentValues.length > 0 && note(`This page had no room for: ${absentValues.join(", ")}.`),
