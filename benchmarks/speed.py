@@ -8,7 +8,7 @@ from multiprocessing import get_context
 from benchmarks.pages import read_section, write_section
 from benchmarks.timing import Comparison
 
-PARTS = ("whole_run", "neural", "weighing", "spelling", "join", "pairs", "som", "start_up")
+PARTS = ("whole_run", "neural", "weighing", "spelling", "join", "pairs", "som", "start_up", "update")
 HEADER = [
     "| Work | Peer | Peer's | Ours | Ratio | Target | Met | Notes |",
     "|---|---|--:|--:|--:|--:|---|---|",

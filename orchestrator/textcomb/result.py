@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pyarrow as pa
 
 from textcomb.execution.options import FileName
-from textcomb.results import SIMILAR_COUNT, export, queries
+from textcomb.results import SIMILAR_COUNT, export, queries, updating
 from textcomb.results.data import ResultData
 from textcomb.results.editing import clusters, log, moving, recut
 from textcomb.results.editing.clusters import Cluster
@@ -59,6 +59,10 @@ class Result(ResultData):
     def recut(self, clusters: int | None = None) -> Self:
         """The same map, with its cells grouped into this number of clusters, or one chosen from the data."""
         return recut.recut(self, clusters)
+
+    def update(self, inputs: Any, **options: Any) -> Self:
+        """Add the rows that the map lacks. Old rows keep their clusters, and a new subject gets a new one."""
+        return updating.update(self, inputs, **options)
 
     def merge(self, *merged: Cluster, name: str | None = None) -> Self:
         """Join clusters, given by their numbers or names. The first keeps its number."""

@@ -19,6 +19,8 @@ from textcomb_workers.map.data import (
     PLACEMENT,
     REGIONS,
 )
+from textcomb_workers.map.keeping import stages as updating
+from textcomb_workers.map.keeping.data import CLOSER, FOUND, LEARNED, LINKED, NEW_WEIGHTS
 from textcomb_workers.map.online import stages as online_map
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs import stages as pairs
@@ -75,5 +77,9 @@ PIPELINES: dict[Kind, Pipeline] = {
     "assign": Pipeline(
         (*embeddings.NEW_TEXT_STAGES, *text.STAGES, *duplicates.STAGES, *assign_stages.STAGES),
         results=(INPUT, ASSIGNED, DUPLICATES),
+    ),
+    "update": Pipeline(
+        (*embeddings.NEW_TEXT_STAGES, *updating.STAGES),
+        results=(LEARNED, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND),
     ),
 }

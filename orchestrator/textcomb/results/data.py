@@ -89,7 +89,7 @@ class ResultData:
             large["pairs"] = cache(lambda: tables.pairs(finished))
         result = cls(summary.describe_job(finished, documents), model, documents, large)
         result.texts = texts
-        return result._counted()
+        return result.counted()
 
     @cached_property
     def settings(self) -> Settings:
@@ -296,9 +296,10 @@ class ResultData:
         """With `documents`, the counts and the scores in step with the model."""
         ids, duplicate_of = self.documents["id"], self.documents["duplicate_of"].fill_null(-1).to_numpy()
         placed = self.model.load(PLACEMENT), self.model.load(REGIONS), duplicate_of, self.ignored
-        return self.changed(documents=tables.documents(ids, self.texts, *placed))._counted()
+        return self.changed(documents=tables.documents(ids, self.texts, *placed)).counted()
 
-    def _counted(self) -> Self:
+    def counted(self) -> Self:
+        """Bring the figures that depend on the clusters up to date, in place."""
         ignored, quality = self.sizes[self.ignored], dict(self.info["quality"])
         counts = {
             "ok": int(self.sizes.sum() - ignored.sum()),

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 from textcomb.inputs.source import unused_name
@@ -42,14 +43,14 @@ def export_frame(result: ResultData) -> "pd.DataFrame":
     return frame.drop(columns=frame.columns.intersection(index.names)).set_axis(index)
 
 
-def with_index(result: Data, inputs: Any, first_row: int = 0) -> Data:
-    """Remember the index of `inputs`, if they are a pandas frame or column. They start at `first_row`."""
+def with_index(result: Data, inputs: Any, first_row: int = 0, kept: np.ndarray | slice = slice(None)) -> Data:
+    """Remember the index of a pandas frame or column, whose `kept` rows start at `first_row`."""
     is_indexed = type(inputs).__module__.startswith("pandas") and hasattr(inputs, "index")
     if not is_indexed and INDEX.name not in result.model:
         return result
     import pandas as pd
 
-    index = inputs.index if is_indexed else pd.RangeIndex(first_row, len(result.documents))
+    index = inputs.index[kept] if is_indexed else pd.RangeIndex(first_row, len(result.documents))
     if first_row:
         is_known = INDEX.name in result.model
         index = (result.model.load(INDEX).to_pandas().index if is_known else pd.RangeIndex(first_row)).append(

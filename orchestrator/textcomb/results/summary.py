@@ -15,6 +15,7 @@ from textcomb.execution.request import Finished
 from textcomb.results.scores import confusion
 from textcomb.results.tables import STATUSES
 from textcomb_workers import __version__
+from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.map.data import MAP, MAP_ERRORS
 from textcomb_workers.spelling.data import CORRECTIONS, SPELLING
 from textcomb_workers.text.cleaning.data import KIND_NAMES, SET_ASIDE
@@ -36,14 +37,7 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
         "map": [rows, cols],
         "settings": asdict(job.settings),
         "versions": {"textcomb": __version__, "python": platform.python_version()} | libraries,
-        "counts": {
-            "rows": job.rows,
-            **{status: pc.sum(pc.equal(documents["status"], status)).as_py() for status in STATUSES},
-            "duplicates": job.rows - documents["duplicate_of"].null_count,
-            "corrections": pc.sum(blobs.load(CORRECTIONS)["count"], min_count=0).as_py(),
-            "terms": blobs.load(WEIGHTS).columns,
-            "pairs": job.rows * (job.rows - 1) // 2,
-        },
+        "counts": counts(documents, blobs),
         **({"set_aside": set_aside(finished)} if job.settings.clean else {}),
         "seconds": {phase: round(seconds, 3) for phase, seconds in finished.seconds.items()},
         "stages": [
@@ -52,6 +46,18 @@ def describe_job(finished: Finished, documents: pa.Table) -> dict[str, Any]:
         ],
         "quality": blobs.load(MAP_ERRORS)._asdict(),
         "notes": list(finished.notes),
+    }
+
+
+def counts(documents: pa.Table, model: Blobs) -> dict[str, int]:
+    rows = len(documents)
+    return {
+        "rows": rows,
+        **{status: pc.sum(pc.equal(documents["status"], status)).as_py() for status in STATUSES},
+        "duplicates": rows - documents["duplicate_of"].null_count,
+        "corrections": pc.sum(model.load(CORRECTIONS)["count"], min_count=0).as_py(),
+        "terms": model.load(WEIGHTS).columns,
+        "pairs": rows * (rows - 1) // 2,
     }
 
 

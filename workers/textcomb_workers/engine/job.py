@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from textcomb_workers.settings import Settings
 
-Kind = Literal["run", "correct", "duplicates", "assign"]
+Kind = Literal["run", "correct", "duplicates", "assign", "update"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Job:
     cores: int  # the number of ranges that the work is cut into; it never changes the result
     embeddings: bool = False  # whether the blobs `embeddings/s` were uploaded beside the input
     name: str = ""  # for people: the input's file names
+    text_bytes: int = 0  # of all the texts, for forecasts
 
     @property
     def rows(self) -> int:

@@ -9,6 +9,7 @@ from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, rows_label
 from textcomb_workers.map.data import ASSIGNED
 from textcomb_workers.map.keeping import placing
+from textcomb_workers.map.keeping.placing import UNIT_ROWS
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS
 from textcomb_workers.pairs.nearest import nearest
@@ -16,8 +17,6 @@ from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.weights import new_texts
 from textcomb_workers.weights.data import WEIGHTS
-
-UNIT_ROWS = 10_000
 
 
 def _pieces(job: Job) -> list[tuple[int, int, int]]:

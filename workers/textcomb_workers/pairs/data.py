@@ -8,6 +8,7 @@ from textcomb_workers.engine.blobs import Key, Reader, concatenated
 from textcomb_workers.engine.partition import Range
 
 MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
+MOST_PAIRS = 50_000_000  # of --all-pairs: 600 MB as arrays
 
 
 class Distinct(NamedTuple):

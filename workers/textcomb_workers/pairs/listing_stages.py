@@ -11,14 +11,13 @@ from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, Listed, whole_graph
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, MOST_PAIRS, Listed, whole_graph
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, make_block
 from textcomb_workers.pairs.sweep.scan import UNBEATABLE, sweep
 from textcomb_workers.pairs.top_k import as_dice, decode, encode, in_measure
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 from textcomb_workers.weights.data import WEIGHTS
 
-MOST_PAIRS = 50_000_000  # 600 MB as arrays
 PROBES = 512
 
 

@@ -10,7 +10,7 @@ from textcomb_workers.numerics.arrays import SparseRows
 
 
 class Terms(NamedTuple):
-    terms: pa.Array  # sorted: the term of each column of the weights
+    terms: pa.Array  # of each column of the weights: sorted, then those that each update brought
     labels: pa.Array  # the word that most often stands for each term
     idf: np.ndarray  # [terms]
     df: np.ndarray  # int64[terms]: the rows that hold each term

@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from textcomb.results import given_names
-from textcomb.results.data import Data, ResultData
+from textcomb.results.data import Data, Level, ResultData
 from textcomb.results.editing.levels import nested
 from textcomb.results.editing.log import undoable
 from textcomb_workers.errors import InputError
@@ -99,15 +99,15 @@ def with_clusters(result: Data, cluster_of_cell: np.ndarray, also_ignored: Colle
     return result.regrouped(regions, {*result.ignored, *also_ignored})
 
 
-def described_again(result: Data, numbers: Sequence[int], keep_names: bool) -> Data:
-    """With new terms and typical texts for these clusters. The others stay exactly as they were."""
-    fresh, described = result.describe_afresh("cluster"), result.described["cluster"]
+def described_again(result: Data, numbers: Sequence[int], keep_names: bool, level: Level = "cluster") -> Data:
+    """With new terms and typical texts for these groups. The others stay exactly as they were."""
+    fresh, described = result.describe_afresh(level), result.described[level]
     described = described + fresh[len(described) :]
-    taken = {described[other].name for other in np.flatnonzero(result.sizes) if other not in numbers}
+    taken = {described[other].name for other in np.setdiff1d(result.regions(level), numbers)}
     for number in numbers:
         name = described[number].name if keep_names else fresh[number].name
         described[number] = replace(fresh[number], name=f"{name} ({number})" if name in taken else name)
-    return result.changed(described=result.described | {"cluster": described})
+    return result.changed(described=result.described | {level: described})
 
 
 def _named(result: Data, number: int, name: str) -> Data:

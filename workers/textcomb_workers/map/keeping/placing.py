@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
+from textcomb_workers.engine.blobs import Reader
 from textcomb_workers.map.data import (
     CLASSIFIER,
     FINE_GROUPS,
@@ -15,17 +15,18 @@ from textcomb_workers.map.data import (
     Assigned,
     Placement,
 )
-from textcomb_workers.map.keeping.data import PINNED, TRAINED_MAP
+from textcomb_workers.map.keeping.data import PINNED, SUBJECTS, TRAINED_MAP, Overlay
 from textcomb_workers.map.online.place import place_online
 from textcomb_workers.map.place import place
 from textcomb_workers.pairs.data import DISTINCT
 from textcomb_workers.settings import Settings
 
+UNIT_ROWS = 10_000  # the fewest new rows that are worth a unit of their own
 SAME = 1 - 1e-6  # the score of two rows with the same weights
 # A neighbour's vote is its score to this power, so that one close text can outvote many that are further.
-# benchmarks/update.py shows what other powers do.
+# `python -m benchmarks.update moves` shows what other powers do.
 SHARPNESS = 8
-READS = (TRAINED_MAP, CLASSIFIER, FINE_GROUPS, NORMS, ONLINE, PINNED, PLACEMENT, REGIONS, DISTINCT)
+READS = (TRAINED_MAP, CLASSIFIER, FINE_GROUPS, NORMS, ONLINE, PINNED, SUBJECTS, PLACEMENT, REGIONS, DISTINCT)
 
 
 def place_new(
@@ -36,12 +37,15 @@ def place_new(
     scores: np.ndarray,
     embeddings: np.ndarray | None,
 ) -> Assigned:
-    """The trained map places each row, unless its nearest stored rows[n, k] say otherwise."""
+    """The trained map places each row, unless its words or its nearest stored rows[n, k] say otherwise."""
     if settings.trainer == "online":
-        cell, fit, novel = place_online(_AsTrained(model), weights, settings)
+        cell, fit, novel = place_online(_as_trained(model), weights, settings)
     else:
-        cell, fit, novel = place(_AsTrained(model), weights, neighbours, scores, embeddings)
+        cell, fit, novel = place(_as_trained(model), weights, neighbours, scores, embeddings)
     stored, pinned = model.load(PLACEMENT), _pinned_copies(model, neighbours)
+    if len(model.load(SUBJECTS).of_cell):
+        near = np.where(neighbours >= 0, stored.cell[neighbours], -1)
+        _claim_for_subjects(model, weights, near, scores, Placement(cell, fit))
 
     leader = _leaders(pinned, scores, model.load(REGIONS).cluster[stored.cell[pinned]])
     follows = np.flatnonzero(leader >= 0)
@@ -52,21 +56,31 @@ def place_new(
     same = scores[:, 0] >= SAME
     rows = np.where(pinned[same, 0] >= 0, pinned[same, 0], neighbours[same, 0])
     cell[same], fit[same] = stored.cell[rows], stored.fit[rows]
-    return Assigned(cell, fit, novel & ~same & (np.diff(weights.indptr) > 0))
+    is_known = same | (cell >= len(model.load(TRAINED_MAP).hits))
+    return Assigned(cell, fit, novel & ~is_known & (np.diff(weights.indptr) > 0))
 
 
-class _AsTrained:
+def _as_trained(model: Reader) -> Reader:
     """The model without the cells that updates added, of which the classifier knows nothing."""
+    earlier, trained, (cell, fit) = Overlay(model), model.load(TRAINED_MAP), model.load(PLACEMENT)
+    earlier.save(MAP, trained)
+    if len(model.load(SUBJECTS).of_cell):
+        earlier.save(PLACEMENT, Placement(np.where(cell < len(trained.hits), cell, -1), fit))
+    return earlier
 
-    def __init__(self, model: Reader) -> None:
-        self._model, self._earlier = model, Blobs()
-        trained, (cell, fit) = model.load(TRAINED_MAP), model.load(PLACEMENT)
-        self._earlier.save(MAP, trained)
-        if len(model.load(REGIONS).cluster) > len(trained.hits):
-            self._earlier.save(PLACEMENT, Placement(np.where(cell < len(trained.hits), cell, -1), fit))
 
-    def load(self, key: Key[Blob]) -> Blob:
-        return (self._earlier if key.name in self._earlier else self._model).load(key)
+def _claim_for_subjects(
+    model: Reader, weights: csr_array, near: np.ndarray, scores: np.ndarray, placed: Placement
+) -> None:
+    """Move the rows that have the words of a subject to it: to the closest of their `near` cells there."""
+    (profiles, of_cell), first = model.load(SUBJECTS), len(model.load(TRAINED_MAP).hits)
+    products = (weights[:, : profiles.columns] @ profiles.matrix().T).toarray()
+    rows = np.flatnonzero(products.max(axis=1) >= 1)
+    subject = products[rows].argmax(axis=1)
+    is_there = (near[rows] >= first) & (of_cell[np.maximum(near[rows] - first, 0)] == subject[:, None])
+    closest, any_cell = is_there.argmax(axis=1), first + np.unique(of_cell, return_index=True)[1][subject]
+    placed.cell[rows] = np.where(is_there.any(axis=1), near[rows, closest], any_cell)
+    placed.fit[rows] = np.minimum(scores[rows, closest], 1) * is_there.any(axis=1)
 
 
 def _pinned_copies(model: Reader, neighbours: np.ndarray) -> np.ndarray:

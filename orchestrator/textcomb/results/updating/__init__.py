@@ -1,0 +1,98 @@
+"""Adds rows to a finished result. docs/keeping.md says what stays as it was."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from textcomb.execution.choice import execute
+from textcomb.execution.progress import Listener, ignore
+from textcomb.execution.request import Finished, Request
+from textcomb.inputs.source import Source, join_batches
+from textcomb.results import queries, summary, tables
+from textcomb.results.data import Data, Level, held
+from textcomb.results.editing import log
+from textcomb.results.editing.clusters import described_again, label
+from textcomb.results.export import with_index
+from textcomb.results.updating import arrivals, duplicates, merged_model, merged_tables
+from textcomb_workers.engine.blobs import concatenated
+from textcomb_workers.errors import InputError
+from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS
+from textcomb_workers.map.keeping.data import CLOSER, LAST_SCORES, LINKED
+from textcomb_workers.pairs.data import LISTED, Graph
+from textcomb_workers.text.rows import texts_of
+
+
+def update(
+    result: Data,
+    inputs: Any,
+    *,
+    embeddings: Any = None,
+    repeats: bool = False,
+    broker: str | None = None,
+    jobs: int | None = None,
+    cores: int | None = None,
+    progress: Listener = ignore,
+    report: Callable[[str], None] = lambda note: None,
+    **options: Any,
+) -> Data:
+    vectors, source = queries.new_embeddings(result, embeddings), queries.read_new(result, inputs, options)
+    rows = arrivals.in_stored_columns(join_batches(list(source.batches)), source.columns, result.columns)
+    if vectors is not None and len(vectors) != len(rows):
+        raise InputError(
+            f"--embeddings has {len(vectors):,} rows and the input has {len(rows):,}. "
+            "Give one vector for each input row, in the same order."
+        )
+    kept = np.arange(len(rows)) if repeats else arrivals.new_rows(result, rows, source.notes)
+    for note in source.notes:
+        report(note)
+    if not len(kept):
+        return result
+    merged_tables.check_pairs(result, len(kept))
+
+    run = partial(execute, broker=broker, jobs=jobs, cores=cores, listener=progress)
+    model, rows = queries.model_for("update", result), rows.take(kept)
+    model.save(LAST_SCORES, merged_tables.last_scores(result))
+    batch = Source(source.name, result.columns, iter([rows.select(result.columns.text)]))
+    finished = run(
+        Request("update", result.settings, batch, None if vectors is None else vectors[kept], model)
+    )
+    graph = concatenated([part.graph for part in finished.blobs.load_all(LINKED)])
+    duplicate_of = duplicates.find(result, texts_of(rows, result.columns), graph, run)
+
+    new = _joined(result, rows, finished, graph, duplicate_of)
+    new = with_index(new, inputs, len(result.documents), kept)
+    subjects = range(result.next_number, new.next_number)
+    found = "".join(
+        f" New cluster: {label(new, number)}, {new.sizes[number]:,} texts." for number in subjects
+    )
+    return log.logged(new, "update", f"Added {len(kept):,} rows from {source.name!r}.{found}")
+
+
+def _joined(old: Data, rows: pa.Table, finished: Finished, graph: Graph, duplicate_of: np.ndarray) -> Data:
+    model, blobs = merged_model.merged(old, finished.blobs), finished.blobs
+    whole = join_batches([old.input, rows])
+    neighbours = merged_tables.neighbours(old, concatenated(blobs.load_all(CLOSER)), graph)
+    large = old.large_tables | {"input": held(whole), "neighbours": held(neighbours)}
+    if (pairs := old.pairs) is not None:
+        large["pairs"] = held(merged_tables.pairs(pairs, concatenated(blobs.load_all(LISTED))))
+
+    texts = pa.concat_arrays([old.texts, texts_of(rows, old.columns)])
+    duplicate_of = np.append(old.documents["duplicate_of"].fill_null(-1).to_numpy(), duplicate_of)
+    placed = model.load(PLACEMENT), model.load(REGIONS), duplicate_of, old.ignored
+    documents = tables.documents(tables.ids_of(whole, old.columns), texts, *placed)
+    info = old.info | {
+        "input": f"{old.info['input']}, {finished.job.name}",
+        "map": list(model.load(MAP).codebook.shape[:2]),
+        "counts": old.info["counts"] | summary.counts(documents, model),
+    }
+    old.describe()  # the old clusters keep the names that they have now
+    new = old.changed(info=info, model=model, documents=documents, large_tables=large)
+    new.texts = texts
+    for level in get_args(Level):
+        added = np.unique(new.regions(level)[len(old.hits) :]).tolist()
+        if added and level in new.described:
+            new = described_again(new, added, keep_names=False, level=level)
+    return new.counted()
