@@ -50,18 +50,17 @@ class Machines:
         return ["ip", "netns", "exec", self.names[machine]]
 
 
-@pytest.mark.parametrize("in_s3", [False, True])
-def test_a_job_outlasts_each_worker_being_cut_off(tmp_path, in_s3):
+def test_a_job_in_redis_and_one_in_s3_outlast_each_worker_being_cut_off(tmp_path):
     corpus = write_corpus(tmp_path / "corpus.csv", 8000)
     expected = tables(textcomb.run(corpus))
     with ExitStack() as stack:
         machines = Machines(stack)
         redis = stack.enter_context(RedisServer(tmp_path, host=HUB_ADDRESS, launcher=machines.on("hub")))
         hub = {"host": HUB_ADDRESS, "launcher": machines.on("hub")}
-        store = ["--store", stack.enter_context(S3Server(tmp_path, **hub)).url] if in_s3 else []
+        store = ["--store", stack.enter_context(S3Server(tmp_path, **hub)).url]
 
         def client(*arguments):
-            words = [*machines.on("hub"), *TEXTCOMB, *map(str, arguments), "--broker", redis.url, *store]
+            words = [*machines.on("hub"), *TEXTCOMB, *map(str, arguments), "--broker", redis.url]
             return subprocess.run(words, capture_output=True, text=True, check=True, timeout=300).stdout
 
         def start(machine):
@@ -80,18 +79,22 @@ def test_a_job_outlasts_each_worker_being_cut_off(tmp_path, in_s3):
             wait_for(lambda: worker.output().count(" succeeded ") > units + 1, interval=0.001)
             machines.cut(worker.name)
 
-        def live():
-            return [worker["name"][0] for worker in json.loads(client("status", job, "--json"))["workers"]]
+        def statuses():
+            return json.loads(client("jobs", "--json"))
 
-        job = client("submit", corpus, "--cores", CORES).strip()
+        def live():
+            return [worker["name"][0] for worker in statuses()[0]["workers"]]
+
+        jobs = [client("submit", corpus, "--cores", CORES, *options).strip() for options in ([], store)]
         a = start("a")
         cut_when_busy(a)
         b = start("b")
         cut_when_busy(b)
         wait_for(lambda: not live(), interval=0.5)
-        assert json.loads(client("status", job, "--json"))["state"] == "running"
+        assert [status["state"] for status in statuses()] == ["running"] * 2
         machines.plug("a")
-        client("fetch", job, "-o", tmp_path / "out")
+        for job in jobs:
+            client("fetch", job, "-o", tmp_path / job, *store)
+            assert tables(textcomb.load(tmp_path / job)) == expected
         assert live() == ["a"]
-        assert tables(textcomb.load(tmp_path / "out")) == expected
         assert not any(a.folder.iterdir())

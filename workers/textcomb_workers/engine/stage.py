@@ -83,6 +83,7 @@ class Unit:
     fetch: Callable[[str], Fields]
     is_cancelled: Callable[[], bool]
     mapper: Callable[..., Iterable[Any]]
+    loader: Callable[..., Iterable[Any]] = map  # for many loads at once, from a store that is slow to answer
     saved: Blobs = field(default_factory=Blobs)
     plans: dict[str, list[str]] = field(default_factory=dict)
 
@@ -108,7 +109,7 @@ class Unit:
         return from_fields(key.kind, fields)
 
     def load_all(self, key: Key[Blob], count: int) -> list[Blob]:
-        return [self.load(key[part]) for part in range(count)]
+        return list(self.loader(self.load, [key[part] for part in range(count)]))
 
     def save(self, key: Key[Blob], blob: Blob) -> None:
         """Store a blob when this unit commits. Each name is saved once in a job."""
@@ -131,7 +132,7 @@ class Unit:
 
     def receive(self, key: Key[Blob], senders: int) -> list[Blob]:
         """What each of the first `senders` units of an earlier stage sent to this one."""
-        return [self.load(key[sender][self.index]) for sender in range(senders)]
+        return list(self.loader(self.load, [key[sender][self.index] for sender in range(senders)]))
 
     def plan(self, stage: str, labels: Sequence[str]) -> None:
         """Give a later `planned` stage one unit per label. A stage with no units is skipped."""

@@ -39,6 +39,7 @@ class Store(ABC):
     """The blobs of one job."""
 
     is_local = False  # whether `read` maps a blob where it lies, so that a copy would gain nothing
+    requests = 1  # how many blobs are best asked for at once
 
     def __init__(self, broker: Broker, job_id: str) -> None:
         self.broker, self.job_id = broker, job_id

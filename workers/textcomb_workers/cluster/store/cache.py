@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from textcomb_workers.cluster.store.base import Store, Write
+from textcomb_workers.cluster.threads import threaded_map
 from textcomb_workers.engine import codec, parts
 from textcomb_workers.engine.blobs import Fields, family
 
@@ -56,6 +57,8 @@ class Cache:
             write(0, memoryview(b""))  # shows the siblings that this copy is alive
             return self.load(store, part)
 
+        if store.requests > 1:  # into the cache, from which the join takes them one at a time
+            threaded_map(store.requests, lambda part: len(fetch(part)), parts.part_names(name, marker))
         whole = parts.Joined(name, marker, fetch)
         for offset, data in whole.pieces():
             write(offset, data)

@@ -18,6 +18,7 @@ from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Fields, family
 
 KEEP_FILE = "keep"
+S3_REQUESTS = 16  # each waits tens of milliseconds, and a unit may read hundreds of small blobs
 JOB_FOLDER = re.compile(r"textcomb-(?P<owner>[0-9a-f]{16})-(?P<job>[0-9a-f]{10})")
 
 
@@ -27,6 +28,7 @@ class FileStore(Store):
         self.location, self.folder = location, f"textcomb-{owner}-{job_id}"
         self.record = {"store": location.address, "owner": owner}
         self.is_local = isinstance(location, Folder)
+        self.requests = 1 if self.is_local else S3_REQUESTS
         if not JOB_FOLDER.fullmatch(self.folder):  # nothing that Redis says may lead to another path
             raise StoreError(f"The record of job {job_id} is damaged. Submit the job again.")
 

@@ -27,7 +27,7 @@ STALLED_SECONDS = 20  # a request that moves no byte for this long is made again
 RETRY_SECONDS = 0.5
 
 _S3_URL = re.compile(
-    r"s3://(?:(?P<key>[^:/@]+):(?P<secret>.+)@)?(?P<bucket>[\w.-]+)(?P<prefix>/[^?]*)?(?:\?(?P<query>.*))?"
+    r"s3://(?:(?P<key>[^:/@?]+):(?P<secret>.+)@)?(?P<bucket>[\w.-]+)(?P<prefix>/[^?]*)?(?:\?(?P<query>.*))?"
 )
 _S3_OPTIONS = {"endpoint_override", "scheme", "region", "tls_ca_file_path"}
 # What an error means, by a piece of its text: the system's words, or the S3 client's.

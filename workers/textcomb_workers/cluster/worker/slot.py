@@ -77,7 +77,8 @@ class Slot:
         def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
             return threaded_map(threads(), function, items)
 
-        unit = Unit(job, stage, attempt.unit.index, fetch, is_cancelled, spread).run()
+        loader = partial(threaded_map, store.requests)
+        unit = Unit(job, stage, attempt.unit.index, fetch, is_cancelled, spread, loader).run()
         needed = pipeline.needs(place + 1)
         draft.put({name: blob for name, blob in unit.saved.items() if family(name) in needed})
         return unit.plans
