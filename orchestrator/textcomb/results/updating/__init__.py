@@ -32,6 +32,7 @@ def update(
     embeddings: Any = None,
     repeats: bool = False,
     broker: str | None = None,
+    store: str | None = None,
     jobs: int | None = None,
     cores: int | None = None,
     progress: Listener = ignore,
@@ -52,7 +53,7 @@ def update(
         return result
     merged_tables.check_pairs(result, len(kept))
 
-    run = partial(execute, broker=broker, jobs=jobs, cores=cores, listener=progress)
+    run = partial(execute, broker=broker, jobs=jobs, cores=cores, listener=progress, store=store)
     model, rows = queries.model_for("update", result), rows.take(kept)
     model.save(LAST_SCORES, merged_tables.last_scores(result))
     batch = Source(source.name, result.columns, iter([rows.select(result.columns.text)]))
