@@ -1,4 +1,4 @@
-"""What a cluster costs, and how it would scale: `python -m benchmarks.cluster`, on a quiet machine.
+"""What a cluster costs: `python -m benchmarks.cluster`, on a quiet machine.
 
 It starts its own Redis and workers, and rewrites the figures in docs/workers.md.
 `--share 0.1` tries it on a tenth of each corpus, and only prints.
@@ -19,11 +19,20 @@ from pathlib import Path
 import textcomb
 from benchmarks.pages import write_section
 from benchmarks.processes import measure
-from benchmarks.projection import Measured, projection
 from benchmarks.timing import corpus_path
 from tests.cluster.faults import tables
 from tests.servers import TEXTCOMB, RedisServer, Worker
 from textcomb import detached
+from textcomb_workers.cluster.status import Status
+
+
+@dataclass(frozen=True)
+class Measured:
+    job: Status
+    seconds: float  # of the whole command
+    peak_bytes: int
+    bytes_in: int
+    bytes_out: int
 
 
 @dataclass
@@ -133,8 +142,7 @@ def main() -> None:
 
         sections = [overhead(part("arxiv", 60_000, options.share), scratch, options.rounds)]
         tenth, whole = (part("messages", 1_000_000, options.share * share) for share in (0.1, 1))
-        small, large = alone(tenth, 1, 1), alone(whole, 1, 1)
-        sections += [growth([small, large]), projection(small, large, on_one_worker=alone(tenth, 1))]
+        sections.append(growth([alone(tenth, 1, 1), alone(whole, 1, 1)]))
     machine = f"Measured on {os.cpu_count()} cores ({platform.machine()}) that also ran Redis and the client."
     text = "\n\n".join([machine, *sections]) + "\n"
     print(text)

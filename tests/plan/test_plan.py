@@ -100,11 +100,3 @@ def test_the_sample_is_spread_over_the_whole_input(monkeypatch):
     assert documents == 50_000
     assert np.array_equal(sample["text"], numbers)
     assert np.bincount(numbers // 10_000) == pytest.approx([100] * 5, abs=35)
-
-
-def test_pair_time_grows_as_the_method_does():
-    def trial(rows, terms):
-        return prediction.Trial(rows, {"pairs": 1e-5 * rows + 1e-9 * rows**2}, 0, 0, terms)
-
-    assert prediction._pair_seconds(trial(2000, 90), trial(8000, 90), 10**6) == pytest.approx(1010)
-    assert 18 < prediction._pair_seconds(trial(2000, 5), trial(8000, 5), 10**6) < 1010

@@ -32,10 +32,13 @@ class Request:
 
     def upload(self, put: Callable[[str, Fields], None], cores: int, listener: Listener) -> Job:
         """Stream the input into a store, a shard at a time, and describe the job that will read it."""
-        starts = [0]
+        starts, text_bytes = [0], 0
         for shard, rows in enumerate(self._shards()):
             put(INPUT[shard].name, to_fields(Shard(rows)))
             starts.append(starts[-1] + len(rows))
+            text_bytes += sum(
+                rows[name].nbytes for name in rows.column_names if name in self.source.columns.text
+            )
             if self.embeddings is not None:
                 vectors = np.array(self.embeddings[starts[-2] : starts[-1]], np.float32, order="C")
                 put(UPLOADED[shard].name, to_fields(vectors))
@@ -52,7 +55,14 @@ class Request:
         listener(Progress("read", 1.0, f"{starts[-1]:,} rows"))
         embedded = self.embeddings is not None
         return Job(
-            self.kind, self.settings, self.source.columns, tuple(starts), cores, embedded, self.source.name
+            self.kind,
+            self.settings,
+            self.source.columns,
+            tuple(starts),
+            cores,
+            embedded,
+            self.source.name,
+            text_bytes,
         )
 
     def _shards(self) -> Iterator[pa.Table]:

@@ -1,32 +1,37 @@
-"""Predicts a job's time and memory, by running it on two samples of its input."""
+"""Predicts a job's time and memory, by running it on a sample of its input.
 
-import resource
-import sys
+The sample gives each phase's cost on this machine and these texts, and the forecast says how it grows.
+"""
+
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pyarrow as pa
 
 from textcomb.execution import embedded
 from textcomb.execution.request import Request
 from textcomb.inputs.source import join_batches
 from textcomb.result import Result
-from textcomb_workers.engine.blobs import concatenated
+from textcomb_workers.engine.spill import MEMORY_BYTES
 from textcomb_workers.errors import InputError
+from textcomb_workers.forecast import forecast, sizes
 from textcomb_workers.pairs import methods
-from textcomb_workers.pairs.data import GRAPH
-from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.pipelines import PIPELINES
 
-SAMPLE_BYTES = 12 << 20
+SAMPLE_BYTES = 24 << 20
 SAMPLE_ROWS = 80_000
-MODEL_SAMPLE_ROWS = 1000  # an embedding model is slow
-SMALLER = 4  # the first sample is this much smaller than the second
+MODEL_SAMPLE_ROWS = 1000  # a model that embeds every row is slow
+FEWEST_ROWS = 4  # in a sample, however long they are; and for each cluster
 WARMING_ROWS = 300
-MEMORY_FACTOR = 4  # a row's share of the peak over its stored bytes: 2 on abstracts, 4 on chat messages
-SEARCH_GROWTH = 1.4  # the power of the rows that a search takes, as measured on chat messages
+LOADING_SECONDS = 1.0  # a first run that takes longer than this has compiled the kernels, as a later need not
+# As multiples of the bytes of a further row's results: what its blobs take, up to the budget past which they
+# go to disk, and what writing the folder takes.
+BLOB_FACTOR, WRITING_FACTOR = 3.0, 0.6
 
 
 @dataclass(frozen=True)
@@ -39,37 +44,37 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Trial:
-    rows: int
-    seconds: dict[str, float]
+    text_bytes: int
+    seconds: dict[str, float]  # by phase, on the clock
+    work: dict[str, float]  # by phase, summed over its units
     memory: int
-    stored: int  # bytes of the input, the weights and the graph
-    terms_per_row: float
+    stored: int  # bytes of the results
 
 
 def predict(request: Request, threads: int, cores: int) -> Prediction:
-    """For `cores` cores like the `threads` here. Only the pairs are taken to gain from the further ones."""
+    """For `cores` cores like the `threads` here."""
     started = time.perf_counter()
     documents, sample, numbers = _sample(request)
-    reading = time.perf_counter() - started
+    seconds, rows, settings = {"read": time.perf_counter() - started}, len(sample), request.settings
 
-    def trial(most: int) -> Trial:
-        chosen = np.arange(0, len(sample), -(-len(sample) // most))
-        return _run(request, sample.take(chosen), numbers[chosen], threads)
-
-    if documents == len(sample) <= WARMING_ROWS:
-        _, whole = trial(documents), trial(documents)
-        return Prediction(documents, documents, whole.seconds | {"read": reading}, whole.memory)
     # Compiling and loading the kernels must not be multiplied with the rest.
-    methods.warm_up()
-    trial(min(WARMING_ROWS, len(sample) // SMALLER))
-    small, large = trial(len(sample) // SMALLER), trial(len(sample))
-    seconds = {
-        phase: _along_line(small.rows, small.seconds.get(phase, 0), large.rows, spent, documents)
-        for phase, spent in large.seconds.items()
-    }
-    seconds |= {"read": reading, "pairs": _pair_seconds(small, large, documents) * threads / cores}
-    memory = large.memory + MEMORY_FACTOR * large.stored * (documents - large.rows) // large.rows
-    return Prediction(documents, large.rows, seconds, memory)
+    few = slice(None, None, -(-rows // WARMING_ROWS))
+    warming = _run(request, sample.take(np.arange(rows)[few]), numbers[few], threads)
+    seconds["start"] = min(sum(warming.seconds.values()), LOADING_SECONDS)
+    if rows > WARMING_ROWS:
+        methods.warm_up()
+    trial, scale = _run(request, sample, numbers, threads), documents / rows
+    if (documents, cores) == (rows, threads):
+        return Prediction(documents, rows, seconds | trial.seconds, trial.memory)
+
+    small = sizes(rows, trial.text_bytes, settings.terms, settings.fuzzy)
+    large = sizes(documents, int(trial.text_bytes * scale), settings.terms, settings.fuzzy)
+    for phase, work in trial.work.items():
+        tried, whole = forecast(phase, small), forecast(phase, large)
+        seconds[phase] = work * (whole.on(cores) / sum(tried) if tried and whole else scale / cores)
+    further = trial.stored * (scale - 1)
+    memory = trial.memory + min(BLOB_FACTOR * further, MEMORY_BYTES) + WRITING_FACTOR * further
+    return Prediction(documents, rows, seconds, int(memory))
 
 
 def _sample(request: Request) -> tuple[int, pa.Table, np.ndarray]:
@@ -84,8 +89,8 @@ def _sample(request: Request) -> tuple[int, pa.Table, np.ndarray]:
         numbers, lots = np.append(numbers, documents + chosen), np.append(lots, drawn[chosen])
         documents += len(batch)
         excess = max(len(lots) / most, sum(table.nbytes for table in kept) / SAMPLE_BYTES)
-        if excess > 1 and len(lots) > SMALLER:
-            share = np.sort(lots)[max(int(len(lots) / excess), SMALLER)]
+        if excess > 1 and len(lots) > FEWEST_ROWS:
+            share = np.sort(lots)[max(int(len(lots) / excess), FEWEST_ROWS)]
             chosen = np.flatnonzero(lots < share)
             kept, numbers, lots = [join_batches(kept).take(chosen)], numbers[chosen], lots[chosen]
     if not documents:
@@ -98,27 +103,26 @@ def _sample(request: Request) -> tuple[int, pa.Table, np.ndarray]:
 def _run(request: Request, rows: pa.Table, numbers: np.ndarray, threads: int) -> Trial:
     embeddings = None if request.embeddings is None else request.embeddings[numbers]
     source = replace(request.source, batches=iter([rows]), notes=[])
-    clusters = request.settings.clusters and min(request.settings.clusters, len(rows) // SMALLER + 1)
+    clusters = request.settings.clusters and min(request.settings.clusters, len(rows) // FEWEST_ROWS + 1)
     settings = replace(request.settings, all_pairs=None, clusters=clusters)
-    finished = embedded.execute(Request("run", settings, source, embeddings), threads, threads)
+    process, memory = psutil.Process(), [0]
+    finished = embedded.execute(
+        Request("run", settings, source, embeddings),
+        threads,
+        threads,
+        lambda _: memory.append(process.memory_info().rss),
+    )
     started = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         Result.from_finished(finished).save(Path(folder) / "result")
-    seconds = finished.seconds | {"write": time.perf_counter() - started}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    weights, graph = finished.blobs.load(WEIGHTS), concatenated(finished.blobs.load_all(GRAPH))
-    stored = sum(getattr(value, "nbytes", 0) for value in (*weights, *graph, rows, embeddings))
-    return Trial(len(rows), seconds, peak, stored, len(weights.data) / len(rows))
-
-
-def _along_line(x0: float, y0: float, x1: float, y1: float, x: float) -> float:
-    """At x, the line through two points, where it neither falls nor rises faster than in proportion."""
-    return y1 + (x - x1) * min(max((y1 - y0) / (x1 - x0), 0), y1 / x1)
-
-
-def _pair_seconds(small: Trial, large: Trial, documents: int) -> float:
-    if large.terms_per_row <= methods.LONGEST_MEAN / 2:
-        return large.seconds["pairs"] * (documents / large.rows) ** SEARCH_GROWTH
-    # In a sweep, a row's time is a fixed part and a part for each other row.
-    first, second = (trial.seconds["pairs"] / trial.rows for trial in (small, large))
-    return documents * _along_line(small.rows, first, large.rows, second, documents)
+    writing = {"write": time.perf_counter() - started}
+    phases, work = (
+        {stage.name: stage.phase for stage in PIPELINES["run"].stages},
+        defaultdict[str, float](float),
+    )
+    for stage in finished.stages:
+        work[phases[stage.name]] += stage.seconds
+    seconds = {phase: finished.seconds[phase] for phase in work} | writing
+    stored = sum(getattr(value, "nbytes", 0) for blob in finished.blobs.values() for value in blob.values())
+    peak = max(*memory, process.memory_info().rss)
+    return Trial(finished.job.text_bytes, seconds, work | writing, peak, stored)

@@ -1,24 +1,23 @@
 """A job's state as people read it."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from textcomb_workers.cluster.broker import Broker
+from textcomb_workers.cluster.estimate import Estimate, StageStatus
 from textcomb_workers.cluster.keys import job_key
 from textcomb_workers.cluster.ledger import FORMAT, Ledger, Worker
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
+from textcomb_workers.forecast import sizes
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 NO_WORKER = "No worker is running. Start one with `textcomb worker --broker URL`."
 NO_SLOT = "No worker takes units: each is stopping, stuck or refused by Redis. Their logs say which."
-
-# Roughly how a job's time is shared among its phases. Only the overall percentage and the time left use it.
-PHASE_WEIGHTS = {"pairs": 6, "map": 3, "embed": 100}  # any other weighs 1
 
 
 class NoSuchJob(InputError):
@@ -34,17 +33,6 @@ class NewerFormat(InputError):
 
 
 @dataclass(frozen=True)
-class StageStatus:
-    name: str
-    phase: str
-    units: int  # 0 if it is skipped, or not planned yet
-    done: int
-    seconds: float  # on the clock
-    work_seconds: float  # summed over its finished units
-    longest_seconds: float  # of one unit
-
-
-@dataclass(frozen=True)
 class Status:
     id: str
     state: State
@@ -57,6 +45,7 @@ class Status:
     version: str
     stage: str | None  # the open stage; None once the job is done
     progress: float  # from 0 to 1
+    phase_shares: dict[str, float]  # the same, of each phase that has units
     seconds: float  # spent running
     seconds_left: float | None  # an estimate; None unless the job is running and has workers
     reruns: int  # attempts that failed or were lost
@@ -138,22 +127,25 @@ def _status(job_id: str, record: dict[str, Any], workers: list[Worker], now: flo
     )
     stages = [_stage(record, place, now) for place in range(first, int(record["stages"]))]
     position = int(record["position"]) - first
-    progress, seconds = _progress(stages), sum(stage.seconds for stage in stages)
-    served = record["state"] == "running" and any(worker.version == record["version"] for worker in workers)
+    rows, settings = spec["shard_starts"][-1], spec["settings"]
+    size = sizes(rows, spec.get("text_bytes", 0), settings["terms"], settings["fuzzy"])
+    estimate = Estimate(stages, position, size, spec["cores"])
+    slots = sum(worker.slots for worker in workers if worker.version == record["version"])
     return Status(
         id=job_id,
         state=record["state"],
         name=spec["name"],
         kind=spec["kind"],
-        rows=spec["shard_starts"][-1],
+        rows=rows,
         notes=upload["notes"],
         needed_bytes=upload["needed"],
         store=record.get("store"),
         version=record["version"],
         stage=stages[position].name if position < len(stages) else None,
-        progress=progress,
-        seconds=round(seconds, 3),
-        seconds_left=_seconds_left(stages[position], progress, seconds) if served else None,
+        progress=estimate.progress(),
+        phase_shares=estimate.shares,
+        seconds=round(sum(stage.seconds for stage in stages), 3),
+        seconds_left=estimate.seconds_left(slots) if slots and record["state"] == "running" else None,
         reruns=int(record.get("reruns", 0)),
         submitted=datetime.fromtimestamp(int(record["submitted"]) / 1000, UTC),
         started=moment("started"),
@@ -175,27 +167,7 @@ def _stage(record: dict[str, str], position: int, now: float) -> StageStatus:
     if position == opened and record["state"] == "running":
         seconds += max(0, now - int(record["opened"]) / 1000)
     work, longest = (int(record.get(f"{name}:{position}", 0)) / 1000 for name in ("work", "longest"))
-    return StageStatus(stage["name"], stage["phase"], units, done, round(seconds, 3), work, longest)
-
-
-def phase_fractions(stages: list[StageStatus]) -> dict[str, float]:
-    """The finished share of each phase's units. Phases without any are left out."""
-    done: Counter[str] = Counter()
-    units: Counter[str] = Counter()
-    for stage in stages:
-        done[stage.phase] += stage.done
-        units[stage.phase] += stage.units
-    return {phase: done[phase] / count for phase, count in units.items() if count}
-
-
-def _progress(stages: list[StageStatus]) -> float:
-    shares = [(PHASE_WEIGHTS.get(phase, 1), done) for phase, done in phase_fractions(stages).items()]
-    return round(sum(weight * done for weight, done in shares) / sum(weight for weight, _ in shares), 4)
-
-
-def _seconds_left(stage: StageStatus, progress: float, seconds: float) -> float | None:
-    """The whole job's pace so far, but at least what the open stage needs at its own pace."""
-    if not progress:
-        return None
-    stage_left = stage.seconds * (stage.units - stage.done) / stage.done if stage.done else 0
-    return round(max(stage_left, seconds * (1 - progress) / progress), 1)
+    weights = {name: stage[name] for name in ("work", "falling") if name in stage}
+    return StageStatus(
+        stage["name"], stage["phase"], units, done, round(seconds, 3), work, longest, **weights
+    )

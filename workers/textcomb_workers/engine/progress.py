@@ -10,7 +10,7 @@ class StageProgress(NamedTuple):
     work: float  # see `Stage`
     falling: bool
     units: int  # 0 if it is skipped, or not planned yet
-    done: int
+    done: float
 
     def share(self, cores: int) -> float:
         """The finished share of its work. A unit for each of the job's `cores` would be an equal one."""

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def plan(inputs: tuple[Path, ...], documents: int | None, as_json: bool, **options: Any) -> None:
     """Show each core's range of pairs; predict time and memory.
 
-    With INPUT, the job is run on samples, with the options of `run`, to predict the whole.
+    With INPUT, the job is run on a sample, with the options of `run`, to predict the whole.
     """
     from textcomb.execution.choice import available_cores, check_cores
     from textcomb.plan import ranges as planning
@@ -65,7 +65,7 @@ def _predict(inputs: tuple[Path, ...], threads: int, cores: int, options: dict[s
     from textcomb.plan.prediction import predict
 
     request = prepare(list(inputs), **options)
-    say("Reading the input and timing samples of it...")
+    say("Reading the input and timing a sample of it...")
     prediction = predict(request, threads, cores)
     for note in request.source.notes:
         say(note)

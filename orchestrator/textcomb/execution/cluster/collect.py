@@ -12,7 +12,7 @@ from textcomb_workers import __version__
 from textcomb_workers.cluster import SELF_CONTAINED
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Ledger
-from textcomb_workers.cluster.status import Status, phase_fractions, read_record, read_status
+from textcomb_workers.cluster.status import Status, read_record, read_status
 from textcomb_workers.cluster.store.base import BlobMissing, Store
 from textcomb_workers.cluster.store.choice import open_store
 from textcomb_workers.engine.blobs import Blobs
@@ -87,7 +87,7 @@ def _follow(ledger: Ledger, job_id: str, fetch_new: Callable[[], bool], listener
         if status.obstacle not in (None, obstacle):
             log.warning("Job %s is waiting. %s", job_id, status.obstacle)
         obstacle = status.obstacle
-        for phase, fraction in phase_fractions(status.stages).items():
+        for phase, fraction in status.phase_shares.items():
             if fraction > shown.get(phase, 0):
                 listener(Progress(phase, fraction))
                 shown[phase] = fraction

@@ -1,0 +1,76 @@
+"""How far a job has come, and how long the rest will take.
+
+The forecast gives each phase's work, the finished phases say how fast these machines do it, and a stage that
+is most of its phase soon shows its own pace.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from textcomb_workers.engine.progress import StageProgress, share_done
+from textcomb_workers.forecast import Cost, forecast
+
+UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
+TRUSTED_SECONDS = 2.0  # until a job has done this much work, the forecast's own speed counts for more
+
+
+@dataclass(frozen=True)
+class StageStatus:
+    name: str
+    phase: str
+    units: int  # 0 if it is skipped, or not planned yet
+    done: int
+    seconds: float  # on the clock
+    work_seconds: float  # summed over its finished units
+    longest_seconds: float  # of one unit
+    work: float = 1  # see `Stage`
+    falling: bool = False
+
+    def progress(self, more: float = 0) -> StageProgress:
+        return StageProgress(self.work, self.falling, self.units, self.done + more)
+
+
+class Estimate:
+    def __init__(
+        self, stages: Sequence[StageStatus], position: int, size: dict[str, float], cores: int
+    ) -> None:
+        """The stage at `position` is open, `size` is as `forecast` takes it, and `cores` is the job's."""
+        self._open, self._cores = stages[position] if position < len(stages) else None, cores
+        phases = {name: list(own) for name, own in groupby(stages, lambda stage: stage.phase)}
+        self._phases = {name: own for name, own in phases.items() if any(stage.units for stage in own)}
+        unfinished = {stage.phase for stage in stages[position:]}
+        self.shares = {
+            name: share_done((stage.progress() for stage in own), cores) if name in unfinished else 1.0
+            for name, own in self._phases.items()
+        }
+        self._size = size
+        self._costs = {
+            name: forecast(name, size) or Cost(0, UNIT_SECONDS * sum(stage.units for stage in own))
+            for name, own in self._phases.items()
+        }
+
+    def progress(self) -> float:
+        costs = {name: cost.on(self._cores) for name, cost in self._costs.items()}
+        return round(sum(costs[name] * share for name, share in self.shares.items()) / sum(costs.values()), 4)
+
+    def seconds_left(self, slots: int) -> float:
+        known = [name for name, share in self.shares.items() if share == 1 and forecast(name, self._size)]
+        spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
+        slowness = (spent + TRUSTED_SECONDS) / (
+            sum(sum(self._costs[name]) for name in known) + TRUSTED_SECONDS
+        )
+        left = {
+            name: slowness * self._costs[name].on(slots) * (1 - share) for name, share in self.shares.items()
+        }
+        if (stage := self._open) and stage.done:
+            running = min(slots, stage.units - stage.done)  # each is about half done
+            share = stage.progress(running / 2).share(self._cores)
+            phase = self._phases[stage.phase]
+            later = sum(other.work for other in phase[phase.index(stage) + 1 :] if other.units)
+            own = stage.seconds / share * (1 - share)
+            if 2 * stage.work >= sum(other.work for other in phase if other.units):
+                left[stage.phase] = own + stage.seconds / share * later / stage.work
+            else:
+                left[stage.phase] = max(left[stage.phase], own)
+        return round(sum(left.values()), 1)
