@@ -9,9 +9,11 @@ from textcomb_workers.errors import BrokerError, InputError, JobFailed, Textcomb
 if TYPE_CHECKING:
     from textcomb.api import correct, duplicates, edit, load, run
     from textcomb.detached import JobHandle, attach, jobs, submit
+    from textcomb.estimator import TextClusterer as TextClusterer
     from textcomb.inputs.corpus_builder import corpus
     from textcomb.result import Result
 
+# Without TextClusterer, so that `import *` does not need scikit-learn.
 __all__ = [
     "BrokerError",
     "InputError",
@@ -32,12 +34,12 @@ __all__ = [
 ]
 
 # Imported on first use, so that `textcomb --help` does not wait for NumPy.
-_HOMES = {"Result": "result", "corpus": "inputs.corpus_builder"}
+_HOMES = {"Result": "result", "corpus": "inputs.corpus_builder", "TextClusterer": "estimator"}
 _HOMES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in (*__all__, *_HOMES):
         raise AttributeError(f"module 'textcomb' has no attribute {name!r}")
     return getattr(import_module(f"textcomb.{_HOMES.get(name, 'api')}"), name)
 
