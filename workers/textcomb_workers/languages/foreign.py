@@ -13,7 +13,7 @@ MOST_LANGUAGES = 6
 WITNESSES = 16  # of a language: its commonest words that are far commoner there than in the others
 FAR_COMMONER = 30  # times
 AGREEING, AGREEING_USE = 5, 0.35  # so many witnesses must occur, and make up this share of their usual use
-LEAST_SHARE = 0.01  # of the corpus
+LEAST_SHARE = 0.02  # of the corpus. Titles and names alone can make up 1%.
 MOST_SURPLUS = 100  # a word that is this many times commoner than the language explains is a name or a term
 
 
