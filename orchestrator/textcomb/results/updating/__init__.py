@@ -1,18 +1,18 @@
 """Adds rows to a finished result. docs/keeping.md says what stays as it was."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, get_args
 
 import numpy as np
-import pyarrow as pa
 
 from textcomb.execution.choice import execute
 from textcomb.execution.progress import Listener, ignore
-from textcomb.execution.request import Finished, Request
+from textcomb.execution.request import Request
 from textcomb.inputs.source import Source, join_batches
 from textcomb.results import queries, summary, tables
-from textcomb.results.data import Data, Level, held
+from textcomb.results.data import Data, Level, ResultData
 from textcomb.results.editing import log
 from textcomb.results.editing.clusters import described_again, label
 from textcomb.results.export import with_index
@@ -20,8 +20,7 @@ from textcomb.results.updating import arrivals, duplicates, merged_model, merged
 from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS
-from textcomb_workers.map.keeping.data import CLOSER, LAST_SCORES, LINKED
-from textcomb_workers.pairs.data import LISTED, Graph
+from textcomb_workers.map.keeping.data import LAST_SCORES, LINKED
 from textcomb_workers.text.rows import texts_of
 
 
@@ -52,6 +51,7 @@ def update(
     if not len(kept):
         return result
     merged_tables.check_pairs(result, len(kept))
+    result.describe()  # the old clusters keep the names that they have now
 
     run = partial(execute, broker=broker, jobs=jobs, cores=cores, listener=progress, store=store)
     model, rows = queries.model_for("update", result), rows.take(kept)
@@ -61,9 +61,13 @@ def update(
         Request("update", result.settings, batch, None if vectors is None else vectors[kept], model)
     )
     graph = concatenated([part.graph for part in finished.blobs.load_all(LINKED)])
-    duplicate_of = duplicates.find(result, texts_of(rows, result.columns), graph, run)
-
-    new = _joined(result, rows, finished, graph, duplicate_of)
+    with ThreadPoolExecutor(1) as pool:  # NumPy copies the large tables while the second job runs
+        large = pool.submit(merged_tables.merged, result, rows, finished.blobs, graph)
+        duplicate_of = duplicates.find(result, texts_of(rows, result.columns), graph, run)
+        model = merged_model.merged(result, finished.blobs)
+        new = _joined(
+            result.changed(model=model, large_tables=large.result()), result, duplicate_of, source.name
+        )
     new = with_index(new, inputs, len(result.documents), kept)
     subjects = range(result.next_number, new.next_number)
     found = "".join(
@@ -72,26 +76,16 @@ def update(
     return log.logged(new, "update", f"Added {len(kept):,} rows from {source.name!r}.{found}")
 
 
-def _joined(old: Data, rows: pa.Table, finished: Finished, graph: Graph, duplicate_of: np.ndarray) -> Data:
-    model, blobs = merged_model.merged(old, finished.blobs), finished.blobs
-    whole = join_batches([old.input, rows])
-    neighbours = merged_tables.neighbours(old, concatenated(blobs.load_all(CLOSER)), graph)
-    large = old.large_tables | {"input": held(whole), "neighbours": held(neighbours)}
-    if (pairs := old.pairs) is not None:
-        large["pairs"] = held(merged_tables.pairs(pairs, concatenated(blobs.load_all(LISTED))))
-
-    texts = pa.concat_arrays([old.texts, texts_of(rows, old.columns)])
+def _joined(new: Data, old: ResultData, duplicate_of: np.ndarray, name: str) -> Data:
+    """`new` has its model and its large tables. This gives it its documents, figures and names."""
     duplicate_of = np.append(old.documents["duplicate_of"].fill_null(-1).to_numpy(), duplicate_of)
-    placed = model.load(PLACEMENT), model.load(REGIONS), duplicate_of, old.ignored
-    documents = tables.documents(tables.ids_of(whole, old.columns), texts, *placed)
-    info = old.info | {
-        "input": f"{old.info['input']}, {finished.job.name}",
-        "map": list(model.load(MAP).codebook.shape[:2]),
-        "counts": old.info["counts"] | summary.counts(documents, model),
+    placed = new.model.load(PLACEMENT), new.model.load(REGIONS), duplicate_of, old.ignored
+    new.documents = tables.documents(tables.ids_of(new.input, old.columns), new.texts, *placed)
+    new.info = old.info | {
+        "input": f"{old.info['input']}, {name}",
+        "map": list(new.model.load(MAP).codebook.shape[:2]),
+        "counts": old.info["counts"] | summary.counts(new.documents, new.model),
     }
-    old.describe()  # the old clusters keep the names that they have now
-    new = old.changed(info=info, model=model, documents=documents, large_tables=large)
-    new.texts = texts
     for level in get_args(Level):
         added = np.unique(new.regions(level)[len(old.hits) :]).tolist()
         if added and level in new.described:
