@@ -17,7 +17,7 @@ _ATTRIBUTES = r"\s[^<>]*=[^<>]*"
 # One tag alone, as in "how to centre a <div>", is what the text is about.
 _IS_HTML = (
     rf"(?i)<(/({_BLOCKS}|{_INLINE}|pre|blockquote|details|\w+:\w+)>|br\s*/?>|!doctype|!--"
-    rf"|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>)|<p>.*<p>|^\s*<p>"
+    rf"|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>|p>(.*<p>|(?-i:[A-Z])))"
 )
 # The search for an element's end stops at the next of its kind, so that unclosed ones take linear time.
 _COMMENT = r"!--([^<]|<[^!]|<!\[)*?-->"

@@ -15,8 +15,8 @@ _ANY, _BLANKS, _DIGITS = bytes(range(256)), bytes(range(33)), string.digits.enco
 _ALPHABET = string.ascii_letters.encode()
 
 # A line's hints are the pairs of bytes that it has. `_PAIRS` gives each pair's.
-DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, ANGLE, RULER, NOTICE, _LINK, _ENDS, _WIDE = (
-    1 << bit for bit in range(13)
+DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, NOTICE, _LINK, _ENDS, _WIDE = (
+    1 << bit for bit in range(14)
 )
 ANY_SIGN = _LINK - 1 - DIGIT
 _PAIRS = np.zeros((256, 256), np.uint16)
@@ -29,8 +29,9 @@ for _hint, _firsts, _seconds in (
     (COLON, b":", _ANY),
     (TIME, b":", _DIGITS),
     (TAG, b"[", b"/~cCiIqQ"),
-    (TAG, b"{", b"cnpq"),
-    (TAG, b"`", b"`"),
+    (FENCE, b"[", b"cqQ"),
+    (TAG | FENCE, b"{", b"cnpq"),
+    (TAG | FENCE, b"`", b"`"),
     (TAG, b"!", _ALPHABET + _DIGITS),
     (TAG, b"_", b"xX"),
     (TAG, b"h", b"123456"),
@@ -38,7 +39,6 @@ for _hint, _firsts, _seconds in (
     (RULER, b"-", b"-"),
     (NOTICE, b"\xc2", b"\xa9"),  # ©
     (NOTICE, b"i", b"P"),  # iPhone
-    (NOTICE, b"O", b"u"),  # Outlook
     (_LINK, b":", b"/"),
     (_ENDS, b".!?:", _BLANKS),
     (_ENDS, _ANY, b"\n\r"),

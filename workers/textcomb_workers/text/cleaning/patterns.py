@@ -18,7 +18,8 @@ MARKUP = (
     r"|\[/?(quote|code|url|img|color|size|font|list|spoiler|b|i|u)(=[^\]]*)?\]"
 )
 FRAME = r"\bat [\w$/]+(\.[\w$<>/]+)+\([\w$ .]*(:\d+)?\)"
-NOTICE = r"((Copyright )?©\s?(Copyright|(19|20)\d\d).{0,160}|(Sent from my iP|Get Outlook for )\w+\.?)$"
+COPYRIGHT = r"(Copyright )?©\s?(Copyright|(19|20)\d\d).{0,160}$"
+DEVICE_ENDING = r"(Sent from my iP|Get Outlook for )\w+\.?$"
 
 # Within a row. A block that is never closed runs to the end.
 CODE_BLOCK = (

@@ -48,6 +48,9 @@ class _Rules:
         """Where two spans overlap, the first that is dropped wins."""
         may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTt")
         yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
+        may_be = self._has(hint.NOTICE) | self._ends_with(b"dS")  # Android, iOS
+        yield kind.SIGNATURE, self._find(patterns.DEVICE_ENDING, may_be)
+        yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, self._has(hint.NOTICE))
         if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
             return  # a plain query
         if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
@@ -63,7 +66,6 @@ class _Rules:
         logs |= self._next(logs & self._starts_with(b"F"))  # Python shows a frame's source
         yield kind.LOG, self.spans.take(logs)
         yield kind.LOG, self._find(patterns.FRAME, self._has(hint.INNER_DOT) & self._has(hint.TIME) & ~logs)
-        yield kind.SIGNATURE, self._find(patterns.NOTICE, self._has(hint.NOTICE))
 
         yield kind.MARKUP, self._find(patterns.MARKUP, self._has(hint.TAG))
         yield (
@@ -145,7 +147,7 @@ class _Rules:
         )
 
     def _blocks(self, pattern: str) -> Spans:
-        tagged = np.bincount(self.lines.row[self._has(hint.TAG)], minlength=len(self.rows.starts))
+        tagged = np.bincount(self.lines.row[self._has(hint.FENCE)], minlength=len(self.rows.starts))
         return self.rows.find(self.data, pattern, tagged > 0)
 
     def _has(self, hints: int) -> np.ndarray:
