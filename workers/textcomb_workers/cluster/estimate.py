@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from textcomb_workers.engine.progress import StageProgress, share_done
+from textcomb_workers.engine.progress import StageProgress, share_done, whole_work
 from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
@@ -41,7 +41,7 @@ class Estimate:
         self._phases = {name: own for name, own in phases.items() if any(stage.units for stage in own)}
         unfinished = {stage.phase for stage in stages[position:]}
         self.shares = {
-            name: share_done((stage.progress() for stage in own), cores) if name in unfinished else 1.0
+            name: share_done([stage.progress() for stage in own], cores) if name in unfinished else 1.0
             for name, own in self._phases.items()
         }
         self._size = size
@@ -69,7 +69,7 @@ class Estimate:
             phase = self._phases[stage.phase]
             later = sum(other.work for other in phase[phase.index(stage) + 1 :] if other.units)
             own = stage.seconds / share * (1 - share)
-            if 2 * stage.work >= sum(other.work for other in phase if other.units):
+            if 2 * stage.work >= whole_work([other.progress() for other in phase]):
                 left[stage.phase] = own + stage.seconds / share * later / stage.work
             else:
                 left[stage.phase] = max(left[stage.phase], own)

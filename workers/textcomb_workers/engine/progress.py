@@ -1,6 +1,5 @@
 """How far a job has come, from the units that are done."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 NEARLY = 0.99  # a phase is not done while one of its stages may yet be given units
@@ -18,11 +17,10 @@ class StageProgress(NamedTuple):
         return 1 - left ** (2 if self.falling and self.units >= 2 * cores else 1)
 
 
-def share_done(phase: Iterable[StageProgress], cores: int) -> float:
-    """The finished share of the work in a phase's stages.
+def whole_work(phase: list[StageProgress]) -> float:
+    """Stages without units do not count, except that there is always as much to do as in the largest."""
+    return max(sum(stage.work for stage in phase if stage.units), *(stage.work for stage in phase))
 
-    Stages without units do not count, except that there is always as much to do as in the largest stage.
-    """
-    stages = list(phase)
-    whole = max(sum(stage.work for stage in stages if stage.units), *(stage.work for stage in stages))
-    return min(sum(stage.work * stage.share(cores) for stage in stages) / whole, NEARLY)
+
+def share_done(phase: list[StageProgress], cores: int) -> float:
+    return min(sum(stage.work * stage.share(cores) for stage in phase) / whole_work(phase), NEARLY)

@@ -107,7 +107,7 @@ def run_stages(
                     progress = (
                         StageProgress(s.work, s.falling, len(labels[s.name]), done[s.name]) for s in phase
                     )
-                    shares[stage.phase] = max(shares[stage.phase], share_done(progress, job.cores))
+                    shares[stage.phase] = max(shares[stage.phase], share_done(list(progress), job.cores))
                     report(stage.phase, shares[stage.phase])
                 if count:
                     store.end_stage(pipeline.needs(position + 1), pool, seconds)
