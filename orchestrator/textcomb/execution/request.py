@@ -19,7 +19,7 @@ from textcomb_workers.text.data import INPUT, Shard
 
 SHARD_BYTES = 8 << 20
 SHARD_ROWS = 100_000
-CLIENT_BYTES = 256 << 20  # of the blobs of a job on workers, what its client keeps in memory
+CLIENT_BYTES = 128 << 20  # of the blobs of a job on workers, what its client keeps in memory
 
 
 @dataclass

@@ -14,6 +14,7 @@ from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
 from textcomb.results.columns import Typed, typed
 from textcomb.results.given_names import GivenName
+from textcomb.results.mapped import all_texts, mapped_if_large
 from textcomb.results.neighbours import NeighbourTable, neighbours_of
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs
@@ -26,7 +27,6 @@ from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import corrected_texts
 from textcomb_workers.spelling.data import CORRECTIONS, EDITS
 from textcomb_workers.text.cleaning.data import templates_of
-from textcomb_workers.text.rows import texts_of
 from textcomb_workers.weights.data import TERMS, WEIGHTS
 
 if TYPE_CHECKING:
@@ -80,9 +80,9 @@ class ResultData:
     def from_finished(cls, finished: Finished) -> Self:
         blobs, columns, rows = finished.blobs, finished.job.columns, finished.input()
         model = blobs.only(MODEL)
-        texts = texts_of(rows, columns)
+        texts = all_texts(rows, columns)
         placed = blobs.load(PLACEMENT), blobs.load(REGIONS), blobs.load(DUPLICATES).duplicate_of
-        documents = tables.documents(tables.ids_of(rows, columns), texts, *placed)
+        documents = mapped_if_large(tables.documents(tables.ids_of(rows, columns), texts, *placed))
         large: dict[str, Callable[[], pa.Table]] = {"input": held(rows)}
         large["neighbours"] = NeighbourTable(finished)
         if finished.job.settings.all_pairs is not None:
@@ -107,7 +107,7 @@ class ResultData:
 
     @cached_property
     def texts(self) -> pa.Array:
-        return texts_of(self.input, self.columns)
+        return all_texts(self.input, self.columns)
 
     def typed(self, name: str) -> Typed:
         """One of the input's columns, as the numbers, dates or categories that people meant."""
