@@ -63,10 +63,13 @@ def test_what_cannot_be_read_is_counted_and_an_unclear_date_is_asked_about(descr
         amount=["see note" if row < 9 else str(row) for row in ROWS],
         day=[f"{row % 12 + 1:02}/{row % 11 + 1:02}/2024" for row in ROWS],
         odd=np.where(ROWS < 3, [np.nan, np.inf, 1e308] * 100, 2.0),
+        moment=[f"{row % 12 + 1:02}/{row % 11 + 1:02}/2024 10:{row // 60:02}:{row % 60:02}" for row in ROWS],
         tags=[["a"]] * 300,
     )
     assert "9 of its values" in found["amount"]["note"]
-    assert "--date-order" in found["day"]["note"] and "means" not in found["day"]
+    assert all(
+        "--date-order" in found[name]["note"] and "means" not in found[name] for name in ("day", "moment")
+    )
     assert set(found["odd"]["means"]["cluster"]["means"]) == {2}
     assert "tags" not in found
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.outputs.reader import cells_of, drawn_fills, point_of
+from textcomb_workers.map.data import Regions
 
 SCROLL = "document.getElementById('panel').scrollTop"
 
@@ -77,12 +78,21 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans_without_clicking(show
         tab.wheel((x, y), -120)
     assert tab.run("camera.zoom") > 2
     assert point_of(tab, cell) == pytest.approx(whole, abs=3)
-    assert tab.texts("#names .count")  # close up, cells show their own terms
     tab.drag((x, y), (x + 20, y), (x + 40, y))
     assert point_of(tab, cell)[0] == pytest.approx(x + 40, abs=3)
     assert "fine groups" in tab.text("#panel h2")
     tab.click("#zoom-fit")
     assert (point_of(tab, cell), tab.text("#panel h2")) == (pytest.approx(whole), "7 clusters")
+
+
+def test_cells_of_large_groups_show_their_own_terms_close_up(show, tickets):
+    clusters = tickets.regions()
+    tab = show(tickets.regrouped(Regions(clusters, clusters, clusters), []), address="#at=4,4,4")
+    cell = tab.run("levels.cell.used.find(cell => inSight(centreOf(cell)))")
+    assert tab.texts("#names .count")
+    tab.drag(point_of(tab, cell))
+    assert f"cell {cell}" in tab.text("#panel h2 + p")
+    assert tab.texts(".chips a")[0][:8] in "".join(tab.texts("#names .cell"))
 
 
 def test_the_keyboard_alone_reaches_a_cluster_a_text_and_the_search(show, tickets):

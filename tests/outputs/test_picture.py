@@ -60,6 +60,14 @@ def test_touching_regions_differ_in_colour_and_names_lie_in_the_map(rows, cols, 
     assert (anchors > 0).all() and (anchors < grid.size).all()
 
 
+def test_a_merge_leaves_most_colours_as_they_were():
+    grid = Grid.of(30, 30)
+    seats = np.random.default_rng(0).permutation(grid.centres)[:40]
+    regions = np.linalg.norm(grid.centres[:, None] - seats, axis=2).argmin(axis=1)
+    before, after = (np.array(grid.colours(one)) for one in (regions, np.where(regions == 3, 1, regions)))
+    assert np.mean(before == after) > 0.8
+
+
 def test_the_u_matrix_is_minisoms():
     # An odd height: at an even one, MiniSom's distance_map shifts other lines than its coordinates do.
     som = MiniSom(4, 5, 6, topology="hexagonal", random_seed=0)

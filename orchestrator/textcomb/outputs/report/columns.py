@@ -37,7 +37,7 @@ def other_columns(result: ResultData) -> list[str]:
 def describe_column(
     result: ResultData, name: str, levels: dict[str, Groups], grid: Grid, shared: bool = False
 ) -> dict[str, Any] | None:
-    """A number or a date gets `means`, and a category `values`. None for ids and free text."""
+    """A number or a date gets `means`, and a category `values`. Ids and free text get at most a note."""
     if shared and sharing.is_private(name, result):
         return None
     least, is_label = sharing.MIN_ROWS if shared else 1, name == result.columns.label
@@ -55,8 +55,10 @@ def describe_column(
     note = found.note
     if shared:  # the note quotes a value
         note = f"{found.unread:,} of its values could not be read." if found.unread else ""
+    if not column and (shared or not note):
+        return None
     kind = "category" if is_label and "values" in column else found.kind
-    return {"name": name, "kind": kind, "unit": found.unit, "note": note, **column} if column else None
+    return {"name": name, "kind": kind, "unit": found.unit, "note": note, **column}
 
 
 def _has_few_values(values: pa.Array) -> bool:

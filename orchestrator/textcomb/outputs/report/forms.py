@@ -22,10 +22,11 @@ _ENDING_SAMPLE = 3000  # words
 
 def folded(words: pa.Array) -> pa.Array:
     """Lower-case words as search compares them. `folded` in assets/search.js is given the same rules."""
-    words = pc.replace_substring_regex(pc.utf8_normalize(words, "NFKD"), OPTIONAL_MARKS, "")
+    is_wide = pc.invert(pc.string_is_ascii(words))
+    wide = pc.replace_substring_regex(pc.utf8_normalize(words.filter(is_wide), "NFKD"), OPTIONAL_MARKS, "")
     for letter, plain in SAME_LETTERS.items():
-        words = pc.replace_substring(words, letter, plain)
-    return words
+        wide = pc.replace_substring(wide, letter, plain)
+    return pc.replace_with_mask(words, is_wide, wide)
 
 
 def families(words: pa.Array, result: ResultData, corrected: bool = True) -> tuple[np.ndarray, pa.Array]:
@@ -33,7 +34,7 @@ def families(words: pa.Array, result: ResultData, corrected: bool = True) -> tup
     corrections = result.corrections.slice(0, None if corrected else 0)
     wrong = positions(corrections["word"].combine_chunks(), words)
     right = tokenise(corrections["correction"].combine_chunks().filter(wrong >= 0))
-    plain = np.setdiff1d(np.arange(len(words)), wrong)
+    plain = np.delete(np.arange(len(words)), wrong[wrong >= 0])
     owners = np.append(plain, np.repeat(wrong[wrong >= 0], np.diff(right.indptr)))
     meant = pa.concat_arrays([words.take(plain), right.words.take(right.ids)])
     return owners, folded(stems(meant, result.info["language"]))
@@ -45,13 +46,13 @@ def word_forms(texts: list[str], result: ResultData, corrected: bool) -> dict[st
     With the endings, the page can guess the stem of a word that it does not hold.
     """
     words = tokenise(from_list(texts)).words
-    words = words.filter(pc.invert(pc.match_substring_regex(words, r"\d")))
     owners, stem = families(words, result, corrected)
-    pairs = pa.table({"stem": stem, "form": folded(words).take(owners)})
-    pairs = pairs.filter(pc.not_equal(pairs["stem"], pairs["form"]))
-    some = zip(*pairs.slice(0, _ENDING_SAMPLE).to_pydict().values(), strict=True)
-    endings = Counter(form[len(stem) :] for stem, form in some if form.startswith(stem))
-    grouped = pairs.group_by("stem", use_threads=False).aggregate([("form", "list")])
-    space = pa.scalar(" ", words.type)
-    lines = pc.binary_join_element_wise(grouped["stem"], pc.binary_join(grouped["form_list"], space), space)
+    forms = folded(words).take(owners)
+    stem, forms = (one.filter(pc.not_equal(stem, forms)) for one in (stem, forms))
+    some = zip(stem[:_ENDING_SAMPLE].to_pylist(), forms[:_ENDING_SAMPLE].to_pylist(), strict=True)
+    endings = Counter(form.removeprefix(start) for start, form in some if form.startswith(start))
+    family, space = stem.dictionary_encode(), pa.scalar(" ", words.type)
+    starts = np.append(0, np.bincount(family.indices.to_numpy()).cumsum())
+    listed = pa.LargeListArray.from_arrays(starts, forms.take(pc.sort_indices(family.indices)))
+    lines = pc.binary_join_element_wise(family.dictionary, pc.binary_join(listed, space), space)
     return {"families": lines.to_pylist(), "endings": [end for end, _ in endings.most_common(_ENDINGS)]}

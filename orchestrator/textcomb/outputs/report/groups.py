@@ -10,7 +10,7 @@ from textcomb_workers.map.data import PLACEMENT
 from textcomb_workers.text.cleaning.data import templates_of
 from textcomb_workers.weights.data import TERMS
 
-DESCRIBED_CELLS = 2500  # a larger map's cells get no terms: its fine groups are hardly larger than they are
+CELLS_TO_DESCRIBE = 4  # for each of the finest groups; with fewer, a cell's terms would repeat its group's
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,18 @@ def all_levels(result: ResultData) -> dict[str, Groups]:
     for level in ("broad", "cluster", "fine"):
         if level == "cluster" or (result.regions(level).any() and (result.regions(level) != clusters).any()):
             levels[level] = groups_at(result, level)
-    return levels | {"cell": _cells(result, len(clusters))}
+    finest = list(levels.values())[-1]
+    return levels | {"cell": _cells(result, len(clusters) >= CELLS_TO_DESCRIBE * len(finest.sizes))}
 
 
 def cells_of_rows(result: ResultData) -> np.ndarray:
     return result.model.load(PLACEMENT).cell
 
 
-def _cells(result: ResultData, count: int) -> Groups:
+def _cells(result: ResultData, with_terms: bool) -> Groups:
+    count = len(result.hits)
     described = [naming.Description("", [], [])] * count
-    if count <= DESCRIBED_CELLS:
+    if with_terms:
         corpus, language = (result.texts, result.tfidf, result.model.load(TERMS)), result.info["language"]
         templates = templates_of(result.model, result.settings)
         found = naming.key_terms(*corpus, cells_of_rows(result), count, result.settings, language, templates)

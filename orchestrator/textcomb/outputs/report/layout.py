@@ -42,16 +42,19 @@ class Grid:
         return np.append(regions, -1)[self.beyond] == regions[:, None]
 
     def colours(self, regions: np.ndarray) -> list[int]:
-        """An index into PALETTE for each region: the least used one that no touching region has."""
+        """An index into PALETTE for each region, unlike those of the regions that it touches.
+
+        A region's number picks its colour where that is free, so an edit recolours little of the map.
+        """
         cell, side = np.nonzero(~self.inner_sides(regions) & (self.beyond >= 0))
-        touching: list[list[int]] = [[] for _ in range(regions.max() + 1)]
+        touching: list[set[int]] = [set() for _ in range(regions.max() + 1)]
         for one, other in zip(regions[cell].tolist(), regions[self.beyond[cell, side]].tolist(), strict=True):
-            touching[one].append(other)
-        chosen, uses = [-1] * len(touching), [0] * len(PALETTE)
-        for region in sorted(range(len(touching)), key=lambda region: -len(set(touching[region]))):
+            touching[one].add(other)
+        chosen, count = [-1] * len(touching), len(PALETTE)
+        # Those with so many neighbours that no colour might be left for them choose first.
+        for region in sorted(range(len(touching)), key=lambda region: len(touching[region]) < count):
             near = [chosen[other] for other in touching[region]]
-            chosen[region] = min((near.count(colour), used, colour) for colour, used in enumerate(uses))[2]
-            uses[chosen[region]] += 1
+            chosen[region] = min(((region + step) % count for step in range(count)), key=near.count)
         return chosen
 
     def anchors(self, regions: np.ndarray, hits: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import places, spread
 
 ALL_ROWS = 25_000  # the page has room for this many rows, and for up to twice as many short ones
-TEXT_SHARE, VALUE_SHARE = 0.6, 0.15  # of the room; the rest is for ids, neighbours and word forms
+TEXT_SHARE, VALUE_SHARE = 0.55, 0.15  # of the room; the rest is for ids, neighbours and word forms
 LONGEST_TEXT, SHORTEST_CUT = 4000, 40  # characters
 _SAMPLED_NEIGHBOURS = 2
 

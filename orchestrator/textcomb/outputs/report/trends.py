@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from textcomb.outputs.report import sharing
+from textcomb.outputs.report.columns import other_columns
 from textcomb.results import PERIODS
 from textcomb.results.data import ResultData
 from textcomb.results.trends import Trends, trends_of
@@ -20,7 +21,7 @@ def time_trends(result: ResultData) -> tuple[list[Trends], str]:
     try:
         fitting = trends_of(result)
     except InputError as error:
-        is_asking = any(result.typed(name).undecided for name in result.input.column_names)
+        is_asking = any(result.typed(name).undecided for name in other_columns(result))
         return [], str(error) if is_asking else ""
     others = (trends_of(result, fitting.axis.column, by) for by in PERIODS if by != fitting.axis.period)
     return [trends for trends in (fitting, *others) if 1 < len(trends.totals) <= MOST_PERIODS], ""
@@ -30,7 +31,7 @@ def trend_tables(result: ResultData, columns: list[dict[str, Any]], shared: bool
     """For the file: over time, and by the first of the columns that colour the map."""
     found, question = time_trends(result)
     # On a page for sharing there are no bands of numbers, since their ends are single rows' values.
-    names = [one["name"] for one in columns if one["kind"] != "date" and ("values" in one or not shared)]
+    names = [one["name"] for one in columns if "values" in one or (one["kind"] == "number" and not shared)]
     found += [trends_of(result, column=name) for name in names[:MOST_COLUMNS]]
     axes: list[dict[str, Any]] = [
         {"column": trends.axis.column, "by": trends.axis.period, "table": describe_trends(trends, shared)}

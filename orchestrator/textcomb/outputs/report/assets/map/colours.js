@@ -6,8 +6,13 @@ const BLANK = "#eff1f4";
 const DESCRIBED = "#ffe9a0"; // a cell that a search finds by its terms alone
 const RAMP = ["#f7fbdc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8"]; // ColorBrewer's YlGnBu
 const GLOW = ["#fec44f", "#fe9929", "#cc4c02"]; // from its YlOrBr
-// For the values of a column, after the map's own eight: darker, and as far from those as may be.
-const MORE_COLOURS = "#4477aa #cc6677 #3d9950 #b08a2e #aa4499 #2aa6c4 #e8743b #7d6fd0 #8c8c8c #8a5a44 #ffd21f #177e78".split(" ");
+// One for each of a column's values (KEYED_VALUES in report/columns.py). The first few differ even when pale.
+const VALUE_COLOURS = [
+  ...["#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#b9a0e0", "#bbcc33"],
+  ...["#4477aa", "#cc6677", "#3d9950", "#b08a2e", "#aa4499", "#2aa6c4", "#c4500f"],
+  ...["#6a5acd", "#8c8c8c", "#8a5a44", "#ffd21f", "#177e78", "#ade4ff"],
+];
+const LIGHT_COLOURS = 7;
 
 function mix(from, to, share) {
   const [a, b] = [parseInt(from.slice(1), 16), parseInt(to.slice(1), 16)];
@@ -94,10 +99,13 @@ function byShare(column, value) {
 
 function byCommonest(column) {
   const { names, commonest, regions } = column.values;
-  const palette = [...data.palette, ...MORE_COLOURS];
+  const isDark = !regions && names.length > LIGHT_COLOURS;
   const best = allCells.map(cell => listed(commonest.cell, cell)[0]);
   const lead = cell => best[cell][1] / levels.cell.sizes[cell];
-  const hue = value => (value < names.length ? palette[regions ? regions.colours[value] : value] : data.loose.grey);
+  const hue = value => {
+    if (value >= names.length) return data.loose.grey;
+    return regions ? data.palette[regions.colours[value]] : VALUE_COLOURS[value];
+  };
   const choice = (name, value) => link({ value: name }, { class: "key" }, swatch(hue(value)), isolated(name));
   if (regions && !regions.sizes) {
     Object.assign(regions, { names, sizes: names.map((_, value) => cellsOf(regions, value).length) });
@@ -105,11 +113,11 @@ function byCommonest(column) {
   return {
     // Many colours cannot also be told apart by how pale they are.
     fills: allCells.map(cell => {
-      const palest = regions || names.length <= data.palette.length ? 0.3 : 0.8;
+      const palest = isDark ? 0.8 : 0.3;
       return best[cell] ? mix(WHITE, hue(best[cell][0]), palest + (1 - palest) * lead(cell)) : BLANK;
     }),
     regions,
-    shaded: !regions && names.length > data.palette.length,
+    shaded: isDark,
     legend: regions
       ? html("span", {}, "Each cell's commonest value, named on the map. Colours only tell neighbours apart.")
       : [names.map(choice), html("span", {}, "Each cell's commonest value; paler where mixed.")],
@@ -141,9 +149,9 @@ function chosenColouring() {
     return scaled(allCells.map(countedIn), "Texts in the cell", number);
   }
   if (state.colour === "distance") return scaled([...grid.distances], "Distance to neighbouring cells", formatted);
-  if (column) return byColumn(column);
+  if (column?.means || column?.values) return byColumn(column);
   if (!state.colour) return null;
-  return { fills: allCells.map(() => BLANK), legend: "This column has ids or free text, so nothing to colour by." };
+  return { fills: allCells.map(() => BLANK), legend: column?.note ?? "This column has ids or free text, so nothing to colour by." };
 }
 
 /** A search lights its cells; under another colouring it leaves only them their colours. */

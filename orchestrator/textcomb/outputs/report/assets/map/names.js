@@ -86,6 +86,8 @@ function regionNames(pixels) {
   const placed = new Map();
   const areaOf = ({ regions, group }) => cellsOf(regions, group).length * pixels ** 2;
 
+  const isAround = ({ level }) => level && depthOf(level) < depthOf(colours.level);
+
   function attempt(name, partCount, size, lift) {
     const { regions, level, group } = name;
     const anchor = anchorOf(regions, group);
@@ -102,11 +104,11 @@ function regionNames(pixels) {
   }
 
   for (const name of namesWanted().slice(0, 2 * MOST_NAMES)) {
-    if (depthOf(name.level) >= 0 && depthOf(name.level) < depthOf(colours.level)) attempt(name, 2, 17, 0);
+    if (isAround(name)) attempt(name, 2, 17, 0);
     const lifts = (areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0]).map(step => step * clamp(pixels / 2, 6, 14));
     if (placed.size < MOST_NAMES && !placed.has(name)) lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
   }
-  for (const [name, { lift }] of [...placed]) {
+  for (const [name, { lift }] of [...placed].filter(([name]) => !isAround(name))) {
     const area = areaOf(name);
     const size = Math.round(clamp(6 + Math.sqrt(area) / 16, SMALLEST_TYPE, name.level ? 22 : 14));
     const parts = area > 3000 ? 3 : area > 1600 ? 2 : 1;
