@@ -39,6 +39,7 @@ _MONTHS = (
     "d[eéi]c|gru|dez",
 )
 _MONTH = re.compile(rf"(?<![^\W\d])(?:{'|'.join(f'({starts})' for starts in _MONTHS)})", re.IGNORECASE)
+LONGEST = 80  # bytes
 MOST_WORDS = 4  # of a date, as in "miércoles, 10 de julio de 2024"
 
 
@@ -46,6 +47,7 @@ def read_dates(texts: pa.Array, settings: Settings) -> Reading:
     """Day and month come in the order that reads more of the texts."""
     with suppress(pa.ArrowInvalid):
         return Reading(texts.cast(TIME))
+    texts = pc.if_else(pc.less_equal(pc.binary_length(texts), LONGEST), texts, None)
     texts = pc.replace_substring_regex(texts, _DOTTED_CLOCK, r"\1\2:\3:\4\5")
     before, hour, minute, second, half, zone, after = pc.extract_regex(texts, _CLOCK).flatten()
     # Without their times, few of the texts are distinct.

@@ -18,8 +18,9 @@ from textcomb_workers.weights.data import Terms
 
 TERMS = 10
 
-_NAMING_ROWS = 24  # of each group, however many groups there are
-_TERM_ROWS = 10  # the same, where only terms are wanted
+_NAMING_ROWS = 24  # of each group of short texts, however many groups there are
+_TERM_ROWS = 10  # the same for long texts, and where only terms are wanted
+_LONG_TERMS = 30  # from this many, a text is long
 _READ_BYTES = 500_000  # of text, for the phrases of all groups together
 
 
@@ -43,17 +44,17 @@ def describe(
     templates: np.ndarray | None = None,
 ) -> list[Description]:
     """Describe groups 0 to `count` - 1. `groups[row]` is a row's group, or -1. No two names are the same."""
-    rows = sample_rows(tfidf, groups, count, _NAMING_ROWS)
+    least = _TERM_ROWS if tfidf.nnz > _LONG_TERMS * tfidf.shape[0] else _NAMING_ROWS
+    rows = sample_rows(tfidf, groups, count, least)
     if not len(rows):
         return [Description(f"(empty {group})", [], []) for group in range(count)]
     sample = Sample.of(tfidf[rows], groups[rows], count)
-    wording, words = _in_words(texts, rows, sample, terms, _NAMING_ROWS // 2, settings, language, templates)
+    wording, words = _in_words(texts, rows, sample, terms, least // 2, settings, language, templates)
     best = words.best_terms(wording.is_showable, wording.is_vague)
-    fits = np.bincount(sample.owners, fit[rows], count) / np.maximum(
-        np.bincount(sample.owners, None, count), 1
-    )
-    names = names_of(best_phrases(wording, best), words.held(best), fits)
-    shown, ranked = wording.spell(best.alone(TERMS)), most_typical(sample, fit[rows])
+    sizes, single = np.bincount(sample.owners, minlength=count), best.alone(TERMS)
+    shown, fits = wording.spell(single), np.bincount(sample.owners, fit[rows], count) / np.maximum(sizes, 1)
+    names = names_of(best_phrases(wording, best, single, shown), words.held(best), fits)
+    ranked = most_typical(sample, fit[rows])
     return [
         Description(name, own_terms, rows[varied(sample.weights, members)].tolist(), loose)
         for (name, loose), own_terms, members in zip(names, shown, ranked, strict=True)

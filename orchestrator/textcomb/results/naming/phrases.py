@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from textcomb.results.naming.keywords import Keywords, entries_at
 from textcomb.results.naming.wording import Wording
 
 LONGEST_PHRASE = 4  # words
-RARE = 0.03  # a phrase must be in this share of a group's texts
+RARE = 0.05  # a phrase must be in this share of a group's texts
 COMMON = 0.12  # and counts fully from this one
 PHRASE_BONUS = 1.25  # "cancel a transfer" reads better than "cancel, transfer"
 NEGATION_BONUS = 1.3  # and "not working" is the point that "working" misses
 _WORD_SHARES = np.array([1, 1, 0.5, 0.2])  # of a phrase's words, best first: length alone must not win
-_OFFERED = 5  # for each name
+_OFFERED = 4  # for each name
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,12 @@ class _Repeated(NamedTuple):
     texts: np.ndarray  # how many texts have each phrase
 
 
-def best_phrases(wording: Wording, keywords: Keywords) -> list[list[Phrase]]:
-    """For each group, the best words and phrases, no term twice."""
+def best_phrases(
+    wording: Wording, keywords: Keywords, single: sparse.csr_array, spelt: list[list[str]]
+) -> list[list[Phrase]]:
+    """For each group, the best words and phrases, no term twice. `single` scores the `spelt` words."""
     offers: list[list[tuple[float, list[int], str | tuple[np.ndarray, int]]]] = []
-    single = keywords.alone(2 * _OFFERED)
-    for group, words in enumerate(wording.spell(single)):
+    for group, words in enumerate(spelt):
         own = slice(*single.indptr[group : group + 2])
         offers.append(
             list(zip(single.data[own].tolist(), single.indices[own, None].tolist(), words, strict=True))
