@@ -11,6 +11,7 @@ from textcomb.results import SIMILAR_COUNT, export, queries, updating
 from textcomb.results.data import ResultData
 from textcomb.results.editing import clusters, log, moving, recut
 from textcomb.results.editing.clusters import Cluster
+from textcomb.results.themes import tagging
 from textcomb.results.trends import trends_of
 
 if TYPE_CHECKING:
@@ -51,10 +52,26 @@ class Result(ResultData):
         time_column: str | None = None,
         by: str | None = None,
         column: str | None = None,
+        themes: bool = False,
         **conventions: str,
     ) -> pa.Table:
         """`cluster`, `name`, `period`, `count` and `share`; with `column`, `value` in place of `period`."""
-        return trends_of(self.with_settings(**conventions), time_column, by, column).table()
+        return trends_of(self.with_settings(**conventions), time_column, by, column, themes).table()
+
+    def tag(self, themes: Any = None, one: bool = False, **options: Any) -> Self:
+        """Give each text its themes: from a file, a table or `{theme: keywords}`, or else the clusters."""
+        return tagging.tag(self, themes, one, **options)
+
+    @property
+    def themes(self) -> pa.Table | None:
+        """After `tag`: `row`, `theme`, `score` and `quote`, for each theme of each text."""
+        return tagging.tags_of(self)
+
+    def summaries(self) -> dict[str, pa.Table]:
+        """The sheets that follow the rows in an exported workbook, by their titles."""
+        from textcomb.results.breakdown import Breakdown
+
+        return Breakdown(self).tables()
 
     def recut(self, clusters: int | None = None) -> Self:
         """The same map, with its cells grouped into this number of clusters, or one chosen from the data."""

@@ -31,6 +31,8 @@ from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLI
 from textcomb_workers.text import stages as text
 from textcomb_workers.text.cleaning.data import SET_ASIDE, TEMPLATES
 from textcomb_workers.text.data import INPUT
+from textcomb_workers.themes import stages as themes
+from textcomb_workers.themes.data import TAGGER, TAGS
 from textcomb_workers.weights import stages as weights
 from textcomb_workers.weights.data import FOREIGN_STOP_WORDS, TERMS, WEIGHTS
 
@@ -82,4 +84,6 @@ PIPELINES: dict[Kind, Pipeline] = {
         (*embeddings.NEW_TEXT_STAGES, *updating.STAGES),
         results=(LEARNED, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND),
     ),
+    "tag": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.LEARN, themes.TAG), results=(TAGGER, TAGS)),
+    "tag new": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.TAG), results=(TAGS,)),
 }

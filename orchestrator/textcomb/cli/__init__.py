@@ -19,7 +19,8 @@ from textcomb_workers.errors import JobFailed, TextcombError
 COMMANDS = {
     "run": "run",
     **{name: f"texts.{name}" for name in ("correct", "duplicates", "corpus", "plan")},
-    **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export", "edit", "update", "trends")},
+    **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export", "edit", "update")},
+    **{name: f"maps.{name}" for name in ("tag", "trends")},
     **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "workers.detached"),
     **dict.fromkeys(("status", "jobs"), "workers.status"),
     **dict.fromkeys(("worker", "flower"), "workers.services"),

@@ -30,7 +30,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         raise InputError(f"Two outputs both name {written[0]}. Give them different files.")
 
 
-def write_output(table: "pa.Table", path: Path, result: "Result | None" = None) -> None:
+def write_output(
+    table: "pa.Table", path: Path, result: "Result | None" = None, summaries: bool = False
+) -> None:
     """With the `result` that the table comes from, its inputs are safe, and a workbook's columns typed."""
     from textcomb.outputs.writers import write_table
 
@@ -39,7 +41,7 @@ def write_output(table: "pa.Table", path: Path, result: "Result | None" = None) 
             f"{path} has the name of an input of this result, and would be lost. Give another file name, "
             "or delete the file first."
         )
-    for note in write_table(table, path, result):
+    for note in write_table(table, path, result, summaries):
         say(note)
 
 

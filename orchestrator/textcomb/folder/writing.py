@@ -26,6 +26,7 @@ from textcomb.results.data import Data, Names, Origin, ResultData
 from textcomb.results.editing import log
 from textcomb.results.neighbours import NeighbourTable
 from textcomb.results.queries import stored_rows
+from textcomb.results.themes.tagging import THEMES, in_step
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Blobs, Fields, to_fields
 from textcomb_workers.errors import InputError
@@ -45,6 +46,7 @@ def write_result(result: ResultData, folder: Path, overwrite: bool, report_texts
         started = time.perf_counter()
         result.info = result.info | {"report_texts": report_texts}
         kept = _take_over(result, change) if change.earlier else []
+        result = in_step(result)
         _stage(result, change, leave=())
         seconds = {"write": round(time.perf_counter() - started, 3)}  # a copy keeps the run's own
         result.info = result.info | {"seconds": result.info["seconds"] | seconds | result.info["seconds"]}
@@ -71,7 +73,7 @@ def change_result(
         earlier = known if known and is_current else read_result(folder, kind)
         model = Blobs(earlier.model)
         model.save(LISTED, listed(earlier))
-        result = edit(earlier.changed(model=model))
+        result = in_step(edit(earlier.changed(model=model)))
 
         sources, written = sources_of(result), earlier.origin.sources if earlier.origin else {}
         same = [name for name, source in sources.items() if written.get(name) is source]
@@ -170,6 +172,8 @@ def _take_over(result: ResultData, change: Transaction) -> list[Path]:
     kept = [change.give_to_user(LOG, _log_text(earlier))] if lost else []
     if lost:
         logger.warning("Of the edits and updates of the earlier map, only its names carry over to a new one.")
+    if THEMES in earlier.info and THEMES not in result.info:
+        logger.warning("The themes of the earlier map do not carry over. Run `textcomb tag` again.")
     if missing and rows is not None:
         old_cells = earlier.model.load(PLACEMENT).cell[rows[rows >= 0]]
         new_cells = result.model.load(PLACEMENT).cell[rows >= 0]

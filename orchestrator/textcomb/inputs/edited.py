@@ -1,4 +1,4 @@
-"""The small files that users edit and hand back: cluster names, corrections, stop words."""
+"""The small files that users edit and hand back: cluster names, corrections, stop words, themes."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from textcomb.inputs.tables.delimited import DelimitedReader
 from textcomb.inputs.tables.layout import find_layout
 
 # The headers of our own editable tables, which tell the header from a title above it.
-_OPTIONS = ReadOptions(text_columns=("word", "correction", "cluster", "name"))
+_HEADERS = ("word", "correction", "cluster", "name")
 
 
 def read_text(path: Path) -> str:
@@ -23,17 +23,17 @@ def read_text(path: Path) -> str:
         return unix_lines(TextFile(_file(Path(path))).whole())
 
 
-def read_small_table(path: Path) -> pa.Table:
+def read_small_table(path: Path, headers: tuple[str, ...] = _HEADERS) -> pa.Table:
     """A CSV file or a workbook as strings, with "" for an empty cell and the headers in lower case."""
     from textcomb.inputs.tables.formulas import unguard_table
 
     with file_errors(printable(str(path))):
-        file = _file(Path(path))
+        file = _file(Path(path), headers)
         if file.suffix in WORKBOOKS:
             tables: list[pa.Table] = list(read_file(file, alone=True))
         else:
             text = TextFile(file)
-            reader = DelimitedReader(text, find_layout(text.head, file.suffix, _OPTIONS))
+            reader = DelimitedReader(text, find_layout(text.head, file.suffix, file.options))
             tables = list(map(unguard_table, reader.tables()))
     tables = [
         table.rename_columns(unique_names(list(map(str.lower, table.column_names)))) for table in tables
@@ -42,5 +42,6 @@ def read_small_table(path: Path) -> pa.Table:
     return pa.table([as_text(column).fill_null("") for column in table.columns], names=table.column_names)
 
 
-def _file(path: Path) -> File:
-    return File(printable(str(path)), lambda: path.open("rb"), path.stat().st_size, _OPTIONS, Notes())
+def _file(path: Path, headers: tuple[str, ...] = ()) -> File:
+    options = ReadOptions(text_columns=headers)
+    return File(printable(str(path)), lambda: path.open("rb"), path.stat().st_size, options, Notes())

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from textcomb.inputs.source import unused_name
 from textcomb.results.data import Data, ResultData
+from textcomb.results.themes.tagging import tags_of, theme_columns
 from textcomb_workers.engine.blobs import Blobs, Key
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def export_table(result: ResultData) -> pa.Table:
         "fit": documents["fit"],
         "duplicate_of": documents["duplicate_of"],
         "corrected_text": result.corrected_texts(),
+        **theme_columns(tags_of(result), len(documents)),
     }
     table = result.input
     for name, column in ours.items():

@@ -16,6 +16,7 @@ from textcomb.inputs import read
 from textcomb.inputs.source import Source, unused_name
 from textcomb.results import tables
 from textcomb.results.data import ResultData
+from textcomb.results.themes.tagging import THEMES, in_step, tag_new, theme_columns
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs, concatenated
 from textcomb_workers.engine.job import Kind
@@ -76,6 +77,13 @@ def assign(
     table = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of, result.ignored)
     table = table.append_column("novel", pa.array(placed.novel))
     table = table.append_column("name", result.names_of(table["cluster"]))
+    if THEMES in result.info:
+        running: dict[str, Any] = {"broker": broker, "store": store, "jobs": jobs, "progress": progress}
+        tags = tag_new(
+            in_step(result, **running), texts, table["cluster"].fill_null(-1).to_numpy(), **running
+        )
+        for name, column in theme_columns(tags, len(table)).items():
+            table = table.append_column(name, column)
     for name in rows.column_names:
         if not name == finished.job.columns.id == "id":
             is_free = unused_name(name, table.column_names) == name

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from textcomb_workers.settings import Settings
 
-Kind = Literal["run", "correct", "duplicates", "assign", "update"]
+Kind = Literal["run", "correct", "duplicates", "assign", "update", "tag", "tag new"]
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,9 @@ def terms_of(
         found, owners = _grams(found)
         kept = kept[owners]
     elif settings.stem:
-        found = _stems(found, settings, language)
+        found = stems_of(found, settings, language)
         if settings.stop_words:  # the user's take their other forms with them
-            wanted = pc.invert(pc.is_in(found, _stems(_users_stop_words(settings), settings, language)))
+            wanted = pc.invert(pc.is_in(found, stems_of(_users_stop_words(settings), settings, language)))
             found, kept = found.filter(wanted), kept[np.asarray(wanted)]
     encoded = found.dictionary_encode()
     order = pc.sort_indices(encoded.dictionary).to_numpy()
@@ -49,7 +49,7 @@ def terms_of(
     return encoded.dictionary.take(order), sparse.csr_array(links, (len(words), len(order)))
 
 
-def _stems(words: pa.Array, settings: Settings, language: str) -> pa.Array:
+def stems_of(words: pa.Array, settings: Settings, language: str) -> pa.Array:
     return stems(unfolded(without_particles(words), language) if settings.language_rules else words, language)
 
 

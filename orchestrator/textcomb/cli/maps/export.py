@@ -18,12 +18,13 @@ def export(folder: Path, output: Path, **conventions: str | None) -> None:
     """Write your rows with the results beside them.
 
     Each row gains its number, status, cluster and the cluster's name, its fit, the row that it duplicates,
-    and its corrected text.
+    its corrected text, and any themes. A workbook (.xlsx) also sums up the themes and the clusters, with
+    quotes, and crosses them with your ratings, categories and dates.
     """
     check_outputs([output], [])
     result = open_result(folder).with_settings(**conventions)
     table = result.export()
-    write_output(table, output, result)
+    write_output(table, output, result, summaries=True)
     added = table.column_names[result.input.num_columns :]
     if renamed := [name for name in added if name.startswith("textcomb_")]:
         say(f"Your columns keep their names, so some of the added ones are renamed: {', '.join(renamed)}.")

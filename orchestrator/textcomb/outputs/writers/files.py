@@ -35,15 +35,18 @@ def check_output(path: Path, inputs: Iterable[Any] = ()) -> None:
             raise InputError(f"{path} is also an input, and would be lost. Give another file name.")
 
 
-def write_table(table: pa.Table, path: Path, result: "ResultData | None" = None) -> list[str]:
+def write_table(
+    table: pa.Table, path: Path, result: "ResultData | None" = None, summaries: bool = False
+) -> list[str]:
     """Returns sentences for the user, about anything that the format made us lay out differently.
 
-    With the `result` that the rows belong to, a workbook gets the user's numbers and dates as such.
+    With the `result` that the rows belong to, a workbook gets the user's numbers and dates as such, and
+    with `summaries` its further sheets.
     """
     check_output(path)
     write, gzipped = _writer(Path(path))
     if write is _write_workbook:
-        write = functools.partial(_write_workbook, result=result)
+        write = functools.partial(_write_workbook, result=result, summaries=summaries)
     target = Path(path).resolve()  # write through a symbolic link, not over it
     partial = target.with_name(f".textcomb-{secrets.token_hex(6)}.partial")
     try:
@@ -84,16 +87,20 @@ def _write_parquet(table: pa.Table, file: IO[bytes]) -> None:
         writer.write_table(table)
 
 
-def _write_workbook(table: pa.Table, file: IO[bytes], result: "ResultData | None" = None) -> list[str]:
+def _write_workbook(
+    table: pa.Table, file: IO[bytes], result: "ResultData | None" = None, summaries: bool = False
+) -> list[str]:
     from textcomb.outputs.writers.workbook import write_workbook
+    from textcomb.results.breakdown import Breakdown
     from textcomb.results.columns import typed
 
     if result is None:
-        return write_workbook(table, file, {})
+        return write_workbook(table, file, {}, {})
     verbatim = (*result.columns.text, result.columns.id, "id", "name", "corrected_text")
+    verbatim += ("theme", "themes", "theme_quotes")
     texts = [field.name for field in table.schema if field.type in (pa.string(), pa.large_string())]
     types = {name: typed(name, table[name], result.settings) for name in texts if name not in verbatim}
-    return write_workbook(table, file, types)
+    return write_workbook(table, file, types, Breakdown(result).tables() if summaries else {})
 
 
 _WRITERS: dict[str, Writer] = {

@@ -17,6 +17,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
 from textcomb.inputs.source import TEXT, as_text, unused_name
+from textcomb.outputs.writers.sheets import add_sheet, write_text
 from textcomb.outputs.writers.times import without_nanoseconds
 from textcomb.results.columns import Typed
 from textcomb_workers.errors import InputError
@@ -42,8 +43,10 @@ class _Column(NamedTuple):
     number_format: str = ""
 
 
-def write_workbook(table: pa.Table, file: IO[bytes], types: dict[str, Typed]) -> list[str]:
-    """`types` has the values of columns of text that hold numbers or dates."""
+def write_workbook(
+    table: pa.Table, file: IO[bytes], types: dict[str, Typed], sheets: dict[str, pa.Table]
+) -> list[str]:
+    """`types` has the values of columns of text that hold numbers or dates. `sheets` follow the first."""
     notes = [found.note for found in types.values() if found.note]
     table = _continue_long_cells(table, notes)
     if len(table) >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
@@ -52,7 +55,7 @@ def write_workbook(table: pa.Table, file: IO[bytes], types: dict[str, Typed]) ->
             f"{len(table):,} of {table.num_columns:,}. Write .csv, .jsonl or .parquet instead."
         )
     columns = [_column(table[name], types.get(name)) for name in table.column_names]
-    frame, styles = _frame(table, columns)
+    frame, styles = _frame(table, columns, sheets)
     with zipfile.ZipFile(frame) as parts, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as book:
         for name in parts.namelist():
             if name != _SHEET:
@@ -97,23 +100,24 @@ def _within(numbers: pa.Array, low: float, high: float) -> pa.Array:
     return pc.if_else(pc.and_(pc.greater_equal(numbers, low), pc.less(numbers, high)), numbers, None)
 
 
-def _frame(table: pa.Table, columns: list[_Column]) -> tuple[IO[bytes], dict[str, int]]:
+def _frame(
+    table: pa.Table, columns: list[_Column], sheets: dict[str, pa.Table]
+) -> tuple[IO[bytes], dict[str, int]]:
     """The workbook without its rows, and the number of the style of each number format."""
     with xlsxwriter.Workbook(frame := io.BytesIO(), {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet, bold = book.add_worksheet("Rows" if sheets else None), book.add_format({"bold": True})
         formats = {one.number_format: book.add_format({"num_format": one.number_format}) for one in columns}
         for at, (name, column) in enumerate(zip(table.column_names, columns, strict=True)):
             some = as_text(without_nanoseconds(column.written[:100])).to_pylist()
             longest = max(len(text or "") for text in (name, *some))
             width = min(max(longest, len(column.number_format), 5) + 3, 60)
             sheet.set_column(at, at, width, formats[column.number_format])
-            if name.startswith("<r>"):  # XlsxWriter would copy this into the sheet as XML
-                sheet.write_rich_string(0, at, name[:1], bold, name[1:], bold)
-            else:
-                sheet.write_string(0, at, name, bold)
+            write_text(sheet, 0, at, name, bold)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table), len(columns) - 1)
         sheet.dim_rowmax = len(table)  # some readers trust the size that the sheet states
+        for title, small in sheets.items():
+            add_sheet(book, title, small)
     return frame, {code: style.xf_index or 0 for code, style in formats.items()}
 
 

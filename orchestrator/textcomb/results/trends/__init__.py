@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb.results.data import ResultData
+from textcomb.results.themes.counts import Mentions
 from textcomb.results.trends.axes import Axis, time_axis, value_axis
 from textcomb.results.trends.findings import Finding, changes, contrasts
 from textcomb_workers.errors import InputError
@@ -18,17 +19,21 @@ THIN_TEXTS, THIN_RATIO = 30, 5  # under this many texts, and this many times und
 @dataclass(frozen=True)
 class Trends:
     axis: Axis
-    clusters: np.ndarray  # their numbers
+    clusters: np.ndarray | None  # their numbers; None where the groups are themes
     names: list[str]
-    counts: np.ndarray  # int64[clusters, axis.values]
+    counts: np.ndarray  # int64[groups, axis.values]
     totals: np.ndarray  # int64[axis.values]: the texts that are counted, never 0
 
     def table(self) -> pa.Table:
         group, value = np.indices(self.counts.shape).reshape(2, -1)
+        names = pa.array(self.names, pa.string()).take(group)
         return pa.table(
             {
-                "cluster": self.clusters[group],
-                "name": pa.array(self.names, pa.string()).take(group),
+                **(
+                    {"theme": names}
+                    if self.clusters is None
+                    else {"cluster": self.clusters[group], "name": names}
+                ),
                 "period" if self.axis.period else "value": pa.array(self.axis.values, pa.string()).take(
                     value
                 ),
@@ -71,18 +76,29 @@ _PERIOD_NAMES: dict[str, Callable[[date], str]] = {
 
 
 def trends_of(
-    result: ResultData, time_column: str | None = None, by: str | None = None, column: str | None = None
+    result: ResultData,
+    time_column: str | None = None,
+    by: str | None = None,
+    column: str | None = None,
+    themes: bool = False,
 ) -> Trends:
     """Over time, or by the values of `column`. Ignored clusters and rows without one are not counted."""
     if column is not None and (time_column or by):
         raise InputError("--column takes the place of time, so leave out --time-column and --by.")
-    clusters = np.setdiff1d(np.flatnonzero(result.sizes), result.ignored).astype(np.int32)
-    place = np.full(len(result.sizes) + 1, -1)
-    place[clusters] = np.arange(len(clusters))
-    group = place[result.groups()]
-    rows = np.flatnonzero(group >= 0)
+    if not themes:
+        clusters = np.setdiff1d(np.flatnonzero(result.sizes), result.ignored).astype(np.int32)
+        place = np.full(len(result.sizes) + 1, -1)
+        place[clusters] = np.arange(len(clusters))
+        group, described = place[result.groups()], result.describe()
+        rows, names = np.flatnonzero(group >= 0), [described[number].name for number in clusters]
+        group, members = group[rows], np.arange(len(rows))
+    elif mentions := Mentions.of(result):
+        clusters, rows, names = None, np.flatnonzero(mentions.counted), mentions.names
+        group, members = mentions.theme, np.searchsorted(rows, mentions.row)
+    else:
+        raise InputError("This map has no themes yet. Give it some with `textcomb tag`.")
     axis = time_axis(result, rows, time_column, by) if column is None else value_axis(result, rows, column)
-    known, width = axis.of_row >= 0, len(axis.values)
-    counts = np.bincount((group[rows] * width + axis.of_row)[known], minlength=len(clusters) * width)
-    counts, described = counts.reshape(-1, width), result.describe()
-    return Trends(axis, clusters, [described[number].name for number in clusters], counts, counts.sum(axis=0))
+    width = len(axis.values) + 1  # the first is for rows without a value
+    counts = np.bincount(group * width + axis.of_row[members] + 1, minlength=len(names) * width)
+    totals = np.bincount(axis.of_row + 1, minlength=width)
+    return Trends(axis, clusters, names, counts.reshape(-1, width)[:, 1:], totals[1:])

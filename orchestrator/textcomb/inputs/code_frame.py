@@ -1,0 +1,136 @@
+"""A table of themes, with their keywords and examples, as people type and save one."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textcomb.inputs.edited import read_small_table
+from textcomb.inputs.memory import memory_tables
+from textcomb.inputs.source import ReadOptions, as_text, join_batches
+from textcomb_workers.errors import InputError
+
+MOST_THEMES, MOST_KEYWORDS, MOST_EXAMPLES = 1000, 20_000, 20_000
+# The headers of each role, the likeliest first. They may be plural, or numbered as in "Example 2".
+HEADERS = {
+    "theme": ("theme", "theme name", "topic", "label", "category", "categorie", "tag", "code", "name"),
+    "keywords": ("keyword", "key word", "term", "search term", "word", "phrase", "synonym"),
+    "example": ("example", "example text", "example quote", "text", "quote", "verbatim"),
+}
+_BETWEEN_KEYWORDS = re.compile(r"[,;|\n\r\t，、；،]| OR ")
+_AROUND_KEYWORD = " \"“”„'‘’«»[]•"
+_LAYOUT = "Give it a header row with `theme`, and one or both of `keywords` and `example`."
+
+
+class Theme(NamedTuple):
+    name: str
+    keywords: list[str]
+    examples: list[str]
+
+
+def read_themes(given: Any) -> list[Theme]:
+    """From a file, a table in memory, or `{theme: keywords}`. A name alone is its own keyword."""
+    source = str(given) if isinstance(given, str | os.PathLike) else "The table of themes"
+    themes: dict[str, Theme] = {}
+    theme = None
+    for name, keywords, examples in _rows(_columns(given), source):
+        if name:  # a blank or merged cell continues the theme above it
+            theme = themes.setdefault(name.casefold(), Theme(name, [], []))
+        elif not theme and (keywords or examples):
+            raise InputError(
+                f"{source} has no theme for {[*keywords, *examples][0][:60]!r}. Name it in that row."
+            )
+        if theme:
+            theme.keywords.extend(keywords)
+            theme.examples.extend(examples)
+    found = [
+        Theme(name, list(dict.fromkeys(keywords or [name] * (not examples))), list(dict.fromkeys(examples)))
+        for name, keywords, examples in themes.values()
+    ]
+    if not found:
+        raise InputError(f"{source} has no themes. {_LAYOUT} Put the themes in the rows below it.")
+    counts = len(found), sum(len(t.keywords) for t in found), sum(len(t.examples) for t in found)
+    limits = {"themes": MOST_THEMES, "keywords": MOST_KEYWORDS, "examples": MOST_EXAMPLES}
+    for count, (what, most) in zip(counts, limits.items(), strict=True):
+        if count > most:
+            raise InputError(f"{source} has {count:,} {what}, and the limit is {most:,}. Give fewer.")
+    return found
+
+
+def _columns(given: Any) -> dict[str, list[str]]:
+    if isinstance(given, str | os.PathLike):
+        known = tuple(
+            name + plural for names in HEADERS.values() for name in names[:1] for plural in ("", "s")
+        )
+        table = read_small_table(Path(given), known)
+    else:
+        if isinstance(given, Mapping) and not any(_is_header(str(key), "theme") for key in given):
+            given = [{"theme": name, "keywords": keywords} for name, keywords in given.items()]
+        if isinstance(given, list | tuple):
+            given = [
+                _with_joined_keywords(row) if isinstance(row, Mapping) else {"theme": row} for row in given
+            ]
+        tables = list(memory_tables(given, ReadOptions()))
+        if not tables:
+            return {"theme": []}
+        table = join_batches(tables)
+    return {name: as_text(table[at]).fill_null("").to_pylist() for at, name in enumerate(table.column_names)}
+
+
+def _with_joined_keywords(row: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {
+        key: ", ".join(map(str, cell))
+        if isinstance(cell, list | tuple) and _is_header(key, "keywords")
+        else cell
+        for key, cell in row.items()
+    }
+
+
+def _rows(columns: dict[str, list[str]], source: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each row's theme, keywords and examples."""
+    named = [name for likely in HEADERS["theme"] for name in columns if _plain(name) == likely]
+    if not named:
+        raise InputError(f"{source} has no column `theme`: it has {', '.join(columns) or 'none'}. {_LAYOUT}")
+    keywords: list[str] = []
+    examples: list[str] = []
+    last = None
+    for name in columns:
+        if re.fullmatch(r"column\d+", name) is None:  # cells past the header carry on its last column
+            last = (
+                keywords
+                if _is_header(name, "keywords")
+                else examples
+                if _is_header(name, "example")
+                else None
+            )
+        if last is not None:
+            last.append(name)
+    if len(columns) > 1 and not keywords and not examples:
+        raise InputError(f"{source} has no keywords or examples: it has {', '.join(columns)}. {_LAYOUT}")
+    # Unquoted commas in a CSV file cut the last cell into pieces.
+    rest = [name for name in examples if re.fullmatch(r"column\d+", name)]
+    whole = [name for name in examples if name not in rest]
+    for row, theme in enumerate(columns[named[0]]):
+        texts = [columns[name][row] for name in whole]
+        texts[-1:] = [",".join(filter(None, [*texts[-1:], *(columns[name][row] for name in rest)]))]
+        words = _keywords(columns[name][row] for name in keywords)
+        yield " ".join(theme.split()), words, list(filter(None, map(str.strip, texts)))
+
+
+def _keywords(cells: Iterable[str]) -> list[str]:
+    found = (
+        " ".join(part.split()).strip(_AROUND_KEYWORD)
+        for cell in cells
+        for part in _BETWEEN_KEYWORDS.split(cell)
+    )
+    return [keyword for keyword in found if keyword.strip("* -")]
+
+
+def _plain(header: str) -> str:
+    """`Keywords (comma-separated)` and `keyword_2` are both `keyword`."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\(.*", "", header.casefold()))).removesuffix("s")
+
+
+def _is_header(header: str, role: str) -> bool:
+    return _plain(header) in HEADERS[role]

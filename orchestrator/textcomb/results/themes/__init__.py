@@ -1,0 +1,1 @@
+"""A result's themes: tagging its rows, keeping the tags in step with it, and counting them."""
