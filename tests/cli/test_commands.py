@@ -99,3 +99,9 @@ def test_help_lists_every_command_without_a_slow_import():
     assert all(name in shown.stdout for name in COMMANDS)
     imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
     assert not imported & {"numpy", "pyarrow", "numba", "celery", "redis", "rich"}
+
+
+def test_correcting_an_empty_column_is_no_success(command, saved, tmp_path):
+    rows = saved("in.csv", "note,text\nlate refund,\nlost parcel, \n")
+    failed = command("correct", rows, "--text-column", "text", "-o", tmp_path / "out.csv")
+    assert failed.code == 2 and "--text-column" in failed.err and not (tmp_path / "out.csv").exists()

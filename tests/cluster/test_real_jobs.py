@@ -85,6 +85,12 @@ def test_assign_gives_the_same_table(rig):
     assert result.assign(rig.corpus, broker=rig.redis.url, store=rig.s3.url) == result.assign(rig.corpus)
 
 
+def test_update_gives_the_same_tables(rig):
+    result = textcomb.run(TICKETS, all_pairs=0.8)
+    here, there = (result.update(rig.corpus, broker=broker) for broker in (None, rig.redis.url))
+    assert tables(there) == tables(here) and len(here.clusters) > len(result.clusters)
+
+
 def test_unusable_input_is_refused_in_the_same_words(rig):
     with pytest.raises(textcomb.InputError) as here:
         textcomb.run(["the", "!"])

@@ -189,3 +189,12 @@ def test_a_result_that_is_out_of_date_neither_hides_nor_overwrites_a_later_edit(
     fresh.save(folder, overwrite=True)
     fresh.undo().save(folder, overwrite=True)
     assert len(textcomb.load(folder).clusters) == 4
+
+
+def test_a_file_system_without_locks_still_takes_a_result(tickets, tmp_path, monkeypatch, caplog):
+    def refuse(*arguments):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    tickets.changed().save(tmp_path)
+    assert "one command at a time" in caplog.text and textcomb.load(tmp_path).documents == tickets.documents

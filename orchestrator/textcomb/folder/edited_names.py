@@ -6,6 +6,7 @@ the file is an edit only if it is one of those, under a name that it was never l
 """
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import pyarrow as pa
 from textcomb.inputs import read_small_table
 from textcomb.results import given_names
 from textcomb.results.data import Data, ResultData
-from textcomb.results.editing.clusters import rename
+from textcomb.results.editing.clusters import rename, tidy_name
 from textcomb_workers.engine.blobs import Blobs, Key
 from textcomb_workers.errors import InputError
 
@@ -49,11 +50,11 @@ def with_edited_names(result: Data, path: Path) -> Data:
         by_number.setdefault(str(row["cluster"]), []).append(place)
 
     for typed in table.to_pylist():
-        number, name = typed["cluster"].strip().removesuffix(".0"), " ".join(typed["name"].split())
+        number, name = _whole_number(typed["cluster"]), tidy_name(typed["name"])
         places = [place for place in by_number.get(number, []) if _is_same_row(typed, known[place])]
         if number and not places:
             unknown.append(number)
-        elif places and all(" ".join(known[place]["name"].split()) != name for place in places):
+        elif places and all(tidy_name(known[place]["name"]) != name for place in places):
             result = _renamed(result, history["cells"][places[-1]].as_py(), name)
             for place in places:  # the file has moved on from these names, so typing one again is an edit
                 known[place]["name"] = name
@@ -66,6 +67,13 @@ def with_edited_names(result: Data, path: Path) -> Data:
     model = Blobs(result.model)
     model.save(LISTED, history.set_column(1, "name", pa.array([row["name"] for row in known], pa.string())))
     return result.changed(model=model)
+
+
+def _whole_number(cell: str) -> str:
+    """A spreadsheet may write 3 as 3.0 or 3E+00."""
+    with suppress(ValueError):
+        return f"{float(cell):.15g}"
+    return cell.strip()
 
 
 def _is_same_row(typed: Row, written: Row) -> bool:

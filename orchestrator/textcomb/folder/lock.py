@@ -1,5 +1,6 @@
 """One writer at a time. The system drops the lock when its process ends, however it ends."""
 
+import errno
 import logging
 import os
 import sys
@@ -49,15 +50,25 @@ def _take(path: Path) -> BinaryIO | None:
     path.parent.mkdir(parents=True, exist_ok=True)
     file = path.open("ab")
     with suppress(BlockingIOError, PermissionError, FileNotFoundError):
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _lock(file)
         if os.path.samestat(os.fstat(file.fileno()), path.stat()):  # else its last holder removed it
             return file
     file.close()
     return None
+
+
+def _lock(file: BinaryIO) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        return
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise
+        # Some network file systems have no locks. To refuse them would lose a finished job's work.
+        logger.warning("%s cannot be locked, so give it to one command at a time.", Path(file.name).parent)

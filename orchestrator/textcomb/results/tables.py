@@ -14,6 +14,7 @@ from textcomb_workers.pairs.data import LISTED
 from textcomb_workers.spelling.data import CORRECTED
 
 STATUSES = ("ok", "empty", "no_terms", "ignored")
+VISIBLE = r"[^\s\pZ\pC]"  # a text without such a character is empty
 
 
 def ids_of(rows: pa.Table, columns: Columns) -> pa.Array:
@@ -33,7 +34,7 @@ def documents(
 ) -> pa.Table:
     unplaced = np.flatnonzero(placement.cell < 0)
     status = np.zeros(len(ids), np.int8)
-    status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), r"[^\s\pZ\pC]"), 2, 1)
+    status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), VISIBLE), 2, 1)
     cluster = groups_of(placement.cell, regions.cluster)
     status[np.isin(cluster, ignored)] = STATUSES.index("ignored")
     return pa.table(

@@ -9,6 +9,7 @@ from textcomb.cli import options as shared
 from textcomb.cli.display import progress_display
 from textcomb.cli.outputs import check_outputs, write_editable, write_output
 from textcomb.cli.terminal import say, show
+from textcomb_workers.errors import InputError
 from textcomb_workers.languages.names import CORRECTED, NAMES
 
 
@@ -29,6 +30,8 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
 
     Case, spacing and punctuation are kept, and so are names, code, links and words that the texts repeat.
     """
+    import pyarrow.compute as pc
+
     from textcomb.api import finish
     from textcomb.results import tables
     from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
@@ -37,7 +40,10 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     with progress_display() as listener:
         finished = finish("correct", list(inputs), progress=listener, **options)
     made, language = finished.blobs.load(CORRECTIONS), finished.blobs.load(SPELLING).language
-    write_output(tables.corrected(finished), output)
+    corrected = tables.corrected(finished)
+    if not pc.any(pc.match_substring_regex(corrected["text"], tables.VISIBLE)).as_py():
+        raise InputError("Every text is empty, so there is nothing to correct. Check --text-column.")
+    write_output(corrected, output)
     if changes:
         write_editable(made, changes)
     for note in finished.notes:

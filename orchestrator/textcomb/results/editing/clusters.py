@@ -1,5 +1,6 @@
 """Merge, split, rename and ignore. A cluster is a set of cells, so none of them moves a text."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -16,6 +17,7 @@ from textcomb_workers.map import cut
 from textcomb_workers.map.data import MAP, REGIONS
 
 Cluster = int | str  # a number or a name
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def merge(result: Data, clusters: Sequence[Cluster], name: str | None = None) -> Data:
@@ -25,7 +27,7 @@ def merge(result: Data, clusters: Sequence[Cluster], name: str | None = None) ->
     first, regions = numbers[0], result.regions()
     merged = with_clusters(result, np.where(np.isin(regions, numbers), first, regions))
     given = map(result.shown_names.get, numbers)
-    shown = _tidy(name or "") or next(filter(None, given), "")
+    shown = tidy_name(name or "") or next(filter(None, given), "")
     merged = described_again(_named(merged, first, shown), [first], keep_names=True)
     text = f"Merged {', '.join(label(result, number) for number in numbers)} into {label(merged, first)}."
     return undoable(result, merged, "merge", text)
@@ -58,7 +60,7 @@ def split(result: Data, cluster: Cluster, into: int = 2) -> Data:
 def rename(result: Data, cluster: Cluster, name: str) -> Data:
     """A blank name brings back the automatic one."""
     number = number_of(result, cluster)
-    renamed = _named(result.changed(given_names=_without_name(result, number)), number, _tidy(name))
+    renamed = _named(result.changed(given_names=_without_name(result, number)), number, tidy_name(name))
     text = f"Renamed {label(result, number)} to {renamed.describe()[number].name!r}."
     return undoable(result, renamed, "rename", text)
 
@@ -74,8 +76,8 @@ def ignore(result: Data, cluster: Cluster, ignored: bool = True) -> Data:
 
 def number_of(result: ResultData, cluster: Cluster) -> int:
     """The cluster that has this number or, failing that, this name in any case."""
-    described, typed = result.describe(), _tidy(str(cluster))
-    names = {number: _tidy(described[number].name) for number in np.flatnonzero(result.sizes).tolist()}
+    described, typed = result.describe(), tidy_name(str(cluster))
+    names = {number: tidy_name(described[number].name) for number in np.flatnonzero(result.sizes).tolist()}
     for found in (
         [number for number in names if str(number) == typed],
         [number for number, name in names.items() if name == typed],
@@ -123,7 +125,8 @@ def _without_name(result: ResultData, number: int) -> list[given_names.GivenName
     return [name for name in result.given_names if given_names.claim(name, regions, hits)[0] != number]
 
 
-def _tidy(name: str) -> str:
+def tidy_name(name: str) -> str:
+    """On one line, and without control characters."""
     if not isinstance(name, str):
         raise InputError(f"A cluster's name is a string, not {name!r}.")
-    return " ".join(name.encode(errors="replace").decode().split())
+    return " ".join(_CONTROLS.sub(" ", name).split())

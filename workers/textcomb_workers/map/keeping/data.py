@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
+from textcomb_workers.engine.blobs import Blobs, Key
 from textcomb_workers.map.data import MAP, Assigned, Map
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.data import Graph, Listed
@@ -61,16 +61,6 @@ NEW_WEIGHTS = Key("new_weights", SparseRows)
 LINKED = Key("linked", Linked)
 CLOSER = Key("closer", Listed)  # stored rows, and the new rows that beat their last neighbour
 FOUND = Key("found", Found)
-
-
-class Overlay(Blobs):
-    """A model with some of its blobs replaced."""
-
-    def __init__(self, beneath: Reader) -> None:
-        self._beneath = beneath
-
-    def load(self, key: Key[Blob]) -> Blob:
-        return super().load(key) if key.name in self else self._beneath.load(key)
 
 
 def with_defaults(model: Blobs) -> Blobs:

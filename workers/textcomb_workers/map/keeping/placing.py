@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Reader
+from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
 from textcomb_workers.map.data import (
     CLASSIFIER,
     FINE_GROUPS,
@@ -15,7 +15,7 @@ from textcomb_workers.map.data import (
     Assigned,
     Placement,
 )
-from textcomb_workers.map.keeping.data import PINNED, SUBJECTS, TRAINED_MAP, Overlay
+from textcomb_workers.map.keeping.data import PINNED, SUBJECTS, TRAINED_MAP
 from textcomb_workers.map.online.place import place_online
 from textcomb_workers.map.place import place
 from textcomb_workers.pairs.data import DISTINCT
@@ -60,9 +60,19 @@ def place_new(
     return Assigned(cell, fit, novel & ~is_known & (np.diff(weights.indptr) > 0))
 
 
+class _Overlay(Blobs):
+    """A model with some of its blobs replaced."""
+
+    def __init__(self, beneath: Reader) -> None:
+        self._beneath = beneath
+
+    def load(self, key: Key[Blob]) -> Blob:
+        return super().load(key) if key.name in self else self._beneath.load(key)
+
+
 def _as_trained(model: Reader) -> Reader:
     """The model without the cells that updates added, of which the classifier knows nothing."""
-    earlier, trained, (cell, fit) = Overlay(model), model.load(TRAINED_MAP), model.load(PLACEMENT)
+    earlier, trained, (cell, fit) = _Overlay(model), model.load(TRAINED_MAP), model.load(PLACEMENT)
     earlier.save(MAP, trained)
     if len(model.load(SUBJECTS).of_cell):
         earlier.save(PLACEMENT, Placement(np.where(cell < len(trained.hits), cell, -1), fit))
