@@ -13,6 +13,7 @@ from textcomb.results.editing import clusters, log, moving, recut
 from textcomb.results.editing.clusters import Cluster
 from textcomb.results.themes import tagging
 from textcomb.results.trends import trends_of
+from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -111,6 +112,14 @@ class Result(ResultData):
     def edits(self) -> list[log.Entry]:
         """The edits that stand, oldest first: each with its `time`, `action` and `text`."""
         return log.standing(self)
+
+    def serve(self, port: int = 0) -> None:
+        """Serve the folder that this result was loaded from, until Ctrl-C. It prints the page's address."""
+        from textcomb.server.listening import serve
+
+        if not self.origin:
+            raise InputError('Only a folder can be served. Save it, then use textcomb.load("out").serve().')
+        serve(self.origin.folder, port, lambda address: print(address, flush=True))
 
     def _repr_html_(self) -> str:
         from textcomb.outputs.report.notebook import html

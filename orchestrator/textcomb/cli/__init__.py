@@ -20,7 +20,7 @@ COMMANDS = {
     "run": "run",
     **{name: f"texts.{name}" for name in ("correct", "duplicates", "corpus", "plan")},
     **{name: f"maps.{name}" for name in ("recut", "similar", "assign", "export", "edit", "update")},
-    **{name: f"maps.{name}" for name in ("tag", "trends")},
+    **{name: f"maps.{name}" for name in ("tag", "trends", "serve")},
     **dict.fromkeys(("submit", "fetch", "cancel", "retry", "delete"), "workers.detached"),
     **dict.fromkeys(("status", "jobs"), "workers.status"),
     **dict.fromkeys(("worker", "flower"), "workers.services"),
