@@ -50,7 +50,9 @@ def comparisons(rounds: int) -> Iterator[Comparison]:
     matrix = vectors.narrowed(matrix, vectors.shared_terms(np.bincount(matrix.indices)))
     matrix = matrix[np.diff(matrix.indptr) > 0]
     unlinked = eye_array(matrix.shape[0], format="csr")
-    points = unit_rows(vectors.latent_vectors(matrix, unlinked, generator, in_turn))
+    points = unit_rows(
+        vectors.latent_vectors(matrix, unlinked, generator.normal(size=(matrix.shape[1], 64)), in_turn)
+    )
     start = points[generator.choice(len(points), SHAPE[0] * SHAPE[1], replace=False)]
     errors = []
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import textcomb
 from tests.map.test_kernels import random_matrix, seeds
 from tests.map.topics import PLAIN, topic_texts
+from textcomb_workers.map.clustering import groups
 from textcomb_workers.map.data import FineGroups
-from textcomb_workers.map.fine import groups
 from textcomb_workers.numerics.arrays import SparseRows
 
 
@@ -24,7 +24,9 @@ def test_the_largest_entries_of_each_row_are_kept(generator, count):
 @given(seeds)
 def test_totals_add_up_over_blocks(generator):
     keywords, key = random_matrix(generator, 30, 9), generator.integers(-1, 6, 30)
-    blocks = [groups.Totals.of_block(keywords[rows], key[rows]) for rows in (slice(0, 11), slice(11, 30))]
+    blocks = [
+        groups.Totals.of(np.arange(6), key[rows], keywords[rows]) for rows in (slice(0, 11), slice(11, 30))
+    ]
     totals, members = groups.Totals.of_all(blocks, np.array([0, 2, 5])), key == np.array([[0], [2], [5]])
     assert totals.sizes.tolist() == members.sum(axis=1).tolist()
     np.testing.assert_allclose(totals.sums.matrix().toarray(), members @ keywords.toarray(), rtol=1e-5)
@@ -52,7 +54,7 @@ def test_a_text_joins_the_group_with_most_votes_that_it_may_join(generator):
 @pytest.mark.usefixtures("sampled")
 def test_a_subject_that_the_sample_hardly_holds_gets_a_fine_group():
     texts = topic_texts(6000, 6)[0]
-    rare = [f"quokka {' '.join(text.split()[:2])}" for text in topic_texts(40, 1, first_subject=9)[0]]
+    rare = [f"quokka {' '.join(text.split()[:4])}" for text in topic_texts(40, 1, seed=1)[0]]
     result = textcomb.run(texts + rare, **PLAIN)
     fine = result.groups("fine")
     best = np.bincount(fine[6000:]).argmax()

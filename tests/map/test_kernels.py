@@ -44,7 +44,9 @@ def test_latent_vectors_of_a_small_matrix_keep_its_products(generator, rows, col
     matrix = sparse.csr_array(
         np.eye(rows, columns, dtype=np.float32) + 0.1 * random_matrix(generator, rows, columns)
     )
-    found = vectors.latent_vectors(matrix, sparse.eye_array(rows, format="csr"), generator, in_turn)
+    found = vectors.latent_vectors(
+        matrix, sparse.eye_array(rows, format="csr"), generator.normal(size=(columns, 64)), in_turn
+    )
     np.testing.assert_allclose(found @ found.T, (matrix @ matrix.T).toarray(), atol=1e-3)
 
 
@@ -108,7 +110,7 @@ def test_the_walk_doubles_mutual_links_and_discounts_hubs():
 @given(seeds, st.integers(1, 20), st.integers(1, 4))
 def test_k_means_leaves_no_group_empty_among_copies(generator, groups, distinct):
     points = np.eye(4, dtype=np.float32)[generator.integers(distinct, size=20)]
-    assert set(k_means(points, groups, generator, in_turn)) == set(range(groups))
+    assert set(k_means(points, groups, generator.permutation(20), in_turn)) == set(range(groups))
 
 
 @given(seeds)

@@ -8,8 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.cut import cut, split
 from textcomb_workers.map.data import Map
-from textcomb_workers.map.fine import patches
-from textcomb_workers.map.grid import hexgrid
+from textcomb_workers.map.grid import hexgrid, patches
 from textcomb_workers.map.grid.layout import MOST_CELLS, areas_of, lay_out, map_shape
 from textcomb_workers.numerics.products import unit_rows
 from textcomb_workers.settings import MAX_CELLS
@@ -29,17 +28,20 @@ def pieces(region, shape):
 def random_layout(generator, shape, alike=False):
     count = generator.integers(1, shape[0] * shape[1] + 1)
     centres = unit_rows(generator.standard_normal((1 if alike else count, 8), np.float32))
-    cells = np.arange(shape[0] * shape[1])
-    areas = areas_of(generator.integers(1, 100, count) ** 3, len(cells))
-    return lay_out(np.resize(centres, (count, 8)), areas, shape, cells), count
+    areas = areas_of(generator.integers(1, 100, count) ** 3, shape[0] * shape[1])
+    return lay_out(np.resize(centres, (count, 8)), areas, shape), count
+
+
+def random_patches(generator, owner, shape, alike=False):
+    cluster = np.arange(owner.max() + 1).repeat(generator.integers(np.bincount(owner)) + 1)
+    means = generator.standard_normal((len(cluster), 8), np.float32) * (not alike)
+    return patches.share_out(means, 1 + 9 * generator.random(len(cluster)), cluster, owner, shape), cluster
 
 
 def random_map(generator, shape, flat=False):
     """With fine groups of which some have no texts."""
-    (owner, count), group = random_layout(generator, shape), np.zeros(shape[0] * shape[1], np.int32)
-    for number in range(count):
-        centres, cells = generator.standard_normal((3, 8), np.float32), np.flatnonzero(owner == number)
-        group[cells] = 3 * number + patches.share_out(centres, np.ones(3), shape, cells)
+    owner, count = random_layout(generator, shape)
+    group, _ = random_patches(generator, owner, shape)
     hits = generator.integers(3, size=len(owner)) * generator.integers(50, size=len(owner))
     hits[np.unique(owner, return_index=True)[1]] += 1
     return Map(generator.standard_normal((*shape, 4), np.float32) * (not flat), hits, owner, count, group)
@@ -58,7 +60,7 @@ def test_areas_follow_sizes_and_similar_clusters_touch():
         generator.standard_normal((6, 32)).repeat(2, axis=0) + 0.3 * generator.random((12, 32))
     )
     sizes = np.tile([100, 400], 6)
-    owner = lay_out(centres.astype(np.float32), areas_of(sizes, 480), shape, np.arange(480))
+    owner = lay_out(centres.astype(np.float32), areas_of(sizes, 480), shape)
     assert np.bincount(owner) == pytest.approx(480 * sizes**0.8 / (sizes**0.8).sum(), rel=0.25)
     assert pieces(owner // 2, shape) == 6
 
@@ -107,9 +109,21 @@ def test_any_cells_are_split_into_parts_with_texts(generator, shape):
     assert len(sizes) == parts and sizes.all()
 
 
-@pytest.mark.parametrize("alike", [False, True])
-def test_many_fine_groups_each_get_a_connected_patch(alike):
+@given(seeds, shapes, st.booleans())
+def test_each_fine_group_gets_a_connected_patch_of_its_cluster(generator, shape, alike):
+    owner, _ = random_layout(generator, shape)
+    group, cluster = random_patches(generator, owner, shape, alike)
+    assert len(set(group)) == pieces(group, shape) == len(cluster)
+    assert np.array_equal(cluster[group], owner)
+
+
+def test_patches_follow_their_areas_and_keep_the_order_of_their_groups():
     generator, shape = np.random.default_rng(0), (36, 30)
-    centres = np.resize(unit_rows(generator.standard_normal((1 if alike else 400, 8), np.float32)), (400, 8))
-    group = patches.share_out(centres, areas_of(generator.integers(3, 99, 400), 1080), shape, np.arange(1080))
-    assert len(set(group)) == pieces(group, shape) == 400
+    means, areas = generator.random((120, 2), np.float32), np.tile([6.0, 12.0], 60)
+    group = patches.share_out(means, areas, np.zeros(120, int), np.zeros(1080, int), shape)
+    assert np.bincount(group) == pytest.approx(areas, abs=3)
+    sides = hexgrid.neighbours(*shape)
+    beside = np.linalg.norm(means[group[sides]] - means[group, None], axis=2)[
+        (sides >= 0) & (group[sides] != group[:, None])
+    ]
+    assert beside.mean() < 0.5 * np.linalg.norm(means - generator.permutation(means), axis=1).mean()

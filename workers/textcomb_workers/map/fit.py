@@ -8,6 +8,7 @@ from textcomb_workers.map.clustering.vectors import MEANING_DIMENSIONS, TextVect
 from textcomb_workers.numerics.products import row_dots, unit_rows
 
 NOVEL_SHARE = 0.07  # of the map's own texts, if each were new
+NORM_ROWS = 200_000  # that are enough to measure it
 CLOSEST = 5  # the neighbours that make a text familiar
 
 
@@ -30,7 +31,7 @@ def describe(own: TextVectors, scores: np.ndarray, cell: np.ndarray, codebook: n
 
 def norms(familiarity: np.ndarray) -> np.ndarray:
     """[2, 2]: for each kind of familiarity, the one that makes a text novel and the usual one."""
-    kinds = (column[column >= 0] for column in familiarity.T)
+    kinds = (column[column >= 0] for column in familiarity[:: 1 + len(familiarity) // NORM_ROWS].T)
     return np.array(
         [np.quantile(kind, (NOVEL_SHARE, 0.5)) if len(kind) else (0, 0) for kind in kinds], np.float32
     )
@@ -38,7 +39,9 @@ def norms(familiarity: np.ndarray) -> np.ndarray:
 
 def judge(places: Places, norms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each text's fit, and whether it is novel. Fit is the agreement, less for an unfamiliar text."""
-    kind = (places.familiarity[:, 1] >= 0).astype(int)
-    familiarity, (least, usual) = places.familiarity[np.arange(len(kind)), kind], norms[kind].T
+    by_words, by_meaning = places.familiarity.T
+    embedded = by_meaning >= 0
+    familiarity = np.where(embedded, by_meaning, by_words)
+    least, usual = (np.where(embedded, norm[1], norm[0]) for norm in norms.T)
     share = np.divide(familiarity, usual, out=np.ones_like(usual), where=familiarity < usual)
     return places.agreement * np.sqrt(share), familiarity <= least

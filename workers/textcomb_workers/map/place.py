@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from textcomb_workers.engine.blobs import Reader
 from textcomb_workers.errors import InputError
 from textcomb_workers.map import fit
-from textcomb_workers.map.clustering import graph, vectors, votes
+from textcomb_workers.map.clustering import graph, groups, vectors, votes
 from textcomb_workers.map.data import (
     CLASSIFIER,
     FINE_GROUPS,
@@ -20,7 +20,6 @@ from textcomb_workers.map.data import (
     Profiles,
     Space,
 )
-from textcomb_workers.map.fine import groups
 from textcomb_workers.map.grid import som
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.products import padded, times, unit_rows, with_unit_rows
@@ -95,7 +94,9 @@ def voted_clusters(
 
 def on_the_map(points: np.ndarray, centres: np.ndarray, cluster: np.ndarray) -> np.ndarray:
     """Texts' vectors as the SOM sees them."""
-    return unit_rows(points + CLUSTER_PULL * centres[cluster])
+    pulled = (CLUSTER_PULL * centres).take(cluster, axis=0)
+    pulled += points
+    return unit_rows(pulled)
 
 
 def best_cells(

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
+from textcomb_workers.map.clustering.draws import Draws
 from textcomb_workers.map.clustering.graph import meaning_walk, word_walk
 from textcomb_workers.map.clustering.vectors import latent_vectors, meaning_axes, meanings
-from textcomb_workers.map.data import Projection
 from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.numerics.products import Spread, unit_rows, with_unit_rows
 from textcomb_workers.numerics.strings import from_list
@@ -27,6 +27,7 @@ from textcomb_workers.themes.spreading import Evidence
 from textcomb_workers.themes.words import WordReader
 
 NEIGHBOURS = 20
+MEANING_LINKS = 0.3  # their share of the walk
 PENALTY = Penalty(0.3, 0.1)
 MARKING_SHARE = 0.5  # a term marks a cluster that has this share of the texts with the term
 MARKED_SHARE = 0.05  # if it is in this share of the cluster's texts
@@ -57,15 +58,15 @@ def learn(
     weights = with_unit_rows(present, present.data * idf.astype(np.float32)[present.indices])
     found, scores = nearest(SparseRows.of(weights), SparseRows.of(weights), NEIGHBOURS + 1, "cosine")
     found[found == np.arange(len(found))[:, None]] = -1
-    generator = np.random.default_rng(reader.settings.seed)
-    projection = None if embeddings is None else Projection(*meaning_axes(embeddings))
+    draws = Draws.by_place(weights, reader.settings.seed)
+    projection = None if embeddings is None else meaning_axes(embeddings, whitening=0)
     meaning = None if embeddings is None else meanings(np.concatenate([embed(own), embeddings]), projection)
     if meaning is None:
         meaning, walk = np.zeros((len(found), 0), np.float32), word_walk(found, scores * scores)
     else:
-        walk = meaning_walk(found, scores, meaning, generator, spread)
+        walk = meaning_walk(found, scores, meaning, MEANING_LINKS, draws, spread)
 
-    latent = unit_rows(latent_vectors(weights, walk, generator, spread))
+    latent = unit_rows(latent_vectors(weights, walk, draws.signs(), spread))
     evidence = Evidence(present, weights, meaning, latent, walk, is_example, is_hint, has_keyword)
     targets = (one_theme if frame.one else several_themes)(evidence, spread)
     fitted = regress(present, meaning, targets, 1, PENALTY, spread)

@@ -7,17 +7,20 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.map.clustering import votes
-from textcomb_workers.map.clustering.kmeans import directions, k_means, settled
+from textcomb_workers.map.clustering.draws import Draws
+from textcomb_workers.map.clustering.kmeans import directions, k_means
 from textcomb_workers.map.clustering.merging import groups_after, merge_order
 from textcomb_workers.map.clustering.vectors import TextVectors
 from textcomb_workers.map.data import Profiles, VoteWeights
 from textcomb_workers.numerics.products import Spread, group_sums, in_turn, padded, times, unit_rows
 
 RUNS = 6
+BALANCE = 0.7  # see `merge_order`: subjects differ in size
 SMALL_GROUPS = 200
 SMALL_PER_CLUSTER = 3
 CONSENSUS_ROUNDS = 3
-VOTE_ROUNDS = 4
+VOTE_ROUNDS = 6
+SETTLED_SHARE = 0.005  # the votes end sooner once so few texts move
 MOST_VOTED = 300  # past this many clusters, profiles would be large and each would rest on few texts
 STOCK_COPIES = 3  # a stock answer has at least this many copies, and this share of the rows
 STOCK_SHARE = 0.01
@@ -33,6 +36,7 @@ class TrainingSet:
     walk: csr_array
     weights: VoteWeights
     vector_weight: float  # of the vote of a text's own vector
+    draws: Draws
     spread: Spread
 
 
@@ -44,31 +48,28 @@ class Run(NamedTuple):
     merges: np.ndarray
 
 
-def make_runs(corpus: TrainingSet, clusters: int, generator: np.random.Generator) -> list[Run]:
+def make_runs(corpus: TrainingSet, clusters: int) -> list[Run]:
     """Runs from different random starts, each of which can be cut into at least `clusters`."""
     vectors, clusters = corpus.vectors, min(clusters, MOST_VOTED)
     count = min(max(min(SMALL_GROUPS, len(vectors) // 4), SMALL_PER_CLUSTER * clusters, 8), len(vectors))
 
-    def run(own_generator: np.random.Generator) -> Run:
-        small = k_means(vectors, count, own_generator, in_turn)
+    def run(order: np.ndarray) -> Run:
+        small = k_means(vectors, count, order, in_turn)
         sums = group_sums(vectors, small, count)
-        return Run(small, sums, merge_order(sums))
+        return Run(small, sums, merge_order(sums, balance=BALANCE))
 
-    return corpus.spread(run, generator.spawn(RUNS))
+    return corpus.spread(run, [corpus.draws.order() for _ in range(RUNS)])
 
 
-def find_clusters(
-    corpus: TrainingSet, runs: list[Run], clusters: int, generator: np.random.Generator
-) -> np.ndarray:
+def find_clusters(corpus: TrainingSet, runs: list[Run], clusters: int) -> np.ndarray:
     """int32[n]: each text's cluster. There must be at least as many texts as clusters; none is left empty."""
     if clusters > MOST_VOTED:
-        return k_means(corpus.vectors, clusters, generator, corpus.spread)
-    cuts = corpus.spread(
-        lambda run: settled(corpus.vectors, groups_after(run.merges, clusters)[run.small], in_turn), runs
-    )
-    cluster = consensus(np.column_stack(cuts))
+        return k_means(corpus.vectors, clusters, corpus.draws.order(), corpus.spread)
+    cluster = consensus(np.column_stack([groups_after(run.merges, clusters)[run.small] for run in runs]))
     for _ in range(VOTE_ROUNDS):
-        cluster = _none_deserted(cluster, _winners(corpus, cluster))
+        before, cluster = cluster, _none_deserted(cluster, _winners(corpus, cluster))
+        if np.mean(before != cluster) <= SETTLED_SHARE:
+            break
     return cluster
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from textcomb_workers.map.clustering.draws import Draws
 from textcomb_workers.map.clustering.kmeans import k_means
 from textcomb_workers.numerics.products import Spread, members, row_dots, row_sums
 
-MEANING_SHARE = 0.3  # of the walk; it is what joins languages, which share no words
-MEANING_NEIGHBOURS = 10
+MEANING_NEIGHBOURS = 8
 SEARCHES = 2
-SEARCH_ROWS = 500
+SEARCH_ROWS = 1_000
 
 
 def word_walk(neighbours: np.ndarray, scores: np.ndarray) -> csr_array:
@@ -27,17 +27,21 @@ def meaning_walk(
     neighbours: np.ndarray,
     scores: np.ndarray,
     meaning: np.ndarray,
-    generator: np.random.Generator,
+    share: float,
+    draws: Draws,
     spread: Spread,
 ) -> csr_array:
-    """A neighbour that shares words but not meaning counts less. Texts close in meaning are linked too."""
+    """A neighbour that shares words but not meaning counts less. Texts close in meaning are linked too.
+
+    Those links get a `share` of the walk. They are what joins languages, which share no words.
+    """
     cosines = np.column_stack(spread(lambda column: row_dots(meaning, meaning[column]), neighbours.T))
     known = cosines != 0  # a link to a text without an embedding is taken to be a usual one
     cosines[~known] = cosines.sum() / max(known.sum(), 1)
-    walk = word_walk(neighbours, scores * _strength(cosines)) * np.float32(1 - MEANING_SHARE)
+    walk = word_walk(neighbours, scores * _strength(cosines)) * np.float32(1 - share)
     for _ in range(SEARCHES):
-        close = _close_in_meaning(meaning, generator, spread)
-        walk += word_walk(*close) * np.float32(MEANING_SHARE / SEARCHES)
+        close = _close_in_meaning(meaning, draws, spread)
+        walk += word_walk(*close) * np.float32(share / SEARCHES)
     return walk
 
 
@@ -49,9 +53,7 @@ def cell_walk(cells: np.ndarray, scores: np.ndarray, count: int) -> csr_array:
     return csr_array((shares.ravel(), np.maximum(cells, 0).ravel(), starts), (len(cells), count))
 
 
-def _close_in_meaning(
-    meaning: np.ndarray, generator: np.random.Generator, spread: Spread
-) -> tuple[np.ndarray, np.ndarray]:
+def _close_in_meaning(meaning: np.ndarray, draws: Draws, spread: Spread) -> tuple[np.ndarray, np.ndarray]:
     """Each text's nearest within its k-means group, and the links' strengths. A zero vector has none."""
     neighbours = np.full((len(meaning), MEANING_NEIGHBOURS), -1, np.int32)
     scores = np.zeros(neighbours.shape, np.float32)
@@ -65,11 +67,11 @@ def _close_in_meaning(
         scores[rows, :count] = _strength(cosines)
 
     groups = 1 + len(meaning) // SEARCH_ROWS
-    found = members(k_means(meaning, groups, generator, spread), groups)
+    found = members(k_means(meaning, groups, draws.order(), spread), groups)
     parts = [part for rows in found for part in np.array_split(rows, 1 + len(rows) // (4 * SEARCH_ROWS))]
     spread(search, parts)
     return neighbours, scores
 
 
 def _strength(cosines: np.ndarray) -> np.ndarray:
-    return np.maximum(cosines, 0.05) ** 2
+    return np.maximum(cosines, 0.05)

@@ -6,21 +6,16 @@ from textcomb_workers.map.grid.som import best_cells
 from textcomb_workers.numerics.products import Spread, group_sums, row_dots, unit_rows
 
 SAMPLE_ROWS = 10_000
-ROUNDS = 2
+ROUNDS = 3
 
 
-def k_means(vectors: np.ndarray, groups: int, generator: np.random.Generator, spread: Spread) -> np.ndarray:
-    """int32[n]: each vector's group, starting from random vectors. There must be enough of them."""
-    sample = vectors[generator.permutation(len(vectors))[: max(SAMPLE_ROWS, 5 * groups)]]
-    group = settled(sample, _nearest(sample, sample[:groups], spread), spread)
-    return _nearest(vectors, directions(sample, group), spread)
-
-
-def settled(vectors: np.ndarray, group: np.ndarray, spread: Spread) -> np.ndarray:
-    """The groups after a few rounds of Lloyd's method."""
+def k_means(vectors: np.ndarray, groups: int, order: np.ndarray, spread: Spread) -> np.ndarray:
+    """int32[n]: each vector's group, starting from the first in a random `order`. There must be enough."""
+    sample = vectors[order[: max(SAMPLE_ROWS, 5 * groups)]]
+    centres = sample[:groups]
     for _ in range(ROUNDS):
-        group = _nearest(vectors, directions(vectors, group), spread)
-    return group
+        centres = directions(sample, _nearest(sample, centres, spread))
+    return _nearest(vectors, centres, spread)
 
 
 def directions(vectors: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -1,24 +1,54 @@
 """Learns the clusters from some texts, and what it takes to give any other text one of them."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textcomb_workers.map.clustering import clusters, graph, vectors, votes
 from textcomb_workers.map.clustering.count import choose_count
+from textcomb_workers.map.clustering.draws import Draws
 from textcomb_workers.map.clustering.kmeans import directions
-from textcomb_workers.map.data import Classifier, Profiles, Projection, Space, VoteWeights
+from textcomb_workers.map.data import Classifier, Profiles, Space, VoteWeights
 from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.numerics.products import Spread, row_blocks
 
 # The weights of the votes, and of that of a text's own vector: without embeddings, and with them.
-BY_WORDS = VoteWeights(likelihood=0.75, keywords=2.5, neighbours=0.8), 0.5
-WITH_MEANING = VoteWeights(likelihood=0.75, keywords=2.5, neighbours=3.0), 3.0
+BY_WORDS = VoteWeights(likelihood=0.75, keywords=2.5, neighbours=1.1), 0.3
+WITH_MEANING = VoteWeights(likelihood=1.0, keywords=2.5, neighbours=2.0), 3.0
+WORD_SHARE = 0.6  # the length of the words' part of a vector, beside an embedding of length 1
+FEW_WEIGHTS = 2_000  # with this many in all, words say half as much beside embeddings as in a large corpus
+# Long texts say their subject in their own words, and their embeddings blur it. From the first of these mean
+# numbers of terms to the second, words get more of the walk, and the embeddings' first axes count less.
+LENGTHS, WORD_LINKS, WHITENINGS = (5, 50), (0.65, 0.9), (0, 0.25)
+
+
+class Blend(NamedTuple):
+    """How words and embeddings count beside each other."""
+
+    word_share: float
+    word_links: float  # their share of the walk
+    whitening: float
+    votes: tuple[VoteWeights, float]
+
+    @classmethod
+    def of(cls, weights: csr_array, embedded: bool) -> "Blend":
+        if not embedded:
+            return cls(1, 1, 0, BY_WORDS)
+        trust, (usual, vector) = (weights.nnz / (weights.nnz + FEW_WEIGHTS)) ** 0.5, WITH_MEANING
+        links, whitening = (
+            float(np.interp(weights.nnz / weights.shape[0], LENGTHS, ends))
+            for ends in (WORD_LINKS, WHITENINGS)
+        )
+        trusted = VoteWeights(trust * usual.likelihood, trust * usual.keywords, usual.neighbours)
+        return cls(WORD_SHARE * trust**2, trust * links, whitening, (trusted, vector))
 
 
 class Texts(NamedTuple):
     weights: csr_array  # [n, terms]
+    terms: pa.Array
     neighbours: np.ndarray  # int32[n, k]: rows of `weights`, best first; -1 pads
     scores: np.ndarray  # float32[n, k]
     embeddings: np.ndarray | None  # [n, e]
@@ -43,12 +73,11 @@ def learn_clusters(
 
     The texts are all or a sample of a `population`.
     """
-    embedding, running, choosing, finding = np.random.default_rng(seed).spawn(4)
-    space, corpus, own, voters = _training_set(texts, embedding, spread)
+    space, corpus, own, voters = _training_set(texts, seed, spread)
     most = min(most, len(corpus.vectors))
-    runs = clusters.make_runs(corpus, count or 1, running)
-    chosen = choose_count(corpus, runs, population, choosing)
-    cluster = clusters.find_clusters(corpus, runs, min(count or chosen, most), finding)
+    runs = clusters.make_runs(corpus, count or 1)
+    chosen = choose_count(corpus, runs, texts.scores, population)
+    cluster = clusters.find_clusters(corpus, runs, min(count or chosen, most))
     if count is None:
         cluster = clusters.with_stock_answers(cluster, texts.neighbours[:, 0] < 0, texts.copies, most)
         chosen = int(cluster.max()) + 1
@@ -64,39 +93,37 @@ def learn_clusters(
 
 
 def _training_set(
-    texts: Texts, generator: np.random.Generator, spread: Spread
+    texts: Texts, seed: int, spread: Spread
 ) -> tuple[Space, clusters.TrainingSet, vectors.TextVectors, list[votes.Voters]]:
     """The space and the training set; then the texts as vectors and as voters by their terms alone.
 
     Phrases help to find the clusters, but a new text is placed without them.
     """
     terms = vectors.shared_terms(tally(texts.weights.indices, texts.weights.shape[1]))
-    projection = None if texts.embeddings is None else Projection(*vectors.meaning_axes(texts.embeddings))
+    features = plain = vectors.narrowed(texts.weights, terms)
+    draws = Draws.of(plain, texts.terms.take(terms), seed)
+    blend = Blend.of(texts.weights, texts.embeddings is not None)
+    projection = None if texts.embeddings is None else vectors.meaning_axes(texts.embeddings, blend.whitening)
     meaning = vectors.meanings(texts.embeddings, projection)
     if meaning is None:
         walk = graph.word_walk(texts.neighbours, texts.scores)
     else:
-        walk = graph.meaning_walk(texts.neighbours, texts.scores, meaning, generator, spread)
-    features = plain = vectors.narrowed(texts.weights, terms)
+        walk = graph.meaning_walk(
+            texts.neighbours, texts.scores, meaning, 1 - blend.word_links, draws, spread
+        )
+    context = vectors.contexts(plain, walk, meaning, blend.word_share, draws.signs(), spread)
     if texts.phrases is not None:
-        features = vectors.side_by_side(texts.weights[:, terms], texts.phrases)
-    context = vectors.contexts(features, walk, meaning, generator, spread)
+        features = vectors.with_phrases(texts.weights[:, terms], texts.phrases, context, spread)
 
     def read(weights: csr_array) -> tuple[vectors.Learned, list[votes.Voters]]:
-        learned = vectors.learn_terms(weights, context, meaning, spread)
-        return learned, spread(
-            lambda rows: votes.Voters.of(rows, weights, learned.emphasis), row_blocks(weights)
-        )
+        learned = vectors.learn_terms(weights, context, meaning, blend.word_share, spread)
+        block = partial(votes.Voters.of, weights=weights, emphasis=learned.emphasis)
+        return learned, spread(block, row_blocks(weights))
 
     by_terms, voters = read(plain)
     by_all, all_voters = (by_terms, voters) if features is plain else read(features)
     smoothed = vectors.among_neighbours(by_all.own.vectors, context, walk, spread)
-    weights = BY_WORDS if meaning is None else WITH_MEANING
     term_vectors = by_terms.term_vectors.astype(np.float16)
-    space = Space(terms, term_vectors, by_terms.centre, by_terms.emphasis, projection, vectors.OWN_WORD_SHARE)
-    return (
-        space,
-        clusters.TrainingSet(smoothed, by_all.own, all_voters, walk, *weights, spread),
-        by_terms.own,
-        voters,
-    )
+    space = Space(terms, term_vectors, by_terms.centre, by_terms.emphasis, projection, blend.word_share)
+    corpus = clusters.TrainingSet(smoothed, by_all.own, all_voters, walk, *blend.votes, draws, spread)
+    return space, corpus, by_terms.own, voters

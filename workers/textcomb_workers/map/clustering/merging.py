@@ -6,11 +6,12 @@ from textcomb_workers.numerics.jit import kernel, step
 
 
 def merge_order(
-    sums: np.ndarray, touching: np.ndarray | None = None, family: np.ndarray | None = None
+    sums: np.ndarray, touching: np.ndarray | None = None, family: np.ndarray | None = None, balance: float = 1
 ) -> np.ndarray:
     """int32[m - 1, 2]: which group takes in which, in order, given each group's sum of vectors[m, d].
 
     Groups that are `touching[m, m]` join first, and of them, those of one `family[m]`. `touching` is used up.
+    Ward's method favours groups of equal size. A `balance` under 1 weakens that: at 0, angles alone decide.
     """
     count = len(sums)
     touching = ~np.eye(count, dtype=bool) if touching is None else touching
@@ -19,7 +20,7 @@ def merge_order(
     lengths = np.linalg.norm(sums, axis=1)
     merges, partners = np.zeros((count - 1, 2), np.int32), np.zeros(count, np.int32)
     costs = np.full(count, -np.inf)  # which makes each group look for a partner
-    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 1, partners, costs, merges)
+    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 10, float(balance), partners, costs, merges)
     return merges
 
 
@@ -51,6 +52,7 @@ def _merge(
     touching: np.ndarray,
     family: np.ndarray,
     penalty: float,
+    balance: float,
     partners: np.ndarray,
     costs: np.ndarray,
     merges: np.ndarray,
@@ -69,6 +71,8 @@ def _merge(
                 if touching[one, other]:
                     square = lengths[one] ** 2 + lengths[other] ** 2 + 2 * _dot(sums, one, other)
                     cost = lengths[one] + lengths[other] - np.sqrt(max(square, 0.0))
+                    if balance != 1:
+                        cost *= (1 / max(lengths[one], 1) + 1 / max(lengths[other], 1)) ** (1 - balance)
                     cost += penalty * (family[one] != family[other])
                     if cost < costs[one]:
                         costs[one], partners[one] = cost, other

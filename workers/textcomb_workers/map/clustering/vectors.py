@@ -20,12 +20,11 @@ MOST_TERMS = 30_000
 WORD_DIMENSIONS = 64
 MEANING_DIMENSIONS = 128
 ITERATIONS = 3
-CONTEXT_WORD_SHARE = 0.5  # the length of the words' part of a context, beside an embedding of length 1
-OWN_WORD_SHARE = 0.3  # and of an own vector
-CONTEXT_SHARE = 0.5  # the length of a text's context, beside its own vector
+TRUSTED_AGREEMENT = 0.15  # a phrase whose texts agree less than this counts less
+CONTEXT_SHARE = 0.6  # the length of a text's context, beside its own vector
 CONTEXT_SMOOTHING, LAST_SMOOTHING = (4, 0.1), (4, 0.5)  # the rounds, and a text's own share in each
 FEW_TEXTS, FEW_SHARE = 30, 0.3  # a term in this many texts, or this share of their root, is half believed
-VECTOR_POWER, KEYWORD_POWER = 1.0, 0.75  # of a term's agreement, in its vector and in its emphasis
+VECTOR_POWER, KEYWORD_POWER = 1.3, 0.75  # of a term's agreement, in its vector and in its emphasis
 COMMON_POWER = 1.5  # of the IDF that the emphasis takes out again: a subject's main terms are common
 
 
@@ -55,20 +54,22 @@ def narrowed(weights: csr_array, terms: np.ndarray) -> csr_array:
     return with_unit_rows(kept, kept.data)
 
 
-def side_by_side(left: csr_array, right: csr_array) -> csr_array:
-    """The columns of both, in rows of length 1."""
-    both = hstack([left, right], format="csr")
-    return with_unit_rows(both, both.data)
+def meaning_axes(embeddings: np.ndarray, whitening: float) -> Projection:
+    """The mean[e] and the principal axes[e, MEANING_DIMENSIONS] of the embeddings' directions.
 
-
-def meaning_axes(embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean[e] and the principal axes[e, MEANING_DIMENSIONS] of the embeddings' directions."""
+    Each axis is divided by its variance to the power `whitening`, so that the first few count less.
+    """
     directions = unit_rows(embeddings[:: 1 + len(embeddings) // 20_000].astype(np.float32))
     directions = directions[directions.any(axis=1)]
     mean = directions.sum(axis=0) / max(len(directions), 1)
     directions -= mean
-    axes = np.linalg.eigh(directions.T @ directions)[1][:, : -MEANING_DIMENSIONS - 1 : -1]
-    return mean, np.pad(axes, ((0, 0), (0, MEANING_DIMENSIONS - axes.shape[1])))
+    squares, axes = np.linalg.eigh(directions.T @ directions)
+    axes = (axes * np.maximum(squares, 1e-3 * squares[-1] + 1e-12) ** -whitening)[
+        :, : -MEANING_DIMENSIONS - 1 : -1
+    ]
+    return Projection(
+        mean, np.pad(axes.astype(np.float32), ((0, 0), (0, MEANING_DIMENSIONS - axes.shape[1])))
+    )
 
 
 def meanings(embeddings: np.ndarray | None, projection: Projection | None) -> np.ndarray | None:
@@ -84,13 +85,14 @@ def contexts(
     weights: csr_array,
     walk: csr_array,
     meaning: np.ndarray | None,
-    generator: np.random.Generator,
+    share: float,
+    basis: np.ndarray,
     spread: Spread,
 ) -> np.ndarray:
     """[n, d]: a first, blurred vector for each text, which is mostly its neighbours'."""
-    context = unit_rows(latent_vectors(weights, walk, generator, spread))
+    context = unit_rows(latent_vectors(weights, walk, basis, spread))
     if meaning is not None:
-        context = unit_rows(np.hstack([CONTEXT_WORD_SHARE * context, meaning]))
+        context = unit_rows(np.hstack([share * context, meaning]))
     context = smoothed(context, walk, spread, *CONTEXT_SMOOTHING)
     return unit_rows(context - context.mean(axis=0))
 
@@ -108,8 +110,18 @@ def agreements(sums: np.ndarray, df: np.ndarray) -> np.ndarray:
     return np.maximum((row_dots(sums, sums) - df) / np.maximum(df * (df - 1), 1), 1e-3)
 
 
+def with_phrases(weights: csr_array, phrases: csr_array, context: np.ndarray, spread: Spread) -> csr_array:
+    """The columns of both, in rows of length 1. A phrase that says nothing of the subject counts less."""
+    trust = np.sqrt(np.minimum(agreements(*term_sums(phrases, context, spread)) / TRUSTED_AGREEMENT, 1))
+    trusted = csr_array(
+        (phrases.data * trust.take(phrases.indices), phrases.indices, phrases.indptr), phrases.shape
+    )
+    both = hstack([weights, trusted], format="csr")
+    return with_unit_rows(both, both.data)
+
+
 def learn_terms(
-    weights: csr_array, context: np.ndarray, meaning: np.ndarray | None, spread: Spread
+    weights: csr_array, context: np.ndarray, meaning: np.ndarray | None, share: float, spread: Spread
 ) -> Learned:
     """A term points where its texts lie, and weighs as much as they agree."""
     sums, df = term_sums(weights, context, spread)
@@ -124,15 +136,18 @@ def learn_terms(
     centre = unit_rows(words.copy()).mean(axis=0)
     idf = np.log((1 + weights.shape[0]) / (1 + df)) + 1
     emphasis = agreement**KEYWORD_POWER * belief / idf**COMMON_POWER
-    return Learned(own_vectors(words, centre, meaning, OWN_WORD_SHARE), term_vectors, centre, emphasis)
+    return Learned(own_vectors(words, centre, meaning, share), term_vectors, centre, emphasis)
 
 
 def own_vectors(
     words: np.ndarray, centre: np.ndarray, meaning: np.ndarray | None, share: float
 ) -> TextVectors:
-    """From the weighted sums of the texts' terms' vectors, which get a length of `share` beside a meaning."""
+    """From the weighted sums of the terms' vectors, which are used up. `share` is `Space.word_share`."""
     strength = np.sqrt(row_dots(words, words))
-    own = unit_rows(words - strength[:, None] * centre)
+    words /= np.maximum(strength, 1e-30)[:, None]
+    words -= centre
+    words[strength == 0] = 0
+    own = unit_rows(words)
     if meaning is not None:
         own *= share
         own[:, -MEANING_DIMENSIONS:] += meaning
@@ -145,15 +160,12 @@ def among_neighbours(own: np.ndarray, context: np.ndarray, walk: csr_array, spre
     return smoothed(unit_rows(own + np.float32(CONTEXT_SHARE) * context), walk, spread, *LAST_SMOOTHING)
 
 
-def latent_vectors(
-    weights: csr_array, walk: csr_array, generator: np.random.Generator, spread: Spread
-) -> np.ndarray:
+def latent_vectors(weights: csr_array, walk: csr_array, basis: np.ndarray, spread: Spread) -> np.ndarray:
     """[n, WORD_DIMENSIONS]: latent semantic analysis by Halko, Martinsson and Tropp's range finder.
 
     A step along the walk in each iteration favours the axes on which neighbours agree. They stand out from
-    the rest, so the random start hardly matters.
+    the rest, so the random `basis[t, WORD_DIMENSIONS]` that it starts from hardly matters.
     """
-    basis = generator.random((weights.shape[1], WORD_DIMENSIONS), np.float32) - np.float32(0.5)
     for _ in range(ITERATIONS):
         along = times(walk, times(weights, basis, spread), spread)
         basis = _orthonormal(transposed_times(weights, along, spread))

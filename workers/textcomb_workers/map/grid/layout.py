@@ -1,7 +1,4 @@
-"""Gives each cluster one connected region of the map, next to the clusters that it resembles.
-
-The fine groups of a cluster share out its region in the same way.
-"""
+"""Gives each cluster one connected region of the map, next to the clusters that it resembles."""
 
 import heapq
 import math
@@ -14,7 +11,7 @@ MOST_CELLS = 16_000
 AREA_POWER = 0.8  # a little under 1, so that small clusters can be seen
 SHARPNESS = 8  # of the softmax over cosines that says which clusters attract one another
 ATTRACTING = 0.7  # the share of the rounds in which they do; the rest only settle the borders
-WORK = 5e6  # clusters x cells x rounds: large maps get fewer rounds
+WORK = 1e7  # clusters x cells x rounds: large maps get fewer rounds
 
 
 def map_shape(texts: int, clusters: int, groups: int) -> tuple[int, int]:
@@ -30,19 +27,17 @@ def areas_of(sizes: np.ndarray, cells: int) -> np.ndarray:
     return 1 + max(cells - len(sizes), 0) * shares / shares.sum()
 
 
-def lay_out(centres: np.ndarray, areas: np.ndarray, shape: tuple[int, int], cells: np.ndarray) -> np.ndarray:
-    """int32[cells]: which of k clusters owns each of some connected cells, given their directions[k, d].
+def lay_out(centres: np.ndarray, areas: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """int32[cells]: the cluster that owns each cell, given the clusters' directions[k, d].
 
-    Each gets a connected region of at least one cell, and of about its share of the areas[k].
+    Each gets at least one cell, and about its share of the areas[k].
     """
+    points = hexgrid.centres(*shape).astype(np.float32)
     if len(centres) == 1:
-        return np.zeros(len(cells), np.int32)
-    points = hexgrid.centres(*shape)[cells].astype(np.float32)
+        return np.zeros(len(points), np.int32)
     points -= points.mean(axis=0)
-    position = np.full(shape[0] * shape[1] + 1, -1)
-    position[cells] = np.arange(len(cells))
-    areas = (areas * len(cells) / areas.sum()).astype(np.float32)
-    return _grown(_claims(centres, areas, points), position[hexgrid.neighbours(*shape)[cells]])
+    areas = (areas * len(points) / areas.sum()).astype(np.float32)
+    return _grown(_claims(centres, areas, points), hexgrid.neighbours(*shape))
 
 
 def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -61,7 +56,7 @@ def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.nd
     likeness /= likeness.sum(axis=1, keepdims=True)
 
     power, spread = np.zeros((len(areas), 1), np.float32), points.std(axis=0)
-    rounds = int(np.clip(min(WORK / (len(areas) * len(points)), 2 * len(points) ** 0.5), 4, 40))
+    rounds = int(np.clip(WORK / (len(areas) * len(points)), 4, 40))
     for progress in np.linspace(0, 1, rounds).tolist():
         if progress < ATTRACTING:
             places += (ATTRACTING - progress) * (likeness @ places - places) * (len(areas) > 3)

@@ -18,7 +18,7 @@ from textcomb_workers.map.clustering.learning import Clustered
 from textcomb_workers.map.data import CLASSIFIER
 from textcomb_workers.map.place import own_vectors
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
-from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.weights import ranges
 
 BLOCK_WORK = 1_500_000  # weights
 TEXT_WORK = 20  # what a text costs, besides its weights
@@ -38,7 +38,7 @@ class Blocks(NamedTuple):
 
 BLOCKS = Key("map_blocks", Blocks)
 CLUSTERED = Key("clustered", Clustered)
-TEXTS = (DISTINCT, WEIGHTS, *EMBEDDINGS, CLUSTERED, CLASSIFIER)  # what `Block.of` reads
+TEXTS = (DISTINCT, *ranges.READS, *EMBEDDINGS, CLUSTERED, CLASSIFIER)  # what `Block.of` reads
 NEIGHBOURS = (GRAPH, GRAPH_BLOCKS)  # and `graph_of`
 
 
@@ -46,23 +46,26 @@ class Block(NamedTuple):
     weights: csr_array
     own: vectors.TextVectors
     free: np.ndarray  # bool[n]: the texts that the clusters were not learned from
-    free_plain: csr_array  # their weights of the classifier's terms
-    drawn: slice  # the others' rows of CLUSTERED
+    plain: csr_array | None  # the weights of the classifier's terms; None if no text is free
+    drawn: slice  # the rows of CLUSTERED that are in this block
 
     @classmethod
     def of(cls, unit: Unit) -> "Block":
         (start, stop), space, clustered = range_of(unit), unit.load(CLASSIFIER).space, unit.load(CLUSTERED)
         rows, all_drawn = unit.load(DISTINCT).first[start:stop], unit.load(BLOCKS).drawn
-        weights, drawn = unit.load(WEIGHTS).take(rows), slice(*np.searchsorted(all_drawn, (start, stop)))
+        weights, drawn = ranges.weights_of(unit, rows), slice(*np.searchsorted(all_drawn, (start, stop)))
         free = np.ones(len(rows), bool)
         free[all_drawn[drawn] - start] = False
         meaning = vectors.meanings(embeddings_of(unit, rows, weights), space.projection)
-        plain = vectors.narrowed(weights[free], space.terms)
-        new = own_vectors(space, plain, None if meaning is None else meaning[free])
-        own, strength = np.empty((len(rows), len(space.centre)), np.float32), np.empty(len(rows), np.float32)
-        own[free], own[~free] = new.vectors, clustered.own[drawn]
-        strength[free], strength[~free] = new.strength, clustered.strength[drawn]
-        return cls(weights, vectors.TextVectors(own, strength, meaning), free, plain, drawn)
+        if not free.any():
+            own = vectors.TextVectors(
+                clustered.own[drawn].astype(np.float32), clustered.strength[drawn], meaning
+            )
+            return cls(weights, own, free, None, drawn)
+        plain = vectors.narrowed(weights, space.terms)
+        own = own_vectors(space, plain, meaning)
+        own.vectors[~free], own.strength[~free] = clustered.own[drawn], clustered.strength[drawn]
+        return cls(weights, own, free, plain, drawn)
 
 
 def block_starts(texts: int, weights_per_text: float) -> list[int]:
@@ -96,11 +99,13 @@ def labels_of(first_rows: np.ndarray, job: Job) -> list[str]:
     return list(map(rows_label, edges, edges[1:]))
 
 
-def single_stage(name: str, run: Callable[[Unit], None], *reads: Key) -> Stage:
-    return Stage(
-        name, "map", run, lambda job: single(job) * (job.settings.trainer == "batch"), (BLOCKS, *reads)
-    )
+def single_stage(name: str, run: Callable[[Unit], None], *reads: Key, work: float = 1) -> Stage:
+    return Stage(name, "map", run, _if_batch, (BLOCKS, *reads), work)
 
 
-def planned_stage(name: str, run: Callable[[Unit], None], *reads: Key) -> Stage:
-    return Stage(name, "map", run, planned, (BLOCKS, *reads))
+def planned_stage(name: str, run: Callable[[Unit], None], *reads: Key, work: float = 4) -> Stage:
+    return Stage(name, "map", run, planned, (BLOCKS, *reads), work)
+
+
+def _if_batch(job: Job) -> list[str]:
+    return single(job) if job.settings.trainer == "batch" else []

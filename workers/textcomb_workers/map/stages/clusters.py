@@ -1,11 +1,14 @@
 """Learns the clusters. In a large corpus a sample shows them, with a neighbour graph of its own."""
 
 import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
 
-from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
+from textcomb_workers.embeddings.data import EMBEDDINGS, by_piece, embeddings_of
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.stage import Unit
 from textcomb_workers.map.clustering.learning import Texts, learn_clusters
+from textcomb_workers.map.clustering.phrases import has_phrases, phrases_of
 from textcomb_workers.map.clustering.vectors import shared_terms
 from textcomb_workers.map.data import CLASSIFIER
 from textcomb_workers.map.stages.blocks import (
@@ -19,15 +22,21 @@ from textcomb_workers.map.stages.blocks import (
     planned_stage,
     single_stage,
 )
-from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.numerics.products import in_turn
 from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS, Graph
 from textcomb_workers.pairs.nearest import nearest
-from textcomb_workers.weights.data import TERMS, WEIGHTS
+from textcomb_workers.spelling.data import SPELLING
+from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
+from textcomb_workers.text.data import INPUT
+from textcomb_workers.text.rows import shard_texts
+from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.weights import ranges
+from textcomb_workers.weights.data import TERMS
 
 WHOLE_ROWS = 100_000  # the most distinct rows that are all in the sample
-SAMPLE_ROWS = 40_000
-LINK_ROWS = 5_000
+SAMPLE_ROWS = 32_000
+LINK_ROWS = 4_000
 SPREAD_ENTRIES = 30_000  # with fewer weights, threads would only wait for one another
 
 SAMPLE_WEIGHTS = Key("sample_weights", SparseRows)
@@ -35,17 +44,17 @@ SAMPLE_GRAPH = Key("sample_graph", Graph)
 
 
 def draw_sample(unit: Unit) -> None:
-    first, weights = unit.load(DISTINCT).first, unit.load(WEIGHTS)
+    first, df = unit.load(DISTINCT).first, unit.load(TERMS).df
     drawn = np.arange(min(len(first), WHOLE_ROWS))
     if len(first) > WHOLE_ROWS:
         drawn = np.sort(
             np.random.default_rng(unit.settings.seed).choice(len(first), SAMPLE_ROWS, replace=False)
         )
-        unit.save(SAMPLE_WEIGHTS, SparseRows.of(weights.take(first[drawn])))
+        unit.save(SAMPLE_WEIGHTS, SparseRows.of(ranges.weights_of(unit, first[drawn])))
         unit.plan("link sample", labels := labels_of(first[drawn[::LINK_ROWS]], unit.job))
         unit.join(SAMPLE_GRAPH, len(labels))
-    starts = block_starts(len(first), len(weights.data) / unit.job.rows)
-    terms = shared_terms(unit.load(TERMS).df)
+    starts = block_starts(len(first), df.sum() / unit.job.rows)
+    terms = shared_terms(df)
     unit.save(BLOCKS, blocks := Blocks(starts, labels_of(first[starts[:-1]], unit.job), drawn, terms))
     unit.plan("survey terms", blocks.labels)
 
@@ -61,10 +70,13 @@ def link_sample(unit: Unit) -> None:
 def learn(unit: Unit) -> None:
     (of_row, first), drawn, settings = unit.load(DISTINCT), unit.load(BLOCKS).drawn, unit.settings
     rows, whole = first[drawn], len(drawn) == len(first)
-    weights = unit.load(WEIGHTS).take(rows) if whole else unit.load(SAMPLE_WEIGHTS).matrix()
+    weights = ranges.weights_of(unit, rows) if whole else unit.load(SAMPLE_WEIGHTS).matrix()
     graph = graph_of(unit, 0, len(rows)) if whole else unit.load(SAMPLE_GRAPH)
-    copies = np.bincount(of_row + 1)[drawn + 1]
-    texts = Texts(weights, *graph, embeddings_of(unit, rows, weights), None, copies)
+    phrases = _phrases(unit, rows) if whole and has_phrases(weights, settings) else None
+    copies = tally(of_row + 1, len(first) + 1)[drawn + 1]
+    texts = Texts(
+        weights, unit.load(TERMS).terms, *graph, embeddings_of(unit, rows, weights), phrases, copies
+    )
     most = settings.map[0] * settings.map[1] if settings.map else len(rows)
     spread = unit.spread if weights.nnz >= SPREAD_ENTRIES else in_turn
     classifier, clustered = learn_clusters(texts, len(first), settings.clusters, most, settings.seed, spread)
@@ -72,10 +84,15 @@ def learn(unit: Unit) -> None:
     unit.save(CLUSTERED, clustered)
 
 
+def _phrases(unit: Unit, rows: np.ndarray) -> csr_array:
+    parts = [shard_texts(unit, shard).take(held) for shard, held in by_piece(rows, unit.job.shard_starts)]
+    tokens = tokens_of(pa.concat_arrays(parts), unit.settings, templates_of(unit, unit.settings))
+    return phrases_of(tokens, unit.settings, unit.load(SPELLING).language)
+
+
+_TEXTS = (DISTINCT, *ranges.READS, TERMS, *EMBEDDINGS, INPUT, TEMPLATES, SPELLING)
 STAGES = (
-    single_stage("sample", draw_sample, DISTINCT, WEIGHTS, TERMS),
+    single_stage("sample", draw_sample, DISTINCT, *ranges.READS, TERMS),
     planned_stage("link sample", link_sample, SAMPLE_WEIGHTS),
-    single_stage(
-        "learn clusters", learn, DISTINCT, WEIGHTS, *EMBEDDINGS, *NEIGHBOURS, SAMPLE_WEIGHTS, SAMPLE_GRAPH
-    ),
+    single_stage("learn clusters", learn, *_TEXTS, *NEIGHBOURS, SAMPLE_WEIGHTS, SAMPLE_GRAPH, work=10),
 )

@@ -7,10 +7,10 @@ import numpy as np
 
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.stage import Stage, Unit
+from textcomb_workers.map.clustering import groups
+from textcomb_workers.map.clustering.groups import Members, Totals
 from textcomb_workers.map.clustering.vectors import WORD_DIMENSIONS, term_sums
 from textcomb_workers.map.data import CLASSIFIER, FineGroups
-from textcomb_workers.map.fine import groups
-from textcomb_workers.map.fine.groups import Members, Totals
 from textcomb_workers.map.place import voted_clusters
 from textcomb_workers.map.stages.blocks import (
     BLOCKS,
@@ -56,10 +56,9 @@ def survey(unit: Unit) -> None:
     """Give each text a cluster, and add up where each term's texts lie."""
     block = Block.of(unit)
     cluster = np.empty(len(block.free), np.int32)
+    if block.plain is not None:
+        cluster = voted_clusters(unit.load(CLASSIFIER), block.plain, block.own.vectors)
     cluster[~block.free] = unit.load(CLUSTERED).cluster[block.drawn]
-    cluster[block.free] = voted_clusters(
-        unit.load(CLASSIFIER), block.free_plain, block.own.vectors[block.free]
-    )
     weights = block.weights[:, unit.load(BLOCKS).terms]
     unit.save(SURVEYED[unit.index], Members(SparseRows.of(weights), cluster, block.free))
     unit.save(TERM_SUMS[unit.index], TermSums(*term_sums(weights, _shortened(block.own.vectors), in_turn)))
@@ -88,9 +87,8 @@ def seed(unit: Unit) -> None:
     keywords = groups.keywords_of(weights.matrix(), emphasis)
     members = Members(SparseRows.of(keywords), cluster, free & (len(affinity) > 0))
     unit.save(MEMBERS[unit.index], members)
-    unit.save(
-        TOTALS[0][unit.index], Totals.of_block(keywords, groups.seeds_of(members, term_cluster, affinity))
-    )
+    seeds, group = np.unique(groups.seeds_of(members, term_cluster, affinity), return_inverse=True)
+    unit.save(TOTALS[0][unit.index], Totals.of(seeds, group, keywords))
 
 
 def regroup(done: int, unit: Unit) -> None:
@@ -113,9 +111,12 @@ def vote(done: int, unit: Unit) -> None:
     if done:
         neighbours, scores = graph_of(unit, *range_of(unit))
         around = np.where(neighbours >= 0, unit.load(VOTED[done - 1]).take(neighbours), -1)
-    group = groups.vote(members, unit.load(GROUPS[done]), around, scores)
+    fine = unit.load(GROUPS[done])
+    group = groups.vote(members, fine, around, scores)
     unit.save(VOTED[done][unit.index], group.astype(np.int16))
-    unit.save(TOTALS[done + 1][unit.index], Totals.of_block(members.keywords.matrix(), group))
+    unit.save(
+        TOTALS[done + 1][unit.index], Totals.of(np.arange(len(fine.prior)), group, members.keywords.matrix())
+    )
 
 
 def totals_after(done: int, unit: Unit) -> tuple[Totals, np.ndarray]:

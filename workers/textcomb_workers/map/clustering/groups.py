@@ -12,12 +12,13 @@ from scipy.sparse import csr_array, vstack
 
 from textcomb_workers.map.clustering.vectors import agreements
 from textcomb_workers.map.data import FineGroups
+from textcomb_workers.map.grid.patches import ranks
 from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.products import with_unit_rows
 
 MOST_GROUPS = 8_000
-GROUPS_POWER, GROUPS_SHARE = 0.7, 0.55  # n texts start in GROUPS_SHARE * n ** GROUPS_POWER groups
+GROUPS_POWER, GROUPS_SHARE = 0.6, 2.1  # n texts start in GROUPS_SHARE * n ** GROUPS_POWER groups
 FEWEST_TEXTS = 3  # of a group
 AGREEMENT_POWER = 0.6
 RARE = 0.04  # a term in this many times a mean group's texts is half believed
@@ -32,7 +33,7 @@ COMPARED_TERMS = 8
 MOST_AFFINE = 1_000  # past this many clusters, a text's group is always in the cluster that it voted for
 
 # How many entries are kept: of a text's keywords, of a group's terms, and of a term's groups.
-TEXT_KEYWORDS, GROUP_TERMS, TERM_GROUPS = 16, 48, 12
+TEXT_KEYWORDS, GROUP_TERMS, TERM_GROUPS = 16, 48, 8
 
 
 class Members(NamedTuple):
@@ -51,21 +52,22 @@ class Totals(NamedTuple):
     sums: SparseRows  # [g, t]: of its texts' keywords
 
     @classmethod
-    def of(cls, key: np.ndarray, sizes: np.ndarray, rows: csr_array, keys: np.ndarray) -> "Totals":
-        """Add up rows and sizes by their key. Those that are not in `keys` are left out."""
-        held = np.flatnonzero(np.isin(key, keys))
-        group = np.searchsorted(keys, key[held])
-        members = csr_array((np.ones(len(held), np.float32), (group, held)), (len(keys), len(key)))
-        return cls(keys, members @ sizes, SparseRows.of(largest(members @ rows, GROUP_TERMS)))
-
-    @classmethod
-    def of_block(cls, keywords: csr_array, key: np.ndarray) -> "Totals":
-        return cls.of(key, np.ones(len(key), np.float32), keywords, np.unique(key[key >= 0]))
+    def of(
+        cls, keys: np.ndarray, group: np.ndarray, rows: csr_array, sizes: np.ndarray | None = None
+    ) -> "Totals":
+        """Add up rows by their `group`, which is a place in `keys`, or -1 for a row that is left out."""
+        held = np.flatnonzero(group >= 0).astype(np.int32)
+        ones = np.ones(len(held), np.float32), (group[held].astype(np.int32), held)
+        members = csr_array(ones, (len(keys), len(group)))
+        sizes = np.diff(members.indptr).astype(np.float32) if sizes is None else members @ sizes
+        return cls(keys, sizes, SparseRows.of(largest(members @ rows, GROUP_TERMS)))
 
     @classmethod
     def of_all(cls, blocks: list["Totals"], keys: np.ndarray) -> "Totals":
         key, sizes = (np.concatenate([block[field] for block in blocks]) for field in (0, 1))
-        return cls.of(key, sizes, vstack([block.sums.matrix() for block in blocks], format="csr"), keys)
+        group = np.minimum(np.searchsorted(keys, key), len(keys) - 1)
+        sums = vstack([block.sums.matrix() for block in blocks], format="csr")
+        return cls.of(keys, np.where(keys[group] == key, group, -1), sums, sizes)
 
 
 def group_count(texts: int) -> int:
@@ -112,12 +114,7 @@ def best_seeds(blocks: list[Totals], texts: int) -> np.ndarray:
     sizes = np.bincount(which, np.concatenate([block.sizes for block in blocks]))
     large = sizes >= FEWEST_TEXTS
     large[np.argsort(-sizes, kind="stable")[group_count(texts) :]] = False
-    return seeds[large | (ranks(sizes, seeds >> 32) == 0)]
-
-
-def ranks(sizes: np.ndarray, cluster: np.ndarray) -> np.ndarray:
-    """Each group's place by size within its cluster, from 0. The clusters must ascend."""
-    return np.argsort(np.lexsort((-sizes, cluster))) - np.searchsorted(cluster, cluster)
+    return seeds[large | (ranks(-sizes, seeds >> 32) == 0)]
 
 
 def joined(totals: Totals, cluster: np.ndarray, across: bool) -> Totals:
@@ -134,7 +131,7 @@ def joined(totals: Totals, cluster: np.ndarray, across: bool) -> Totals:
     best = largest(cosines, 1).tocoo()
     target[best.row[best.data >= ALIKE]] = best.col[best.data >= ALIKE]
     target = np.where(target[target] == target, target, totals.keys)  # no chains, which could lead anywhere
-    return Totals.of(target, sizes, sums, totals.keys)
+    return Totals.of(totals.keys, target, sums, sizes)
 
 
 def profiles_of(totals: Totals) -> tuple[SparseRows, np.ndarray]:
@@ -156,7 +153,7 @@ def vote(members: Members, groups: FineGroups, around: np.ndarray, scores: np.nd
 
 
 def largest(matrix: csr_array, count: int) -> csr_array:
-    """The matrix with only the `count` largest entries of each row, in falling order; the first of equals."""
+    """The matrix with only the `count` largest entries of each row; of equals, the first."""
     starts = np.append(0, np.minimum(np.diff(matrix.indptr), count).cumsum())
     columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     _keep_largest(entries(matrix), frozen(starts, np.int64), columns, values)
@@ -165,13 +162,14 @@ def largest(matrix: csr_array, count: int) -> csr_array:
 
 @kernel
 def _keep_largest(matrix: Entries, kept_starts: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
-    """An insertion sort into each row's place, from which the smallest drops out."""
+    """An insertion sort into each row's place, from which the smallest drops out. A short row is copied."""
     starts, all_columns, all_values = matrix
     for row in range(len(starts) - 1):
         first, stop = kept_starts[row], kept_starts[row + 1]
+        is_long = starts[row + 1] - starts[row] > stop - first
         for entry in range(starts[row], starts[row + 1]):
             value, at = all_values[entry], min(first + entry - starts[row], stop)
-            while at > first and values[at - 1] < value:
+            while is_long and at > first and values[at - 1] < value:
                 if at < stop:
                     columns[at], values[at] = columns[at - 1], values[at - 1]
                 at -= 1

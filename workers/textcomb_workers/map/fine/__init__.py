@@ -1,1 +1,0 @@
-"""Finds the fine groups, from every text."""

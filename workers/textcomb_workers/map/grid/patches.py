@@ -1,0 +1,96 @@
+"""Shares each cluster's region out among its fine groups, by halving the groups and the cells together.
+
+Similar groups stay in one half for longest, so they end up side by side. All parts are halved at once.
+"""
+
+import numpy as np
+
+from textcomb_workers.map.grid import hexgrid
+from textcomb_workers.numerics.products import group_sums, row_dots, unit_rows
+
+POWER_ITERATIONS = 4
+LEAST_HALF = 0.1  # of a part's groups, which bounds the number of halvings
+
+
+def share_out(
+    means: np.ndarray, areas: np.ndarray, cluster: np.ndarray, owner: np.ndarray, shape: tuple[int, int]
+) -> np.ndarray:
+    """int32[cells]: each cell's group, given the groups' means[g, d], wanted areas and clusters.
+
+    Each group gets one connected patch, so no cluster may have more groups than it is the `owner` of cells.
+    """
+    points, sides = hexgrid.centres(*shape), hexgrid.neighbours(*shape)
+    part, cell_part = cluster, owner
+    while (count := int(part.max()) + 1) < len(part):
+        groups, cells = np.bincount(part), np.bincount(cell_part)
+        centres = (
+            group_sums(means * areas[:, None], part, count) / np.bincount(part, areas)[:, None]
+        ).astype(np.float32)
+        axes, along = _principal_axes(means - centres[part], areas, part)
+        least = np.ceil(LEAST_HALF * groups)
+        below = np.clip(np.bincount(part, along < 0), np.minimum(least, groups - 1), groups - least)
+        is_upper = ranks(along, part) >= below[part]
+
+        share = np.bincount(part, areas * ~is_upper) / np.bincount(part, areas)
+        cells_below = np.clip(np.rint(share * cells), below, cells - (groups - below))
+        is_upper_cell = (
+            ranks(_positions(points, sides, cell_part, centres, axes), cell_part) >= cells_below[cell_part]
+        )
+        halves, part = np.unique(2 * part + is_upper, return_inverse=True)
+        cell_part = np.searchsorted(halves, 2 * cell_part + is_upper_cell)
+    return _connected(np.argsort(part)[cell_part], owner, points, sides)
+
+
+def ranks(values: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """Each value's place within its part, from 0 for the least."""
+    order, places = np.lexsort((values, part)), np.empty(len(part), np.int64)
+    places[order] = np.arange(len(part)) - np.append(0, np.bincount(part).cumsum())[part[order]]
+    return places
+
+
+def _principal_axes(
+    offsets: np.ndarray, weights: np.ndarray, part: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first principal axis of each part's offsets[n, d], and how far each lies along its own."""
+    along = (ranks(-row_dots(offsets, offsets) * weights, part) == 0) / weights  # start from the furthest
+    for _ in range(POWER_ITERATIONS):
+        pulls = offsets * (along * weights).astype(np.float32)[:, None]
+        axes = unit_rows(group_sums(pulls, part, part.max() + 1))
+        along = row_dots(offsets, axes[part])
+    return axes, along
+
+
+def _positions(
+    points: np.ndarray, sides: np.ndarray, part: np.ndarray, centres: np.ndarray, axes: np.ndarray
+) -> np.ndarray:
+    """Where each cell lies along the length of its part.
+
+    It rises towards the neighbouring parts whose `centres` lie furthest along the part's axis, so each half
+    faces those that it resembles.
+    """
+    x, y = (column - (np.bincount(part, column) / np.bincount(part))[part] for column in points.T)
+    angles = np.arctan2(2 * np.bincount(part, x * y), np.bincount(part, x * x - y * y))[part] / 2
+    positions = x * np.cos(angles) + y * np.sin(angles)
+    cell, side = np.nonzero((sides >= 0) & (part[sides] != part[:, None]))
+    pairs, pair = np.unique(
+        part[cell].astype(np.int64) * len(axes) + part[sides[cell, side]], return_inverse=True
+    )
+    here, there = np.divmod(pairs, len(axes))
+    likeness = row_dots(centres[there] - centres[here], axes[here])[pair]
+    return (
+        positions * np.where(np.bincount(part[cell], likeness * positions[cell], len(axes)) < 0, -1, 1)[part]
+    )
+
+
+def _connected(wanted: np.ndarray, owner: np.ndarray, points: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Grow each group from its middle cell over its `wanted` cells. Those cut off join a neighbour."""
+    middles = np.column_stack([np.bincount(wanted, column) / np.bincount(wanted) for column in points.T])
+    offsets = points - middles[wanted]
+    group = np.where(ranks(row_dots(offsets, offsets), wanted) == 0, wanted, -1).astype(np.int32)
+    for family in (wanted, owner):
+        allowed = (sides >= 0) & (family[sides] == family[:, None])
+        while len(empty := np.flatnonzero(group < 0)):
+            group[empty] = np.where(allowed[empty], group[sides[empty]], -1).max(axis=1)
+            if (group[empty] < 0).all():
+                break
+    return group
