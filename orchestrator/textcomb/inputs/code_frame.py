@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from textcomb.inputs.edited import read_small_table
 from textcomb.inputs.memory import memory_tables
 from textcomb.inputs.source import ReadOptions, as_text, join_batches
@@ -60,31 +62,29 @@ def read_themes(given: Any) -> list[Theme]:
 
 def _columns(given: Any) -> dict[str, list[str]]:
     if isinstance(given, str | os.PathLike):
-        known = tuple(
-            name + plural for names in HEADERS.values() for name in names[:1] for plural in ("", "s")
-        )
-        table = read_small_table(Path(given), known)
+        table = _read_file(Path(given))
     else:
-        if isinstance(given, Mapping) and not any(_is_header(str(key), "theme") for key in given):
+        if isinstance(given, Mapping) and not any(_plain(str(key)) == "theme" for key in given):
             given = [{"theme": name, "keywords": keywords} for name, keywords in given.items()]
         if isinstance(given, list | tuple):
-            given = [
-                _with_joined_keywords(row) if isinstance(row, Mapping) else {"theme": row} for row in given
-            ]
-        tables = list(memory_tables(given, ReadOptions()))
-        if not tables:
-            return {"theme": []}
-        table = join_batches(tables)
+            given = [row if isinstance(row, Mapping) else {"theme": row} for row in given]
+        table = join_batches([*memory_tables(given, ReadOptions())] or [pa.table({"theme": []})])
     return {name: as_text(table[at]).fill_null("").to_pylist() for at, name in enumerate(table.column_names)}
 
 
-def _with_joined_keywords(row: Mapping[Any, Any]) -> dict[Any, Any]:
-    return {
-        key: ", ".join(map(str, cell))
-        if isinstance(cell, list | tuple) and _is_header(key, "keywords")
-        else cell
-        for key, cell in row.items()
-    }
+def _read_file(path: Path) -> pa.Table:
+    """People leave out the quotes around a list of keywords. With no third column, that is safe to mend."""
+    headers = tuple(role.removesuffix("s") + plural for role in HEADERS for plural in ("", "s"))
+    try:
+        return read_small_table(path, headers)
+    except InputError as error:
+        cause, ragged, _ = str(error).partition(", or add --lenient to join")
+        if not ragged:
+            raise
+        table = read_small_table(path, headers, lenient=True)
+        if table.num_columns > 2 or not _is_header(table.column_names[0], "theme"):
+            raise InputError(f"{cause}.") from None
+        return table
 
 
 def _rows(columns: dict[str, list[str]], source: str) -> Iterator[tuple[str, list[str], list[str]]]:
@@ -108,14 +108,9 @@ def _rows(columns: dict[str, list[str]], source: str) -> Iterator[tuple[str, lis
             last.append(name)
     if len(columns) > 1 and not keywords and not examples:
         raise InputError(f"{source} has no keywords or examples: it has {', '.join(columns)}. {_LAYOUT}")
-    # Unquoted commas in a CSV file cut the last cell into pieces.
-    rest = [name for name in examples if re.fullmatch(r"column\d+", name)]
-    whole = [name for name in examples if name not in rest]
     for row, theme in enumerate(columns[named[0]]):
-        texts = [columns[name][row] for name in whole]
-        texts[-1:] = [",".join(filter(None, [*texts[-1:], *(columns[name][row] for name in rest)]))]
-        words = _keywords(columns[name][row] for name in keywords)
-        yield " ".join(theme.split()), words, list(filter(None, map(str.strip, texts)))
+        words, texts = ([columns[name][row].strip() for name in role] for role in (keywords, examples))
+        yield " ".join(theme.split()), _keywords(words), list(filter(None, texts))
 
 
 def _keywords(cells: Iterable[str]) -> list[str]:

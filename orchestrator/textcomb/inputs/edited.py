@@ -20,15 +20,15 @@ _HEADERS = ("word", "correction", "cluster", "name")
 def read_text(path: Path) -> str:
     """The file's text, whatever its encoding, with Unix line breaks."""
     with file_errors(printable(str(path))):
-        return unix_lines(TextFile(_file(Path(path))).whole())
+        return unix_lines(TextFile(_file(Path(path), ReadOptions())).whole())
 
 
-def read_small_table(path: Path, headers: tuple[str, ...] = _HEADERS) -> pa.Table:
+def read_small_table(path: Path, headers: tuple[str, ...] = _HEADERS, lenient: bool = False) -> pa.Table:
     """A CSV file or a workbook as strings, with "" for an empty cell and the headers in lower case."""
     from textcomb.inputs.tables.formulas import unguard_table
 
     with file_errors(printable(str(path))):
-        file = _file(Path(path), headers)
+        file = _file(Path(path), ReadOptions(text_columns=headers, lenient=lenient))
         if file.suffix in WORKBOOKS:
             tables: list[pa.Table] = list(read_file(file, alone=True))
         else:
@@ -42,6 +42,5 @@ def read_small_table(path: Path, headers: tuple[str, ...] = _HEADERS) -> pa.Tabl
     return pa.table([as_text(column).fill_null("") for column in table.columns], names=table.column_names)
 
 
-def _file(path: Path, headers: tuple[str, ...] = ()) -> File:
-    options = ReadOptions(text_columns=headers)
+def _file(path: Path, options: ReadOptions) -> File:
     return File(printable(str(path)), lambda: path.open("rb"), path.stat().st_size, options, Notes())

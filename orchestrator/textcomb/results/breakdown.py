@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +16,14 @@ from textcomb.results.themes.counts import Mentions
 from textcomb.results.trends.axes import MOST_VALUES, Axis, time_axis, value_axis
 from textcomb_workers.map.data import PLACEMENT
 from textcomb_workers.numerics.products import members
+from textcomb_workers.text.cleaning.cleaner import own_words
+from textcomb_workers.text.cleaning.data import templates_of
 
 MOST_COLUMNS = 10
 QUOTES, QUOTE_CHARACTERS, BEST_LENGTH = 3, 300, 110
 NO_THEME, ALL = "(no theme)", "(all texts)"
 SHARE, MEAN = "0.0%", "0.00"  # a spreadsheet's formats, kept in the metadata of a table's fields
-_CANDIDATES = 50  # texts of a group, among which to find quotes that differ
+_CANDIDATES = 20  # texts of a group, among which to find quotes that differ
 _SAMPLE_ROWS = 5000  # that show what kind of column it is
 _RATING_VALUES = 11
 _ID_NAME = re.compile(
@@ -81,17 +84,21 @@ class Breakdown:
         groups.sort(key=lambda group: -len(group.rows))
         return [*groups, Group(ALL, np.flatnonzero(~np.isin(of_row, [-1, *result.ignored])))]
 
-    def quoted(self, group: Group, order: np.ndarray | None = None, count: int = QUOTES) -> dict[str, int]:
-        """Quotes that differ, each with its row: from the group's first rows, or from those at `order`."""
-        quotes: dict[str, int] = {}
-        for place in range(min(len(group.rows), _CANDIDATES)) if order is None else order[:_CANDIDATES]:
-            text = " ".join(self.result.texts[group.rows[place]].as_py().split())
-            if self.mentions and group.tags is not None:
-                text = _around(text, " ".join(self.mentions.quote[group.tags[place]].as_py().split()))
-            quotes.setdefault(excerpt(text, QUOTE_CHARACTERS), int(group.rows[place]))
-            if len(quotes) == count:
-                break
-        return {} if group.name == ALL else quotes
+    def quotes(self, groups: list[Group], count: int = QUOTES) -> list[dict[str, int]]:
+        """For each group, quotes that differ from its first rows' own words, each with its row."""
+        result, firsts = self.result, [group.rows[: _CANDIDATES * (group.name != ALL)] for group in groups]
+        candidates = result.texts.take(np.concatenate(firsts))
+        texts = iter(own_words(candidates, templates_of(result.model, result.settings)).to_pylist())
+        found = []
+        for group, rows in zip(groups, firsts, strict=True):
+            quotes: dict[str, int] = {}
+            for place, text in enumerate(islice(texts, len(rows))):
+                if len(quotes) < count:
+                    if self.mentions and group.tags is not None:
+                        text = _around(text, self.mentions.quote[group.tags[place]].as_py())
+                    quotes.setdefault(excerpt(text, QUOTE_CHARACTERS), int(rows[place]))
+            found.append(quotes)
+        return found
 
     def _summary(self, kind: str, groups: list[Group], variables: list[Variable]) -> pa.Table:
         sizes = np.array([len(group.rows) for group in groups])
@@ -100,7 +107,7 @@ class Breakdown:
         for axis, numbers in variables:
             if numbers is not None:
                 columns.append((f"mean {axis.column}", [mean_of(numbers[g.rows])[0] for g in groups], MEAN))
-        return _table([*columns, *_quote_columns("quote", [list(self.quoted(group)) for group in groups])])
+        return _table([*columns, *_quote_columns("quote", list(map(list, self.quotes(groups))))])
 
     def _cross_table(self, kind: str, groups: list[Group], variable: Variable) -> pa.Table:
         """By a column of numbers, the lowest mean comes first, with quotes from both ends."""
@@ -112,7 +119,9 @@ class Breakdown:
             mean, margin = zip(*(mean_of(numbers[group.rows]) for group in groups), strict=True)
             about = [(f"mean {axis.column}", mean, MEAN), ("± (95%)", margin, MEAN)]
             for word, sign, count in ("lowest", 1, QUOTES), ("highest", -1, 1):
-                quotes = [self._extremes(group, sign, numbers, count) for group in groups]
+                signed = sign * numbers
+                found = self.quotes([_lowest_first(group, signed) for group in groups], count)
+                quotes = [[f"[{numbers[row]:.10g}] {text}" for text, row in own.items()] for own in found]
                 about += _quote_columns(f"quote, {word} {axis.column}", quotes, count)
         width = len(axis.values) + 1
         counts = np.array([np.bincount(axis.of_row[group.rows] + 1, minlength=width)[1:] for group in groups])
@@ -130,11 +139,6 @@ class Breakdown:
                 ),
             ]
         )
-
-    def _extremes(self, group: Group, sign: int, numbers: np.ndarray, count: int) -> list[str]:
-        known = np.flatnonzero(~np.isnan(numbers[group.rows]))
-        order = _best_first(known, sign * numbers[group.rows[known]])
-        return [f"[{numbers[row]:.10g}] {quote}" for quote, row in self.quoted(group, order, count).items()]
 
 
 def variables_of(result: ResultData) -> Iterator[Variable]:
@@ -170,6 +174,16 @@ def mean_of(numbers: np.ndarray) -> tuple[float | None, float | None]:
     return known.mean(), stdtrit(count - 1, 0.975) * known.std(ddof=1) / count**0.5
 
 
+def _lowest_first(group: Group, numbers: np.ndarray) -> Group:
+    """Its rows that have a number. Equal ones keep their order."""
+    values = numbers[group.rows]
+    known = np.flatnonzero(~np.isnan(values))
+    if len(known) > _CANDIDATES:  # the rest need no sorting
+        known = known[values[known] <= np.partition(values[known], _CANDIDATES)[_CANDIDATES]]
+    order = _best_first(known, values[known])
+    return Group(group.name, group.rows[order], None if group.tags is None else group.tags[order])
+
+
 def _best_first(items: np.ndarray, flaws: np.ndarray) -> np.ndarray:
     return items[np.argsort(flaws, kind="stable")]
 
@@ -177,9 +191,9 @@ def _best_first(items: np.ndarray, flaws: np.ndarray) -> np.ndarray:
 def _around(text: str, words: str) -> str:
     """A long text from the start of the sentence with these words, or from shortly before them."""
     at = text.find(words)
-    if at + len(words) < QUOTE_CHARACTERS * 3 // 4 or len(text) <= QUOTE_CHARACTERS:
+    if at < QUOTE_CHARACTERS // 3 or len(text) <= QUOTE_CHARACTERS:
         return text
-    earliest = max(at - QUOTE_CHARACTERS // 2, 0)
+    earliest = at - QUOTE_CHARACTERS // 3
     sentence = max(text.rfind(stop, earliest, at) for stop in (". ", "! ", "? "))
     return "…" + text[sentence + 2 if sentence >= 0 else text.find(" ", earliest, at) + 1 or earliest :]
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from textcomb.result import Result
 
 MOST_THEMES_SHOWN, MOST_CLUSTERS_SHOWN = 40, 5
+QUOTE_LENGTH = 35  # of a theme's surest quotes, the one shown has about this many characters
 
 
 @click.command()
@@ -40,6 +41,9 @@ def tag(folder: Path, **options: Any) -> None:
 
 
 def _summarise(result: "Result") -> None:
+    import numpy as np
+    import pyarrow.compute as pc
+
     from textcomb.results.themes.counts import Mentions
 
     mentions = Mentions.of(result)
@@ -48,18 +52,17 @@ def _summarise(result: "Result") -> None:
     several = int((mentions.per_row > 1).sum())
     show(f"Of {texts:,} texts, {texts - untagged:,} have a theme and {several:,} have several.")
     found = sorted(filter(sizes.__getitem__, range(len(sizes))), key=lambda theme: -sizes[theme])
-    rows = []
+    rows, worth = [], 1000 * mentions.score - abs(pc.utf8_length(mentions.quote).to_numpy() - QUOTE_LENGTH)
     for theme in found[:MOST_THEMES_SHOWN]:
-        quote = mentions.quote[int((mentions.score * (mentions.theme == theme)).argmax())].as_py()
-        rows.append([mentions.names[theme], sizes[theme], f"{sizes[theme] / texts:5.1%}", quote])
+        quote = mentions.quote[int(np.where(mentions.theme == theme, worth, -np.inf).argmax())].as_py()
+        rows.append([mentions.names[theme], sizes[theme], f"{sizes[theme] / texts:.1%}", quote])
     if rows:
         show_table(["theme", "texts", "share", "for example"], rows)
     if len(found) > MOST_THEMES_SHOWN:
         show(f"And {len(found) - MOST_THEMES_SHOWN:,} smaller themes.")
     if empty := [name for name, size in zip(mentions.names, sizes, strict=True) if not size]:
         show(f"Found nothing: {', '.join(empty)}. Check the keywords, or add an example.")
-    if untagged:
-        show(f"The {untagged:,} texts without a theme are mostly about:")
-        missed = mentions.untagged_clusters(result)[:MOST_CLUSTERS_SHOWN]
-        rows = [[one.name, one.texts, f"{one.share:4.0%}"] for one in missed]
+    if missed := mentions.untagged_clusters(result)[:MOST_CLUSTERS_SHOWN]:
+        show(f"Texts without a theme: {untagged:,}. They are mostly about:")
+        rows = [[one.name, one.texts, f"{one.share:.0%}"] for one in missed]
         show_table(["cluster", "texts", "of its texts"], rows)

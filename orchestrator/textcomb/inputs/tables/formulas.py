@@ -33,5 +33,5 @@ def unguard(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def unguard_table(table: pa.Table) -> pa.Table:
-    names = unguard(pa.chunked_array([table.column_names])).to_pylist()
+    names = unguard(pa.chunked_array([table.column_names], pa.string())).to_pylist()
     return pa.table([unguard(column) for column in table.columns], names=names)

@@ -9,6 +9,7 @@ from textcomb.outputs.report import sharing
 from textcomb.outputs.report.forms import OPTIONAL_MARKS, SAME_LETTERS
 from textcomb.outputs.report.groups import Groups, cells_of_rows
 from textcomb.outputs.report.layout import FEW_CELLS, LOOSE_GREY, LOOSE_SHARE, PALETTE, Grid
+from textcomb.outputs.report.themes import describe_themes
 from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import spread
 from textcomb.results.scores import confusion
@@ -43,6 +44,7 @@ def contents_of(result: ResultData, levels: dict[str, Groups], grid: Grid, share
             "distances": grid.distances(result.model.load(MAP).codebook).astype(np.float32),
         },
         "levels": _levels(levels, grid),
+        "themes": describe_themes(result, levels["cluster"], shared),
     }
     if aside := info.get("set_aside"):
         contents["setAside"] = {"rows": aside["rows"]} if shared else aside

@@ -26,7 +26,7 @@ _SCRIPTS = (
     *("elements", "data", "search", "sources", "address"),
     *("map/colours", "map/camera", "map/canvas", "map/names", "map/steering"),
     *("panel/texts", "panel/groups", "panel/panel", "editing"),
-    *("views/charts", "views/trends"),  # the views come in the order of their tabs
+    *("views/charts", "views/themes", "views/trends"),  # the views come in the order of their tabs
     *("views/duplicates", "views/corrections", "views/left-out", "views/quality", "views/run"),
     "main",
 )
