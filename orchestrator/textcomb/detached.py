@@ -11,7 +11,7 @@ from textcomb.execution.progress import Listener, ignore
 from textcomb_workers.cluster import BROKER_VARIABLE, KEEP_DAYS, SELF_CONTAINED, store_url
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.ledger import Action, Ledger
-from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_status
+from textcomb_workers.cluster.status import NoSuchJob, Status, read_all, read_record, read_status
 from textcomb_workers.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,14 +62,11 @@ class JobHandle:
 
     def delete(self) -> None:
         """Stop the job, and remove it and its result. Without its store here, a worker clears that later."""
-        is_stored, store = self.status().store, store_url(self.store)
-        self._control("delete")
-        if is_stored and store:
-            from textcomb_workers.cluster.store.locations import locate
-            from textcomb_workers.cluster.sweep import sweep
-
-            with _ledger(self.broker) as ledger:
-                sweep(ledger, locate(store))
+        with _ledger(self.broker) as ledger:
+            record = read_record(ledger.broker, self.id)
+            ledger.control("delete", self.id)
+            if "store" in record:
+                _clear(ledger, self.id, record, store_url(self.store))
 
     def _control(self, action: Action) -> str:
         with _ledger(self.broker) as ledger:
@@ -122,6 +119,17 @@ def jobs(broker: str | None = None) -> list[Status]:
     """Every job in Redis, oldest first."""
     with _ledger(broker) as ledger:
         return read_all(ledger)
+
+
+def _clear(ledger: Ledger, job_id: str, record: dict[str, str], url: str | None) -> None:
+    from textcomb_workers.cluster.store.choice import open_files
+    from textcomb_workers.cluster.store.locations import StoreError
+    from textcomb_workers.cluster.sweep import sweep
+
+    try:
+        sweep(ledger, open_files(ledger.broker, job_id, record, url, 0).location)
+    except StoreError:
+        log.warning("A worker will clear the job's data from %s, which is not at hand here.", record["store"])
 
 
 def _url(broker: str | None) -> str | None:

@@ -74,7 +74,7 @@ def test_deleted_expired_and_abandoned_jobs_leave_nothing_with_no_worker(cluster
         sweep(cluster.ledger, locate(store))
         yield BATCH
 
-    with pytest.raises(BrokerError, match="Submit the job again"):
+    with pytest.raises(BrokerError, match=r"[Ss]ubmit the job again"):
         upload(cluster.ledger, streamed(tmp_path, batches()), store=store)
     assert contents(store) == []
     assert cluster.redis.keys("textcomb:job:*") == []

@@ -88,10 +88,5 @@ def retry(job: str, broker: str) -> None:
 @stored_job_argument
 def delete(job: str, broker: str, store: str | None) -> None:
     """Stop a job, and remove it and its result."""
-    handle = textcomb.attach(job, broker, store)
-    kept_in = handle.status().store
-    handle.delete()
-    say(
-        f"Job {job} is deleted."
-        + f" A worker will clear its data from {kept_in}." * bool(kept_in and not store)
-    )
+    textcomb.attach(job, broker, store).delete()
+    say(f"Job {job} is deleted.")

@@ -13,9 +13,15 @@ from textcomb_workers.cluster.store.locations import StoreError, locate
 def open_store(
     broker: Broker, job_id: str, record: Mapping[str, str], url: str | None, outage_seconds: float
 ) -> Store:
+    if "store" in record:
+        return open_files(broker, job_id, record, url, outage_seconds)
+    return RedisStore(broker, job_id)
+
+
+def open_files(
+    broker: Broker, job_id: str, record: Mapping[str, str], url: str | None, outage_seconds: float
+) -> FileStore:
     """Machines may know one store by different paths, so it is the job's if the job's folder is in it."""
-    if "store" not in record:
-        return RedisStore(broker, job_id)
     problem = "none was given here"
     if url:
         store = FileStore(broker, job_id, locate(url, outage_seconds), record["owner"])

@@ -80,7 +80,8 @@ class Location(ABC):
             self._call(self._write, path, contents)
         except FileNotFoundError:
             raise StoreError(
-                f"The job's folder has gone from {self.address}. Submit the job again."
+                f"The job's folder cannot be made in {self.address}, or has gone from it. "
+                "Check --store, and submit the job again."
             ) from None
 
     def read(self, path: str, offset: int, size: int) -> memoryview:

@@ -85,11 +85,12 @@ class Heartbeat(threading.Thread):
                 self._kill_if_hung(attempt, pid)
         self._activity = {attempt: self._activity[attempt] for attempt in self._activity.keys() & running}
         slots = sum(_status(pid) not in (*_ENDED, psutil.STATUS_STOPPED) for pid in self.processes())
+        slots = max(slots, len(running))  # the solo pool takes no messages while it runs a unit
         worker = Worker(self.name, 0 if self.draining.is_set() else slots)
         reply = self.ledger.heartbeat(self.id, worker, running)
         if not self.send(reply.messages):
             self._fail_if_full(reply.messages)
-        if slots or running:
+        if slots:
             self.folder.touch()
         for token in reply.unwanted:
             self.folder.unmark(token)
