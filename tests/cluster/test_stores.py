@@ -195,3 +195,8 @@ def test_a_record_cannot_lead_out_of_the_store(cluster, tmp_path):
     cluster.redis.client.hset(job_key(job), "owner", "/../..")
     with pytest.raises(StoreError, match="damaged"):
         cluster.total(job, str(tmp_path / "store"))
+
+
+def test_a_misplaced_store_is_not_echoed(command):
+    refused = command("run", TICKETS, f"s3://{S3_KEY}:{S3_SECRET}@bucket", "-o", "unwritten")
+    assert refused.code == 2 and "--store" in refused.err and S3_SECRET not in refused.err

@@ -46,10 +46,12 @@ class Commands(click.Group):
         return getattr(import_module(f"textcomb.cli.{COMMANDS[cmd_name]}"), cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Any other error about a misplaced broker URL would print its password."""
+        """Any other error about a misplaced URL would print its password."""
         for before, argument in pairwise(["", *args]):
             if before != "--broker" and re.match(r"rediss?://\S*@", argument):
                 raise click.UsageError("A Redis URL goes after --broker, or in TEXTCOMB_BROKER.", ctx)
+            if before != "--store" and re.match(r"s3://\S*@", argument):
+                raise click.UsageError("An S3 URL goes after --store, or in TEXTCOMB_STORE.", ctx)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
