@@ -29,13 +29,13 @@ from textcomb_workers.warmup import warm_up
 
 CORES = 8
 JOBS = {
-    "messages": (3000, 30_000, 90_000, 300_000, 1_000_000),
+    "messages": (3000, 30_000, 90_000, 250_000, 700_000),
     "arxiv": (2000, 15_000, 60_000),
     "20news": (4000, 18_000),
     "stackoverflow": (20_000,),
     "banking77": (13_000,),
 }
-RECOMBINED_ROWS = 150_000
+RECOMBINED_ROWS = 120_000
 LINEAR = ("job", "rows", "bytes", "words")
 # The measures that each phase may depend on. With all of them, noise would be fitted as faster growth.
 MEASURES = {

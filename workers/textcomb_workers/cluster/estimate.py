@@ -13,6 +13,7 @@ from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
 TRUSTED_SECONDS = 2.0  # until a job has done this much work, the forecast's own speed counts for more
+OVERRUN = 0.5  # a phase that outlasts its forecast is still given this share of what its stages have left
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,13 @@ class Estimate:
         slowness = (spent + TRUSTED_SECONDS) / (
             sum(sum(self._costs[name]) for name in known) + TRUSTED_SECONDS
         )
-        left = {
-            name: slowness * self._costs[name].on(slots) * (1 - share) for name, share in self.shares.items()
-        }
+        left = {}
+        for name, share in self.shares.items():
+            expected, gone = (
+                slowness * self._costs[name].on(slots),
+                sum(s.seconds for s in self._phases[name]),
+            )
+            left[name] = max(expected - gone, OVERRUN * max(expected, gone) * (1 - share)) * (share < 1)
         if (stage := self._open) and stage.done:
             running = min(slots, stage.units - stage.done)  # each is about half done
             share = stage.progress(running / 2).share(self._cores)
