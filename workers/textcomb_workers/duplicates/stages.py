@@ -115,6 +115,9 @@ def hash_shard(unit: Unit) -> None:
     summaries[:, 2:] = bags_of(letters_of(own.words), tokens.ids, tokens.indptr)
     ids = unit.load((PLAIN_WORD_IDS if _is_recipe(job) else WORD_IDS)[unit.index]).take(tokens.ids)
     unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, summaries))
+    if not unit.index:
+        unit.join(ROWS, job.shards)
+        unit.join(COPY_OF, job.shards)
 
 
 def mark_copies(unit: Unit) -> None:
@@ -131,8 +134,6 @@ def describe_words(unit: Unit) -> None:
     words = unit.load(PLAIN_WORDS) if _is_recipe(job) else unit.load(VOCABULARY).words
     uses = Tally.total((unit.load(USES[shard]) for shard in range(job.shards)), len(words))
     unit.save(WORDS, Words(*letters_of(words), _kinds(words, detect(words, uses)), uses))
-    unit.join(ROWS, job.shards)
-    unit.join(COPY_OF, job.shards)
     unit.join(MATCHES, len(_row_ranges(job)))
 
 
