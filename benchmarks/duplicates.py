@@ -2,6 +2,7 @@
 
 import random
 import string
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -39,12 +40,27 @@ def cora_scores(folder: Path, threshold: float) -> tuple[float, float]:
     return len(pairs & true) / len(pairs), len(pairs & true) / len(true)
 
 
-def best_match_accuracy(folder: Path, **options) -> float:
-    """The share of one shop's products whose closest product in the other shop is the right one."""
+def best_match_accuracy(folder: Path, match) -> list[float]:
+    """With each shop's list as the queries in turn, the share whose best match is the right one."""
     a, b = read_records(folder / "a.tsv"), read_records(folder / "b.tsv")
-    weights = textcomb.run(a + b, **options).tfidf
-    best = (weights[: len(a)] @ weights[len(a) :].T).toarray().argmax(axis=1)
-    return float(np.mean([best[row] == other for row, other in read_matches(folder / "matches.tsv")]))
+    pairs, in_b, in_a = read_matches(folder / "matches.tsv"), match(b, a), match(a, b)
+    return [np.mean([in_b.get(i) == j for i, j in pairs]), np.mean([in_a.get(j) == i for i, j in pairs])]
+
+
+def match_ours(stored: list[str], queries: list[str], **options) -> dict[int, int]:
+    found = textcomb.run(stored, **options).similar(queries, 1)
+    return dict(zip(found["query"].to_pylist(), found["row"].to_pylist(), strict=True))
+
+
+def match_peer(stored: list[str], queries: list[str]) -> dict[int, int]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    trigrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True).fit(
+        stored + queries
+    )
+    return dict(
+        enumerate((trigrams.transform(queries) @ trigrams.transform(stored).T).toarray().argmax(axis=1))
+    )
 
 
 def mistype(text: str, typos: int, generator: random.Random) -> str:
@@ -95,13 +111,16 @@ def main() -> None:
         recall = planted_recall([row["text"] for row in corpus(name)], change, amount)
         planted.append(f"| `{name}` | {description} | {recall:.1%} |")
 
-    products = ["| Terms | Best match right |", "|---|---|"]
-    for name, options in MATCHERS.items():
-        products.append(f"| {name} | {best_match_accuracy(DATA / 'dupes' / 'abt_buy', **options):.3f} |")
+    products = ["| Matched by | Abt's products in Buy's | Buy's in Abt's |", "|---|--:|--:|"]
+    matchers = {name: partial(match_ours, **options) for name, options in MATCHERS.items()}
+    for name, match in (matchers | {"scikit-learn's trigrams": match_peer}).items():
+        products.append(
+            "| {} | {:.3f} | {:.3f} |".format(name, *best_match_accuracy(DATA / "dupes" / "abt_buy", match))
+        )
 
     for name, lines in (("cora", cora), ("planted", planted), ("abt_buy", products)):
         print(*lines, "", sep="\n")
-        write_section("duplicates.md", name, "\n".join(lines))
+        write_section("similar.md" if lines is products else "duplicates.md", name, "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from textcomb.results import SIMILAR_COUNT, export, queries, updating
 from textcomb.results.data import ResultData
 from textcomb.results.editing import clusters, log, moving, recut
 from textcomb.results.editing.clusters import Cluster
+from textcomb.results.similar import similar
 from textcomb.results.themes import tagging
 from textcomb.results.trends import trends_of
 from textcomb_workers.errors import InputError
@@ -36,9 +37,12 @@ class Result(ResultData):
         """Place new texts on the map: the columns of `documents`, `novel`, `name`, and the input's own."""
         return queries.assign(self, inputs, **options)
 
-    def similar(self, text: str, count: int = SIMILAR_COUNT) -> pa.Table:
-        """The closest documents: `row`, `id`, `score`, `cluster`, the `shared` words, and their `text`."""
-        return queries.similar(self, text, count)
+    def similar(self, text: Any, count: int = SIMILAR_COUNT, **options: Any) -> pa.Table:
+        """The closest documents: `row`, `id`, `score`, `cluster`, the `shared` words, and their `text`.
+
+        Given any input in place of one text, it adds `query`, `query_id` and `query_text`.
+        """
+        return similar(self, text, count, **options)
 
     def export(self) -> pa.Table:
         """The input's rows with the results beside them."""

@@ -3,7 +3,7 @@
 from textcomb_workers.duplicates import stages as duplicates
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.embeddings import stages as embeddings
-from textcomb_workers.embeddings.data import TERM_EMBEDDINGS
+from textcomb_workers.embeddings.data import ROW_EMBEDDINGS, TERM_EMBEDDINGS
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.engine.stage import Pipeline
 from textcomb_workers.map import assign_stages
@@ -48,6 +48,7 @@ MODEL = (
     WEIGHTS,
     TERMS,
     TERM_EMBEDDINGS,
+    ROW_EMBEDDINGS,
     DISTINCT,
     MAP,
     CLASSIFIER,
@@ -81,8 +82,8 @@ PIPELINES: dict[Kind, Pipeline] = {
         results=(INPUT, ASSIGNED, DUPLICATES),
     ),
     "update": Pipeline(
-        (*embeddings.NEW_TEXT_STAGES, *updating.STAGES),
-        results=(LEARNED, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND),
+        (*embeddings.NEW_TEXT_STAGES, embeddings.KEEP, *updating.STAGES),
+        results=(LEARNED, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND, ROW_EMBEDDINGS),
     ),
     "tag": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.LEARN, themes.TAG), results=(TAGGER, TAGS)),
     "tag new": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.TAG), results=(TAGS,)),

@@ -88,7 +88,7 @@ clean_option = click.option(
     default=None,
     help="Use every character of a text: also its markup, links, signatures, footers and quotations.",
 )
-threshold_option = _setting("threshold", "The least score of a duplicate. Try 0.6 to match records.", "T")
+threshold_option = _setting("threshold", "The least score of a duplicate. Try 0.6 for records.", "T")
 embeddings_option = click.option(
     "--embeddings", metavar="FILE.npy", type=PATH, help="A vector for each input row, joined to its words."
 )

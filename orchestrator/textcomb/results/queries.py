@@ -1,7 +1,6 @@
-"""Asking a finished map about new texts."""
+"""Placing new texts on a finished map, and what every job on such a map needs."""
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -23,16 +22,8 @@ from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
 from textcomb_workers.map.keeping.data import with_defaults
-from textcomb_workers.numerics.arrays import SparseRows
-from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.pairs.data import DISTINCT
-from textcomb_workers.pairs.nearest import nearest
 from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.text.rows import texts_of
-from textcomb_workers.weights.data import TERMS, WEIGHTS
-from textcomb_workers.weights.new_texts import weigh_new
-
-SHARED_WORDS = 8
 
 
 def stored_rows(result: ResultData, texts: pa.Array) -> np.ndarray:
@@ -120,34 +111,3 @@ def new_embeddings(result: ResultData, given: Any) -> np.ndarray | None:
 def model_for(kind: Kind, result: ResultData) -> Blobs:
     """The blobs that a job on this map reads."""
     return with_defaults(result.model).only([key for stage in PIPELINES[kind].stages for key in stage.reads])
-
-
-def similar(result: ResultData, text: str, count: int) -> pa.Table:
-    if not isinstance(text, str):
-        raise InputError(f"similar takes a text, not {text!r}.")
-    if not isinstance(count, Integral) or count < 1:
-        raise InputError("Ask for at least one similar document.")
-    query = from_list([text.encode(errors="replace").decode()])
-    [row] = stored_rows(result, query)
-    weights = result.tfidf[[row]] if row >= 0 else weigh_new(query, result.model, result.settings)
-    count = min(count, len(result.documents))
-    stored, distinct = result.model.load(WEIGHTS), result.model.load(DISTINCT)
-    [rows], [scores] = nearest(SparseRows.of(weights), stored, count, result.settings.measure, distinct)
-    rows, scores = rows[rows >= 0], scores[rows >= 0]
-
-    products = (result.tfidf[rows] * weights[:, : result.tfidf.shape[1]]).tocsr()
-    shared = [
-        products.indices[start:stop][np.argsort(-products.data[start:stop], kind="stable")[:SHARED_WORDS]]
-        for start, stop in zip(products.indptr, products.indptr[1:], strict=False)
-    ]
-    labels, found = result.model.load(TERMS).labels, result.documents.take(rows)
-    return pa.table(
-        {
-            "row": found["row"],
-            "id": found["id"],
-            "score": scores,
-            "cluster": found["cluster"],
-            "shared": pa.array([labels.take(terms).to_pylist() for terms in shared], pa.list_(pa.string())),
-            "text": result.texts.take(rows),
-        }
-    )

@@ -14,6 +14,7 @@ from textcomb.outputs.report.page import page_of
 from textcomb.outputs.report.trends import describe_trends
 from textcomb.results import SIMILAR_COUNT, queries
 from textcomb.results.editing import log
+from textcomb.results.similar import similar as closest
 from textcomb.results.trends import trends_of
 from textcomb.server.edits import change_of
 from textcomb.server.fields import Fields
@@ -83,7 +84,7 @@ def _add_api(app: Flask, folder: ServedFolder) -> None:
         if count > MOST_TEXTS:
             raise InputError(f'Ask for a "count" of at most {MOST_TEXTS:,}.')
         with one_at_a_time:
-            found = queries.similar(result, text, count)
+            found = closest(result, text, count)
         return _results(found.append_column("name", result.names_of(found["cluster"])))
 
 

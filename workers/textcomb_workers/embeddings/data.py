@@ -28,20 +28,25 @@ BY_ROWS = TermEmbeddings(np.zeros(0, np.int32), np.zeros((0, 0), np.float16))
 UPLOADED = Key("embeddings", np.ndarray)  # float32[a shard's rows, e]
 EMBEDDED = Key("embedded", np.ndarray)  # float16[UNIT_ROWS, e]: of rows, or of terms
 TERM_EMBEDDINGS = Key("term_embeddings", TermEmbeddings)  # of every job with `--model`
+ROW_EMBEDDINGS = Key("row_embeddings", np.ndarray)  # int8[rows, e], for `similar`; none if by terms
 EMBEDDINGS = (UPLOADED, EMBEDDED, TERM_EMBEDDINGS)  # what a stage that calls `embeddings_of` reads
 
 
 def embeddings_of(unit: Unit, rows: np.ndarray, weights: csr_array) -> np.ndarray | None:
     """[n, e]: the embeddings of these ascending rows of the input, which have these weights; or None."""
-    job = unit.job
-    if job.embeddings:
-        key, starts = UPLOADED, list(job.shard_starts)
-    elif not job.settings.model:
+    if not (unit.job.embeddings or unit.settings.model):
         return None
-    elif len((by_terms := unit.load(TERM_EMBEDDINGS)).terms):
-        return by_terms.of_rows(weights)
-    else:
-        key, starts = EMBEDDED, unit_starts(job)
+    return row_embeddings(unit, rows) if is_by_rows(unit) else unit.load(TERM_EMBEDDINGS).of_rows(weights)
+
+
+def is_by_rows(unit: Unit) -> bool:
+    """Of a job that has embeddings."""
+    return unit.job.embeddings or not len(unit.load(TERM_EMBEDDINGS).terms)
+
+
+def row_embeddings(unit: Unit, rows: np.ndarray) -> np.ndarray:
+    job = unit.job
+    key, starts = (UPLOADED, list(job.shard_starts)) if job.embeddings else (EMBEDDED, unit_starts(job))
     return np.concatenate([unit.load(key[piece])[held] for piece, held in by_piece(rows, starts)])
 
 

@@ -6,15 +6,19 @@ from textcomb_workers.embeddings import english
 from textcomb_workers.embeddings.data import (
     BY_ROWS,
     EMBEDDED,
+    EMBEDDINGS,
+    ROW_EMBEDDINGS,
     TERM_EMBEDDINGS,
     UNIT_ROWS,
     TermEmbeddings,
     by_piece,
+    is_by_rows,
+    row_embeddings,
     unit_starts,
 )
 from textcomb_workers.embeddings.models import embed
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
+from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, rows_label, single
 from textcomb_workers.text.cleaning.cleaner import cleaned_texts
 from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.data import INPUT
@@ -65,6 +69,19 @@ def join_terms(unit: Unit) -> None:
     unit.save(TERM_EMBEDDINGS, TermEmbeddings(common, (vectors - vectors.mean(axis=0)).astype(np.float16)))
 
 
+def keep(unit: Unit) -> None:
+    """A byte for each number holds a direction well enough to search by."""
+    if is_by_rows(unit):
+        vectors = row_embeddings(unit, np.arange(*unit.job.shard_starts[unit.index : unit.index + 2]))
+        largest = np.abs(vectors).max(axis=1, keepdims=True)
+        unit.save(
+            ROW_EMBEDDINGS[unit.index],
+            (vectors / np.where(largest, largest, 1) * 127).round().astype(np.int8),
+        )
+        if unit.index == 0:
+            unit.join(ROW_EMBEDDINGS, unit.job.shards)
+
+
 def _common(terms: Terms) -> np.ndarray:
     return np.argsort(-terms.df, kind="stable")[:MOST_TERMS].astype(np.int32)
 
@@ -78,11 +95,17 @@ def _if_model(job: Job) -> list[str]:
     return single(job) if job.settings.model and not job.embeddings else []
 
 
+def _if_embedded(job: Job) -> list[str]:
+    return per_shard(job) if job.settings.model or job.embeddings else []
+
+
+KEEP = Stage("keep embeddings", "embed", keep, _if_embedded, reads=EMBEDDINGS)
 _ROWS = Stage("embed", "embed", embed_rows, planned, reads=(INPUT, TEMPLATES))
 STAGES = (
     Stage("plan embedding", "embed", plan_embedding, _if_model, reads=(TERMS,)),
     Stage("embed terms", "embed", embed_terms, planned, reads=(TERMS,)),
     _ROWS,
     Stage("join terms", "embed", join_terms, planned, reads=(TERMS, EMBEDDED)),
+    KEEP,
 )
 NEW_TEXT_STAGES = (Stage("plan embedding", "embed", plan_as_stored, _if_model, (TERM_EMBEDDINGS,)), _ROWS)

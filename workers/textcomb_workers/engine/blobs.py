@@ -13,6 +13,7 @@ from typing import Any, Generic, Protocol, TypeVar, get_args, get_type_hints
 import numpy as np
 
 Blob = TypeVar("Blob")
+Default = TypeVar("Default")
 Fields = dict[str, Any]
 BARE = "value"  # the one field of a blob that is no record
 
@@ -40,7 +41,7 @@ class Blobs(dict[str, Fields]):
     def load(self, key: Key[Blob]) -> Blob:
         return from_fields(key.kind, self[key.name])
 
-    def get_or(self, key: Key[Blob], default: Blob) -> Blob:
+    def get_or(self, key: Key[Blob], default: Default) -> Blob | Default:
         return self.load(key) if key.name in self else default
 
     def load_all(self, key: Key[Blob]) -> list[Blob]:

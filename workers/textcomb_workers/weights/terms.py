@@ -33,7 +33,7 @@ def terms_of(
     kept = np.flatnonzero(np.asarray(_is_kept(words, settings, language, foreign), bool))
     found = words.take(kept)
     if settings.terms == "chars":
-        found, owners = _grams(found)
+        found, owners = _grams(found, settings.language_rules)
         kept = kept[owners]
     elif settings.stem:
         found = stems_of(found, settings, language)
@@ -86,12 +86,19 @@ def _lone_letters(singles: pa.Array) -> pa.Array:
     return from_list(letter for letter in letters.to_pylist() if not is_emoji(letter))
 
 
-def _grams(words: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Every character trigram of each word with a space at each end, and the word that it came from."""
+def _grams(words: pa.Array, codes: bool) -> tuple[pa.Array, np.ndarray]:
+    """Every character trigram of each word with a space at each end, and the word that it came from.
+
+    With `codes`, a word with a digit gives its runs of four too: model numbers differ by little.
+    """
     space, nothing = (pa.scalar(text, words.type) for text in (" ", ""))
     padded = pc.binary_join_element_wise(space, words, space, nothing)
     lengths = pc.utf8_length(words).to_numpy()
-    owners = [np.flatnonzero(lengths > start) for start in range(lengths.max(initial=1))]
-    grams = [pc.utf8_slice_codeunits(padded.take(rows), at, at + GRAM) for at, rows in enumerate(owners)]
+    fours = (lengths - GRAM) * (np.asarray(pc.match_substring_regex(words, r"\d"), bool) & codes)
+    grams, owners = [], []
+    for source, size, counts in ((padded, GRAM, lengths), (words, GRAM + 1, fours)):
+        for at in range(counts.max(initial=1)):
+            owners.append(np.flatnonzero(counts > at))
+            grams.append(pc.utf8_slice_codeunits(source.take(owners[-1]), at, at + size))
     order = np.argsort(np.concatenate(owners), kind="stable")
     return pa.concat_arrays(grams).take(order), np.concatenate(owners)[order]

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb.results.data import ResultData
+from textcomb_workers.embeddings.data import ROW_EMBEDDINGS
 from textcomb_workers.engine.blobs import Blobs, concatenated
 from textcomb_workers.map.data import MAP, PLACEMENT, REGIONS, Placement, Regions
 from textcomb_workers.map.keeping.data import (
@@ -34,6 +35,8 @@ def merged(result: ResultData, job: Blobs) -> Blobs:
     _add_corrections(model, learned, len(result.documents))
     model.save(WEIGHTS, stacked(model.load(WEIGHTS), weights))
     model.save(DISTINCT, collapse(model.load(WEIGHTS)))
+    if ROW_EMBEDDINGS.name in model:
+        model.save(ROW_EMBEDDINGS, np.concatenate([blobs.load(ROW_EMBEDDINGS) for blobs in (model, job)]))
 
     linked = job.load_all(LINKED)
     cell, fit, _ = concatenated([part.placed for part in linked])
