@@ -34,7 +34,7 @@ def corrected(counts, words):
 def main(source, destination):
     with gzip.open(source, "rt", encoding="utf-8") as lines:
         texts = [json.loads(line)["text"] for line in lines]
-    counter = CountVectorizer(stop_words="english", dtype=np.float32)
+    counter = CountVectorizer(stop_words="english", token_pattern=r"[^\W\d_]{2,}", dtype=np.float32)
     counts = corrected(counter.fit_transform(texts), counter.get_feature_names_out())
     weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
     # One more, since each row finds itself.
