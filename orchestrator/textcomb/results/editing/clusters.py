@@ -59,8 +59,8 @@ def split(result: Data, cluster: Cluster, into: int = 2) -> Data:
 
 def rename(result: Data, cluster: Cluster, name: str) -> Data:
     """A blank name brings back the automatic one."""
-    number = number_of(result, cluster)
-    renamed = _named(result.changed(given_names=_without_name(result, number)), number, tidy_name(name))
+    number, name = number_of(result, cluster), tidy_name(name)
+    renamed = _named(result.changed(given_names=_without_name(result, number, not name)), number, name)
     text = f"Renamed {label(result, number)} to {renamed.describe()[number].name!r}."
     return undoable(result, renamed, "rename", text)
 
@@ -119,10 +119,14 @@ def _named(result: Data, number: int, name: str) -> Data:
     return result.changed(given_names=[*result.given_names, given_names.GivenName(name, cells)])
 
 
-def _without_name(result: ResultData, number: int) -> list[given_names.GivenName]:
-    """The given names, less those that this cluster shows or would show next."""
-    regions, hits = result.regions(), result.hits
-    return [name for name in result.given_names if given_names.claim(name, regions, hits)[0] != number]
+def _without_name(result: ResultData, number: int, hidden_too: bool = False) -> list[given_names.GivenName]:
+    """The given names, less the one that this cluster shows. A recut may bring back others that it hides."""
+    shown, regions, hits = result.shown_names.get(number), result.regions(), result.hits
+    return [
+        name
+        for name in result.given_names
+        if not (hidden_too or name.name == shown) or given_names.claim(name, regions, hits)[0] != number
+    ]
 
 
 def tidy_name(name: str) -> str:
