@@ -233,6 +233,8 @@ def test_search_finds_a_name_that_the_user_gave(show, tickets):
     assert lit_cells(tab) == set(np.flatnonzero(tickets.regions() == 3).tolist())
     tab.click("#panel .subjects .item")
     assert tab.text("#panel h2") == "Zebra queue"
+    tab.fill("#search", "zebra crossing")
+    assert tab.texts("#panel .related .name") == ["Zebra queue"]
 
 
 def test_an_edited_map_shows_its_gaps_and_keeps_ignored_texts_out_of_the_figures(show, written, tickets):

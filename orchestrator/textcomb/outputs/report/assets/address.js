@@ -45,7 +45,10 @@ const stops = () => [...document.querySelectorAll(":is(#panel, #view) a")];
 function remember() {
   clearTimeout(remembering);
   if (document.body.ariaBusy === "true") return; // what shows is not yet this state's
-  const lists = [...document.querySelectorAll("[data-list]")].map(list => [list.dataset.list, list.children.length]);
+  const lists = [...document.querySelectorAll("[data-list]")].map(list => [
+    list.dataset.list,
+    list.children.length,
+  ]);
   const place = {
     steps: history.state?.steps ?? 0,
     lists: Object.fromEntries(lists),

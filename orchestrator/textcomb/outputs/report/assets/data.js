@@ -30,7 +30,8 @@ async function unpack(json) {
   const buffer = await new Response(stream).arrayBuffer();
   function restored(value) {
     if (value.$) return new ARRAYS[value.$[0]](buffer, value.$[1], value.$[2]);
-    for (const key in value) if (value[key] && typeof value[key] === "object") value[key] = restored(value[key]);
+    for (const key in value)
+      if (value[key] && typeof value[key] === "object") value[key] = restored(value[key]);
     return value;
   }
   return restored(contents);
@@ -88,7 +89,10 @@ function typicalRows(level, group) {
 
 /** List `at` of { starts, items, counts }, as [item, count] pairs. */
 function listed({ starts, items, counts }, at) {
-  return range(starts[at + 1] - starts[at]).map(rank => [items[starts[at] + rank], counts[starts[at] + rank]]);
+  return range(starts[at + 1] - starts[at]).map(rank => [
+    items[starts[at] + rank],
+    counts[starts[at] + rank],
+  ]);
 }
 
 const valueName = (column, value) => column.values.names[value] ?? "(a rarer value)";
@@ -101,6 +105,7 @@ function formatted(value, { kind, unit = "", hourly = false } = {}) {
   }
   const size = Math.abs(value);
   const digits = size >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
-  const text = size > 0 && (size < 1e-6 || size > 1e18) ? value.toExponential(2) : value.toLocaleString("en", digits);
+  const text =
+    size > 0 && (size < 1e-6 || size > 1e18) ? value.toExponential(2) : value.toLocaleString("en", digits);
   return /^\p{Sc}$/u.test(unit) ? unit + text : text + (unit.length > 1 ? " " : "") + unit;
 }

@@ -34,7 +34,8 @@ async function edit(change) {
     if (change.action === "move") selected.clear();
     await refresh();
     // What was open may be gone, and a split cluster's new parts show best from above.
-    if (state.open && (change.action === "split" || !(opened.level || opened.text))) await go({ open: "", at: "" });
+    if (state.open && (change.action === "split" || !(opened.level || opened.text)))
+      await go({ open: "", at: "" });
     else if (change.action === "merge") await go({ at: "" }, { replace: true });
     announce(text);
   } catch (error) {
@@ -59,12 +60,20 @@ function ask(title, verb, fields, changeOf) {
     html("button", { class: "button main" }, verb),
   ];
   const caption = html("h2", { id: "dialog-title", dir: "auto" }, title);
-  fill(dialog, html("form", { onsubmit }, caption, fields, html("div", { class: "actions" }, buttons))).showModal();
+  fill(
+    dialog,
+    html("form", { onsubmit }, caption, fields, html("div", { class: "actions" }, buttons)),
+  ).showModal();
   dialog.querySelector("input").select();
 }
 
 const field = (label, attributes) =>
-  html("label", { class: "field" }, label, html("input", { dir: "auto", autocomplete: "off", ...attributes }));
+  html(
+    "label",
+    { class: "field" },
+    label,
+    html("input", { dir: "auto", autocomplete: "off", ...attributes }),
+  );
 
 /** A list of clusters to tick, which typing narrows. `chosen()` gives those ticked, or else the first found. */
 function clusterChoice(type, except) {
@@ -79,26 +88,42 @@ function clusterChoice(type, except) {
   function oninput({ target }) {
     const query = folded(target.value.trim());
     const matches = group => String(group) === query || folded(nameOf("cluster", group)).includes(query);
-    first = query === "" ? undefined : clusters.find(group => String(group) === query) ?? clusters.find(matches);
+    first =
+      query === "" ? undefined : (clusters.find(group => String(group) === query) ?? clusters.find(matches));
     items.forEach((label, at) => {
       label.hidden = !matches(clusters[at]) && !label.querySelector("input").checked;
       label.classList.toggle("first", clusters[at] === first);
     });
   }
   return {
-    fields: [field("Find a cluster by its name or number", { type: "text", oninput }), html("div", { class: "choices" }, items)],
-    chosen: form => (form.has("cluster") ? form.getAll("cluster").map(Number) : first === undefined ? [] : [first]),
+    fields: [
+      field("Find a cluster by its name or number", { type: "text", oninput }),
+      html("div", { class: "choices" }, items),
+    ],
+    chosen: form =>
+      form.has("cluster") ? form.getAll("cluster").map(Number) : first === undefined ? [] : [first],
   };
 }
 
 function askToRename(cluster) {
   const known = seen("cluster", cluster);
-  const name = field("Name. An empty one brings back the automatic name.", { name: "name", value: known[0].name });
-  ask("Rename the cluster", "Rename", name, form => ({ action: "rename", cluster, name: form.get("name"), seen: known }));
+  const name = field("Name. An empty one brings back the automatic name.", {
+    name: "name",
+    value: known[0].name,
+  });
+  ask("Rename the cluster", "Rename", name, form => ({
+    action: "rename",
+    cluster,
+    name: form.get("name"),
+    seen: known,
+  }));
 }
 
 function askToMerge(cluster) {
-  const [{ fields, chosen }, known] = [clusterChoice("checkbox", cluster), seen("cluster", ...levels.cluster.used)];
+  const [{ fields, chosen }, known] = [
+    clusterChoice("checkbox", cluster),
+    seen("cluster", ...levels.cluster.used),
+  ];
   const name = field("Name for the whole", { name: "name", placeholder: nameOf("cluster", cluster) });
   ask(`Merge “${nameOf("cluster", cluster)}” with…`, "Merge", [fields, name], form => {
     const clusters = [cluster, ...chosen(form)];
@@ -110,16 +135,31 @@ function askToMerge(cluster) {
 function askToSplit(cluster) {
   const known = seen("cluster", cluster);
   const into = field("Number of parts", { name: "into", type: "number", min: 2, value: 2, required: "" });
-  ask(`Split “${known[0].name}”`, "Split", into, form => ({ action: "split", cluster, into: Number(form.get("into")), seen: known }));
+  ask(`Split “${known[0].name}”`, "Split", into, form => ({
+    action: "split",
+    cluster,
+    into: Number(form.get("into")),
+    seen: known,
+  }));
 }
 
 /** `texts` has `rows`, or what `source.list` takes. */
 function askToMove(count, texts, except) {
-  const [{ fields, chosen }, known] = [clusterChoice("radio", except), seen("cluster", ...levels.cluster.used)];
+  const [{ fields, chosen }, known] = [
+    clusterChoice("radio", except),
+    seen("cluster", ...levels.cluster.used),
+  ];
   const from = regionLevels.includes(texts.level) ? seen(texts.level, texts.group) : [];
   ask(`Move ${counted(count, "text")} to…`, "Move", fields, form => {
     const [to] = chosen(form);
-    return to !== undefined && { action: "move", ...texts, to, seen: [...from, ...known.filter(({ group }) => group === to)] };
+    return (
+      to !== undefined && {
+        action: "move",
+        ...texts,
+        to,
+        seen: [...from, ...known.filter(({ group }) => group === to)],
+      }
+    );
   });
 }
 
@@ -131,9 +171,11 @@ function offered() {
   const { level, group, text } = opened;
   if (!data.served || state.view) return [];
   const move = (title, ...what) => ({ key: "v", title, run: () => askToMove(...what) });
-  if (text) return text.groups.cluster < 0 ? [] : [move("Move to…", 1, { rows: [text.row] }, text.groups.cluster)];
+  if (text)
+    return text.groups.cluster < 0 ? [] : [move("Move to…", 1, { rows: [text.row] }, text.groups.cluster)];
   const matches = found && (level ? found.counts[level][group] : sum(found.counts.cluster));
-  const moveMatches = matches > 0 && move("Move the matches to…", matches, { level, group, query: found.query });
+  const moveMatches =
+    matches > 0 && move("Move the matches to…", matches, { level, group, query: found.query });
   if (level !== "cluster") {
     const size = level && level !== "broad" && !found && levels[level].sizes[group];
     return [moveMatches, size > 0 && move("Move its texts to…", size, { level, group })].filter(Boolean);
@@ -150,7 +192,12 @@ function offered() {
 }
 
 const keyed = (key, title, onclick) =>
-  html("button", { id: `edit-${key}`, class: "button", "aria-keyshortcuts": key, onclick }, title, html("kbd", { "aria-hidden": true }, key.toUpperCase()));
+  html(
+    "button",
+    { id: `edit-${key}`, class: "button", "aria-keyshortcuts": key, onclick },
+    title,
+    html("kbd", { "aria-hidden": true }, key.toUpperCase()),
+  );
 
 function actions() {
   const buttons = offered().map(({ key, title, run }) => keyed(key, title, run));
@@ -170,14 +217,24 @@ function selector({ row, groups }) {
 
 function showEditing() {
   if (!data.served) return;
-  Object.assign(byId("undo"), { hidden: false, disabled: !data.lastEdit, title: `${data.lastEdit?.text ?? "Nothing to undo."} (Ctrl+Z)` });
-  for (const box of document.querySelectorAll(".texts > li > input")) box.checked = selected.has(Number(box.value));
+  Object.assign(byId("undo"), {
+    hidden: false,
+    disabled: !data.lastEdit,
+    title: `${data.lastEdit?.text ?? "Nothing to undo."} (Ctrl+Z)`,
+  });
+  for (const box of document.querySelectorAll(".texts > li > input"))
+    box.checked = selected.has(Number(box.value));
   function clear() {
     selected.clear();
     showEditing();
   }
   const buttons = [
-    html("button", { class: "button", onclick: moveSelected }, "Move to…", html("kbd", { "aria-hidden": true }, "V")),
+    html(
+      "button",
+      { class: "button", onclick: moveSelected },
+      "Move to…",
+      html("kbd", { "aria-hidden": true }, "V"),
+    ),
     html("button", { class: "button", onclick: clear }, "Clear"),
   ];
   fill(byId("selection"), `${counted(selected.size, "text")} selected`, buttons).hidden = !selected.size;
@@ -188,7 +245,8 @@ byId("undo").addEventListener("click", undo);
 addEventListener("keydown", event => {
   if (!data?.served || isTyping(event) || event.altKey) return;
   const [key, isChord] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-  const plain = key === "v" && selected.size ? moveSelected : offered().find(action => action.key === key)?.run;
+  const plain =
+    key === "v" && selected.size ? moveSelected : offered().find(action => action.key === key)?.run;
   const run = isChord ? key === "z" && !event.shiftKey && undo : plain;
   if (!run) return;
   event.preventDefault();

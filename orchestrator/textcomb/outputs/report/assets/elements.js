@@ -7,7 +7,8 @@ const greatest = values => values.reduce((most, value) => Math.max(most, value),
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const number = value => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const percent = share => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? (share < 0.001 ? 2 : 1) : 0)}%`;
+const percent = share =>
+  `${(100 * share).toFixed(share > 0 && share < 0.0995 ? (share < 0.001 ? 2 : 1) : 0)}%`;
 
 /** Replace an element's children. They may be nested in arrays; false and null are skipped. */
 function fill(parent, ...children) {
@@ -96,5 +97,7 @@ function announce(message, isError = false) {
   clearTimeout(messageTimer);
   if (message && !isError) messageTimer = setTimeout(announce, MESSAGE_TIME, "");
   const close = html("button", { "aria-label": "Dismiss", onclick: () => announce("") }, "×");
-  fill(byId("message"), message && [html("span", { dir: "auto" }, message), close]).className = isError ? "error" : "";
+  fill(byId("message"), message && [html("span", { dir: "auto" }, message), close]).className = isError
+    ? "error"
+    : "";
 }

@@ -16,7 +16,8 @@ async function whatIsOpen() {
   if (!/^\d+$/.test(digits)) return {};
   const at = Number(digits);
   if (kind === "cell") return at < allCells.length ? { level: kind, group: at, cell: at } : {};
-  if (regionLevels.includes(kind)) return levels[kind].sizes[at] > 0 ? { level: kind, group: at, parts: partsOf(kind, at) } : {};
+  if (regionLevels.includes(kind))
+    return levels[kind].sizes[at] > 0 ? { level: kind, group: at, parts: partsOf(kind, at) } : {};
   const text = kind === "text" && (await source.details(at));
   return text ? { text, cell: text.groups.cell >= 0 ? text.groups.cell : undefined } : {};
 }
@@ -55,7 +56,9 @@ async function render() {
     }
     const title = home.querySelector("h2")?.textContent ?? "";
     byId("spoken").textContent = title;
-    document.title = [(state.open || state.view || found) && title, data.title, "textcomb"].filter(Boolean).join(" · ");
+    document.title = [(state.open || state.view || found) && title, data.title, "textcomb"]
+      .filter(Boolean)
+      .join(" · ");
   } finally {
     if (isLatest()) document.body.ariaBusy = false;
   }
@@ -76,7 +79,9 @@ function showExplorer() {
 /** Whether the board's size has changed. */
 function measure() {
   const [width, height] = [board.clientWidth, board.clientHeight];
-  return width > 0 && (width !== frame.width || height !== frame.height) && Object.assign(frame, { width, height });
+  return (
+    width > 0 && (width !== frame.width || height !== frame.height) && Object.assign(frame, { width, height })
+  );
 }
 
 function showControls(shown) {
@@ -87,7 +92,12 @@ function showControls(shown) {
       view.title,
       view.count?.() > 0 && html("small", {}, number(view.count())),
     );
-  fill(byId("tabs"), Object.entries(VIEWS).filter(([, view]) => view.isOffered?.() ?? true).map(tab));
+  fill(
+    byId("tabs"),
+    Object.entries(VIEWS)
+      .filter(([, view]) => view.isOffered?.() ?? true)
+      .map(tab),
+  );
   if (!typing && byId("search").value.trim() !== (state.q ?? "").trim()) byId("search").value = state.q ?? "";
   byId("colour").value = state.colour ?? "";
 }
@@ -101,15 +111,19 @@ function start(contents) {
   const { ok, rows } = data.counts;
   const placed = ok < rows ? `${number(ok)} of ${counted(rows, "text")}` : counted(rows, "text");
   const clusters = levels.cluster.used.filter(group => !isIgnored("cluster", group));
+  document.querySelector("h1").textContent = data.title;
   byId("summary").textContent = `${placed} in ${counted(clusters.length, "cluster")}`;
   byId("search").placeholder = data.shared ? "Search the names and terms" : "Search the texts and groups";
 
   const choose = level => go({ level, open: regionLevels.includes(opened.level) && level ? "" : state.open });
-  const button = (value, title, ...more) => html("button", { value, onclick: () => choose(value) }, title, more);
+  const button = (value, title, ...more) =>
+    html("button", { value, onclick: () => choose(value) }, title, more);
   fill(
     byId("levels"),
     button("", "Auto"),
-    regionLevels.map(level => button(level, LEVEL_TITLES[level], html("small", {}, number(levels[level].used.length)))),
+    regionLevels.map(level =>
+      button(level, LEVEL_TITLES[level], html("small", {}, number(levels[level].used.length))),
+    ),
   ).hidden = regionLevels.length < 2;
 
   const option = (value, title) => html("option", { value }, title.slice(0, 60));
@@ -118,8 +132,13 @@ function start(contents) {
     byId("colour"),
     Object.entries(COLOURINGS).map(entry => option(...entry)),
     source.columns.length > 0 &&
-      html("optgroup", { label: "Input columns" }, source.columns.map(name => option(`column:${name}`, name))),
-    absent.length > 0 && html("optgroup", { label: "No room here: use textcomb serve", disabled: "" }, absent),
+      html(
+        "optgroup",
+        { label: "Input columns" },
+        source.columns.map(name => option(`column:${name}`, name)),
+      ),
+    absent.length > 0 &&
+      html("optgroup", { label: "No room here: use textcomb serve", disabled: "" }, absent),
   );
   return render();
 }

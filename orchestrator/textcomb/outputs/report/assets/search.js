@@ -1,7 +1,8 @@
 // Search: a text must have every word of the query, in any of its forms (report/forms.py).
 // server/search.py does the same over all rows.
 
-const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]/u;
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmr}\p{sc=Mymr}]/u;
 const LETTER = `(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}]`; // of a script that puts spaces between words
 const WORD = new RegExp(
   `(?:${LETTER})+(?:'(?:${LETTER})+)*(?:\\+\\+|#|\\*)?|${UNSPACED.source}+|\\p{Extended_Pictographic}`,
@@ -14,13 +15,22 @@ let folding;
 function folded(text) {
   if (!/[^\0-\x7f]/.test(text)) return text.toLowerCase();
   const { marks, letters } = data.folding;
-  folding ??= { same: new Map(letters), any: new RegExp(`${marks}|${letters.map(([one]) => one).join("|")}`, "g") };
-  return text.normalize("NFKD").toLowerCase().replace(folding.any, one => folding.same.get(one) ?? "");
+  folding ??= {
+    same: new Map(letters),
+    any: new RegExp(`${marks}|${letters.map(([one]) => one).join("|")}`, "g"),
+  };
+  return text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(folding.any, one => folding.same.get(one) ?? "");
 }
 
 /** The query's phrases, each a list of words. Quotes join words, and so does anything but a space. */
 function phrasesOf(query) {
-  const pieces = folded(query).replace(/[“”„«»]/g, '"').match(/"[^"]*"?|[^\s",;]+/g) ?? [];
+  const pieces =
+    folded(query)
+      .replace(/[“”„«»]/g, '"')
+      .match(/"[^"]*"?|[^\s",;]+/g) ?? [];
   return pieces.map(piece => piece.match(WORD)).filter(Boolean);
 }
 
@@ -28,7 +38,9 @@ function phrasesOf(query) {
 function anyOf(forms) {
   const escaped = form => form.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   if (!new RegExp(`^${LETTER}`, "u").test(forms[0])) return escaped(forms[0]);
-  const choices = forms.map(form => (form.endsWith("*") ? `${escaped(form.slice(0, -1))}(?:${LETTER})*` : escaped(form)));
+  const choices = forms.map(form =>
+    form.endsWith("*") ? `${escaped(form.slice(0, -1))}(?:${LETTER})*` : escaped(form),
+  );
   return `(?=${choices.join("|")})(?<!${LETTER}'?)(?:${choices.join("|")})(?!'?${LETTER})`;
 }
 
@@ -54,11 +66,14 @@ function groupsMatching(patterns) {
       .map(group => {
         const wording = wordingOf(level)[group];
         const before = wording.slice(0, greatest(patterns.map(pattern => wording.search(pattern))));
-        const rank = before.split(/[,\n]/).length + (before.includes("\n") ? 3 : 0) + 2 * levels[level].loose[group];
+        const rank =
+          before.split(/[,\n]/).length + (before.includes("\n") ? 3 : 0) + 2 * levels[level].loose[group];
         return { level, group, rank };
       }),
   );
-  return found.sort((a, b) => a.rank - b.rank || levels[b.level].sizes[b.group] - levels[a.level].sizes[a.group]);
+  return found.sort(
+    (a, b) => a.rank - b.rank || levels[b.level].sizes[b.group] - levels[a.level].sizes[a.group],
+  );
 }
 
 /**
@@ -70,7 +85,11 @@ async function search(query) {
   const patterns = patternsOf(query, new Map(forms));
   const groups = groupsMatching(patterns);
   const described = new Set(total && !source.sampled ? [] : cellsDescribed(patterns, groups));
-  return { query, total, counts, forms, patterns, groups, described };
+  // Where no group has all the words, the reader may want those with the most telling one.
+  const partly =
+    groups.length || patterns.length < 2 ? [] : patterns.map(pattern => groupsMatching([pattern]));
+  const [related = []] = partly.filter(some => some.length).sort((a, b) => a.length - b.length);
+  return { query, total, counts, forms, patterns, groups, related, described };
 }
 
 /** The cells whose own terms match, and those of the finest level that has matching groups. */
@@ -96,7 +115,10 @@ function marked(text, brief = false) {
   }
   origins.push(at);
   const any = new RegExp(found.patterns.map(pattern => pattern.source).join("|"), "gu");
-  const spans = [...plain.matchAll(any)].map(match => [origins[match.index], origins[match.index + match[0].length]]);
+  const spans = [...plain.matchAll(any)].map(match => [
+    origins[match.index],
+    origins[match.index + match[0].length],
+  ]);
   const first = brief && spans.length ? spans[0][0] : 0;
   at = first > 2 * LEAD_IN ? Math.max(text.lastIndexOf(" ", first - LEAD_IN) + 1, first - 2 * LEAD_IN) : 0;
   const pieces = [at > 0 && "… "];

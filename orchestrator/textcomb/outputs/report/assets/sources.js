@@ -18,7 +18,9 @@ function textAt({ rows, ids, texts, fits, groups }, at) {
 }
 
 const valuesAt = (columns, at) =>
-  columns.filter(({ codes }) => codes[at] >= 0).map(({ name, distinct, codes }) => [name, distinct[codes[at]]]);
+  columns
+    .filter(({ codes }) => codes[at] >= 0)
+    .map(({ name, distinct, codes }) => [name, distinct[codes[at]]]);
 
 async function neighboursAt({ starts, rows, scores }, at) {
   const pairs = listed({ starts, items: rows, counts: scores }, at);
@@ -51,14 +53,22 @@ class FileSource {
     let places = query ? this.matches(query).places : range(rows.length);
     if (level) places = places.filter(at => groups[level][at] === group);
     places = places.toSorted((a, b) => fits[b] - fits[a]);
-    return { total: places.length, texts: places.slice(start, start + count).map(at => textAt(this.held, at)) };
+    return {
+      total: places.length,
+      texts: places.slice(start, start + count).map(at => textAt(this.held, at)),
+    };
   }
 
   async details(row) {
     const [{ held }, at] = [this, this.places.get(row)];
     if (at === undefined) return null;
     const neighbours = await neighboursAt(held.neighbours, at);
-    return { ...textAt(held, at), values: valuesAt(held.values, at), absentValues: held.absentValues, neighbours };
+    return {
+      ...textAt(held, at),
+      values: valuesAt(held.values, at),
+      absentValues: held.absentValues,
+      neighbours,
+    };
   }
 
   async search(query) {
@@ -100,10 +110,16 @@ class FileSource {
       return wording.some(texts => texts.some(text => text.includes(form) && pattern.test(text)));
     };
     // The first word of a family is its stem, which need not be a word.
-    const familyOf = known => this.families.filter(family => family.includes(known)).flatMap(family => family);
+    const familyOf = known =>
+      this.families.filter(family => family.includes(known)).flatMap(family => family);
     const held = known => [...new Set([known, ...familyOf(known)])].filter(isHeld);
-    const stems = data.forms.endings.filter(end => end && word.endsWith(end)).map(end => word.slice(0, -end.length));
-    for (const known of [word, ...stems.filter(stem => stem.length > 2).sort((a, b) => b.length - a.length)]) {
+    const stems = data.forms.endings
+      .filter(end => end && word.endsWith(end))
+      .map(end => word.slice(0, -end.length));
+    for (const known of [
+      word,
+      ...stems.filter(stem => stem.length > 2).sort((a, b) => b.length - a.length),
+    ]) {
       const forms = held(known);
       if (forms.length) return forms;
     }
@@ -123,7 +139,9 @@ class ServerSource {
     const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
     const request = body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers };
     const response = await fetch(`${path}?${new URLSearchParams(given)}`, request).catch(() => {
-      throw new Error("The server does not answer. Start “textcomb serve” again, and open the address that it prints.");
+      throw new Error(
+        "The server does not answer. Start “textcomb serve” again, and open the address that it prints.",
+      );
     });
     if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? response.statusText);
     return unpack(await response.text());

@@ -4,7 +4,9 @@
 const board = byId("map");
 const LINE_HEIGHT = Math.sqrt(3) / 2;
 const angleOf = side => (side * Math.PI) / 3;
-const CORNERS = range(7).map(at => [Math.cos, Math.sin].map(along => along(angleOf(at - 0.5)) / Math.sqrt(3)));
+const CORNERS = range(7).map(at =>
+  [Math.cos, Math.sin].map(along => along(angleOf(at - 0.5)) / Math.sqrt(3)),
+);
 const PADDING = 8; // pixels around the whole map
 const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
 const ROOM_FOR_NAME = 7000; // square pixels
@@ -34,13 +36,18 @@ function linkCells() {
 function cellAt([x, y]) {
   const near = [-1, 0, 1].flatMap(down => [-1, 0, 1].map(across => slotOf([x, y]) + down * 0x10000 + across));
   const distance = cell => Math.hypot(centreOf(cell)[0] - x, centreOf(cell)[1] - y);
-  const cells = near.map(slot => grid.slots.get(slot)).filter(cell => cell !== undefined && distance(cell) < 0.58);
+  const cells = near
+    .map(slot => grid.slots.get(slot))
+    .filter(cell => cell !== undefined && distance(cell) < 0.58);
   return cells.sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Pixels to a map unit. */
 function scale(zoom = camera.zoom) {
-  const fit = Math.min((frame.width - 2 * PADDING) / grid.size[0], (frame.height - 2 * PADDING) / grid.size[1]);
+  const fit = Math.min(
+    (frame.width - 2 * PADDING) / grid.size[0],
+    (frame.height - 2 * PADDING) / grid.size[1],
+  );
   return clamp(fit, 0.5, 300) * zoom;
 }
 
@@ -48,7 +55,10 @@ function toScreen([x, y], pixels = scale()) {
   return [(x - camera.x) * pixels + frame.width / 2, (y - camera.y) * pixels + frame.height / 2];
 }
 
-const toMap = ([x, y]) => [(x - frame.width / 2) / scale() + camera.x, (y - frame.height / 2) / scale() + camera.y];
+const toMap = ([x, y]) => [
+  (x - frame.width / 2) / scale() + camera.x,
+  (y - frame.height / 2) / scale() + camera.y,
+];
 
 function inSight([x, y], view = camera, margin = 0) {
   const pixels = scale(view.zoom);
@@ -102,7 +112,10 @@ function viewOf({ level, group, parts }) {
   const isSmall = fit > 8 * camera.zoom;
   const named = hasParts ? finerThan(level) : level;
   const isSeen = (state.level && !isSmall) || zoomFor(named) === 1;
-  const zoom = Math.min(fit, Math.max(camera.zoom, isSeen ? 1 : 1.15 * Math.max(zoomFor(named), roomyZoom(named))));
+  const zoom = Math.min(
+    fit,
+    Math.max(camera.zoom, isSeen ? 1 : 1.15 * Math.max(zoomFor(named), roomyZoom(named))),
+  );
   const stays = zoom === camera.zoom && centres.every(centre => inSight(centre));
   return stays ? camera : { x: x.middle, y: y.middle, zoom };
 }
@@ -128,14 +141,19 @@ function look(view) {
 
 function flyTo(view) {
   const [from, start] = [{ ...camera }, performance.now()];
-  if (!drawn || viewText(view) === viewText(from) || matchMedia("(prefers-reduced-motion)").matches) return look(view);
+  if (!drawn || viewText(view) === viewText(from) || matchMedia("(prefers-reduced-motion)").matches)
+    return look(view);
   (function step() {
     const share = Math.min((performance.now() - start) / FLIGHT, 1);
     const eased = share * share * (3 - 2 * share);
     const between = (a, b) => a + (b - a) * eased;
     if (share === 1) return look(view);
     // The width in sight changes evenly, so that every point of the map moves in a straight line.
-    look({ x: between(from.x, view.x), y: between(from.y, view.y), zoom: 1 / between(1 / from.zoom, 1 / view.zoom) });
+    look({
+      x: between(from.x, view.x),
+      y: between(from.y, view.y),
+      zoom: 1 / between(1 / from.zoom, 1 / view.zoom),
+    });
     flight = requestAnimationFrame(step);
   })();
 }

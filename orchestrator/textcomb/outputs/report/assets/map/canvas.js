@@ -40,7 +40,9 @@ function recolour() {
   const { level: around, group } = openRegion();
   if (around && !colours.tell) {
     const { ofCell } = levels[around];
-    colours.fills = colours.fills.map((colour, cell) => (ofCell[cell] === group ? colour : mix(colour, WHITE, 0.55)));
+    colours.fills = colours.fills.map((colour, cell) =>
+      ofCell[cell] === group ? colour : mix(colour, WHITE, 0.55),
+    );
   }
   board.classList.toggle("shaded", Boolean(colours.shaded));
   trace("outline", around, group);
@@ -111,7 +113,12 @@ function fillCells({ pen, pixels, left, top }, cells, asBoxes) {
     pen.fillStyle = colours.fills[cell];
     if (asBoxes) {
       const [from, down] = [Math.round(x - pixels / 2), Math.round(y - (pixels * LINE_HEIGHT) / 2)];
-      pen.fillRect(from, down, Math.round(x + pixels / 2) - from, Math.round(y + (pixels * LINE_HEIGHT) / 2) - down);
+      pen.fillRect(
+        from,
+        down,
+        Math.round(x + pixels / 2) - from,
+        Math.round(y + (pixels * LINE_HEIGHT) / 2) - down,
+      );
       continue;
     }
     pen.beginPath();
@@ -182,7 +189,11 @@ function showTip(cell) {
   const [name, ...rest] = cellFacts(cell);
   const [x, y] = toScreen(centreOf(cell));
   const clear = clamp(scale() * 0.6, 14, 40) + 6;
-  fill(tip, html("b", { dir: "auto" }, name), rest.map(fact => html("div", {}, fact))).hidden = false;
+  fill(
+    tip,
+    html("b", { dir: "auto" }, name),
+    rest.map(fact => html("div", {}, fact)),
+  ).hidden = false;
   tip.style.left = `${clamp(x - tip.offsetWidth / 2, 0, frame.width - tip.offsetWidth)}px`;
   tip.style.top = `${y > tip.offsetHeight + clear ? y - tip.offsetHeight - clear : y + clear}px`;
 }

@@ -16,7 +16,8 @@ const LIGHT_COLOURS = 7;
 
 function mix(from, to, share) {
   const [a, b] = [parseInt(from.slice(1), 16), parseInt(to.slice(1), 16)];
-  const channel = shift => Math.round(((a >> shift) & 255) * (1 - share) + ((b >> shift) & 255) * share) << shift;
+  const channel = shift =>
+    Math.round(((a >> shift) & 255) * (1 - share) + ((b >> shift) & 255) * share) << shift;
   return `#${(0x1000000 + channel(16) + channel(8) + channel(0)).toString(16).slice(1)}`;
 }
 
@@ -43,17 +44,25 @@ const key = (colour, ...words) => html("span", { class: "key" }, swatch(colour),
 function scaled(values, caption, format, { from, stops = RAMP } = {}) {
   const sorted = Float64Array.from(values.filter(value => value !== null)).sort();
   const tell = cell => values[cell] !== null && `${caption}: ${format(values[cell])}`;
-  if (!sorted.length) return { shaded: true, fills: values.map(() => BLANK), legend: `${caption}: none`, tell };
+  if (!sorted.length)
+    return { shaded: true, fills: values.map(() => BLANK), legend: `${caption}: none`, tell };
   const skipped = Math.floor(sorted.length / 50);
   const low = from ?? sorted[skipped];
   const high = sorted.at(-1 - skipped) > low && from !== 0 ? sorted.at(-1 - skipped) : sorted.at(-1);
   const ramp = html("span", { class: "ramp", style: { background: `linear-gradient(90deg, ${stops})` } });
-  const ends = [(sorted[0] < low ? "≤ " : "") + format(low), (sorted.at(-1) > high ? "≥ " : "") + format(high)];
-  const fillOf = value => (value === null ? BLANK : shade(high > low ? (value - low) / (high - low) : 0.5, stops));
+  const ends = [
+    (sorted[0] < low ? "≤ " : "") + format(low),
+    (sorted.at(-1) > high ? "≥ " : "") + format(high),
+  ];
+  const fillOf = value =>
+    value === null ? BLANK : shade(high > low ? (value - low) / (high - low) : 0.5, stops);
   return {
     shaded: true,
     fills: values.map(fillOf),
-    legend: [html("span", { class: "scale" }, html("span", {}, ends[0]), ramp, html("span", {}, ends[1])), isolated(caption)],
+    legend: [
+      html("span", { class: "scale" }, html("span", {}, ends[0]), ramp, html("span", {}, ends[1])),
+      isolated(caption),
+    ],
     tell,
   };
 }
@@ -63,7 +72,9 @@ function byGroup(level) {
   const hues = range(sizes.length).map(group => colourOf(level, group));
   const isLeftOut = cell => isIgnored("cell", cell);
   return {
-    fills: allCells.map(cell => (isLeftOut(cell) ? BLANK : mix(WHITE, hues[ofCell[cell]], grid.strengths[cell] / 100))),
+    fills: allCells.map(cell =>
+      isLeftOut(cell) ? BLANK : mix(WHITE, hues[ofCell[cell]], grid.strengths[cell] / 100),
+    ),
     legend: [
       html("span", {}, "Each hexagon holds similar texts; paler ones hold fewer."),
       levels.cluster.ignored.some(Boolean) && key(BLANK, "Ignored"),
@@ -79,7 +90,10 @@ function byMatches() {
   const only = [...found.described].filter(cell => !counts[cell]);
   const colour = found.total ? DESCRIBED : GLOW[1];
   for (const cell of only) scale.fills[cell] = colour;
-  return { ...scale, legend: [found.total > 0 && scale.legend, only.length > 0 && key(colour, "Among its terms")] };
+  return {
+    ...scale,
+    legend: [found.total > 0 && scale.legend, only.length > 0 && key(colour, "Among its terms")],
+  };
 }
 
 function byMean(column) {
@@ -121,7 +135,8 @@ function byCommonest(column) {
     legend: regions
       ? html("span", {}, "Each cell's commonest value, named on the map. Colours only tell neighbours apart.")
       : [names.map(choice), html("span", {}, "Each cell's commonest value; paler where mixed.")],
-    tell: cell => best[cell] && `${column.name}: ${valueName(column, best[cell][0])} (${percent(lead(cell))})`,
+    tell: cell =>
+      best[cell] && `${column.name}: ${valueName(column, best[cell][0])} (${percent(lead(cell))})`,
   };
 }
 
@@ -136,7 +151,8 @@ function byColumn(column) {
     { id: "value", "aria-label": "One value", onchange: ({ target }) => go({ value: target.value }) },
     html("option", { value: "" }, usual === byMean ? "The mean" : "All values"),
     choices.map((name, at) => html("option", { value: name }, `${name} (${number(totals[at])})`)),
-    distinct > choices.length && html("option", { disabled: "" }, `and ${counted(distinct - choices.length, "rarer value")}`),
+    distinct > choices.length &&
+      html("option", { disabled: "" }, `and ${counted(distinct - choices.length, "rarer value")}`),
   );
   menu.selectedIndex = value + 1;
   const notes = [column.note, data.shared && "A figure for fewer than 5 texts is left out."];
@@ -148,10 +164,14 @@ function chosenColouring() {
   if (state.colour === "density") {
     return scaled(allCells.map(countedIn), "Texts in the cell", number);
   }
-  if (state.colour === "distance") return scaled([...grid.distances], "Distance to neighbouring cells", formatted);
+  if (state.colour === "distance")
+    return scaled([...grid.distances], "Distance to neighbouring cells", formatted);
   if (column?.means || column?.values) return byColumn(column);
   if (!state.colour) return null;
-  return { fills: allCells.map(() => BLANK), legend: column?.note ?? "This column has ids or free text, so nothing to colour by." };
+  return {
+    fills: allCells.map(() => BLANK),
+    legend: column?.note ?? "This column has ids or free text, so nothing to colour by.",
+  };
 }
 
 /** A search lights its cells; under another colouring it leaves only them their colours. */

@@ -7,7 +7,8 @@ const BEST_MATCHES = 25; // finer groups that a search names, whatever the zoom
 const SMALLEST_TYPE = 11;
 const LEADING = 1.15;
 
-const isCloseUp = () => !grid.counted && camera.zoom > 1 && scale() >= CLOSE && levels.cell.terms.some(Boolean);
+const isCloseUp = () =>
+  !grid.counted && camera.zoom > 1 && scale() >= CLOSE && levels.cell.terms.some(Boolean);
 
 function labels(cells, pixels) {
   const count = cell => {
@@ -16,15 +17,26 @@ function labels(cells, pixels) {
     return svg("text", look, number(levels.cell.sizes[cell]));
   };
   const terms = cell => {
-    const lines = wrapped(termsOf("cell", cell).slice(0, 3).map(term => term.slice(0, 16)), 16);
-    return label(toScreen(centreOf(cell), pixels), lines, clamp(pixels / 9.5, SMALLEST_TYPE, 17), { class: "cell" });
+    const lines = wrapped(
+      termsOf("cell", cell)
+        .slice(0, 3)
+        .map(term => term.slice(0, 16)),
+      16,
+    );
+    return label(toScreen(centreOf(cell), pixels), lines, clamp(pixels / 9.5, SMALLEST_TYPE, 17), {
+      class: "cell",
+    });
   };
-  return [isCloseUp() ? cells.map(terms) : regionNames(pixels), (isCloseUp() || grid.counted) && cells.map(count)];
+  return [
+    isCloseUp() ? cells.map(terms) : regionNames(pixels),
+    (isCloseUp() || grid.counted) && cells.map(count),
+  ];
 }
 
 function label([x, y], lines, size, attributes) {
   const top = y - ((lines.length - 1) * size * LEADING) / 2;
-  const span = ({ words, weight }, at) => svg("tspan", { x, y: top + at * size * LEADING, "font-weight": weight }, words);
+  const span = ({ words, weight }, at) =>
+    svg("tspan", { x, y: top + at * size * LEADING, "font-weight": weight }, words);
   return svg("text", { "font-size": size, ...attributes }, lines.map(span));
 }
 
@@ -54,7 +66,9 @@ function widthOf({ words, weight }) {
 function namesWanted() {
   const ranked = (regions, level, groups, weights = regions.sizes) =>
     groups
-      .filter(group => weights[group] > 0 && cellsOf(regions, group).length && inSight(anchorOf(regions, group)))
+      .filter(
+        group => weights[group] > 0 && cellsOf(regions, group).length && inSight(anchorOf(regions, group)),
+      )
       .sort((a, b) => (regions.loose?.[a] ?? 0) - (regions.loose?.[b] ?? 0) || weights[b] - weights[a])
       .map(group => ({ regions, level, group }));
   if (colours.regions) return ranked(colours.regions, undefined, range(colours.regions.sizes.length));
@@ -94,32 +108,50 @@ function regionNames(pixels) {
     const whole = regions.names[group].slice(0, 60);
     const parts = (level ? whole : whole.replaceAll("_", " ")).split(", ").slice(0, partCount);
     const lines = wrapped(parts, Math.max(13, (anchor[2] * pixels) / size / 0.65));
-    const [wide, high] = [(greatest(lines.map(widthOf)) * size) / 2 + 5, (lines.length * size * LEADING) / 2 + 3];
+    const [wide, high] = [
+      (greatest(lines.map(widthOf)) * size) / 2 + 5,
+      (lines.length * size * LEADING) / 2 + 3,
+    ];
     const centre = toScreen(anchor, pixels);
-    const [x, y] = [clamp(centre[0], wide, frame.width - wide), clamp(centre[1] + lift, high, frame.height - high)];
+    const [x, y] = [
+      clamp(centre[0], wide, frame.width - wide),
+      clamp(centre[1] + lift, high, frame.height - high),
+    ];
     for (const [other, at] of placed) {
-      if (Math.abs(at.x - x) < at.wide + wide && Math.abs(at.y - y) < at.high + high && other !== name) return false;
+      if (Math.abs(at.x - x) < at.wide + wide && Math.abs(at.y - y) < at.high + high && other !== name)
+        return false;
     }
     return placed.set(name, { x, y, wide, high, lines, size, lift });
   }
 
   for (const name of namesWanted().slice(0, 2 * MOST_NAMES)) {
     if (isAround(name)) attempt(name, 2, 17, 0);
-    const lifts = (areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0]).map(step => step * clamp(pixels / 2, 6, 14));
-    if (placed.size < MOST_NAMES && !placed.has(name)) lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
+    const lifts = (areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0]).map(
+      step => step * clamp(pixels / 2, 6, 14),
+    );
+    if (placed.size < MOST_NAMES && !placed.has(name))
+      lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
   }
   for (const [name, { lift }] of [...placed].filter(([name]) => !isAround(name))) {
     const area = areaOf(name);
     const size = Math.round(clamp(6 + Math.sqrt(area) / 16, SMALLEST_TYPE, name.level ? 22 : 14));
     const parts = area > 3000 ? 3 : area > 1600 ? 2 : 1;
-    const tries = [[parts, size], [parts, Math.max(size - 3, SMALLEST_TYPE)], [parts, SMALLEST_TYPE], [Math.min(parts, 2), SMALLEST_TYPE]];
+    const tries = [
+      [parts, size],
+      [parts, Math.max(size - 3, SMALLEST_TYPE)],
+      [parts, SMALLEST_TYPE],
+      [Math.min(parts, 2), SMALLEST_TYPE],
+    ];
     tries.some(([count, type]) => attempt(name, count, type, lift));
   }
   const open = openRegion();
   return [...placed].map(([{ regions, level, group }, { x, y, lines, size }]) => {
-    const isOutside = level && open.level && levels[open.level].ofCell[cellsOf(regions, group)[0]] !== open.group;
+    const isOutside =
+      level && open.level && levels[open.level].ofCell[cellsOf(regions, group)[0]] !== open.group;
     const isFaint = isOutside || (level && isIgnored(level, group));
-    const look = [isFaint && "faded", regions.loose?.[group] && "loose", !level && "value"].filter(Boolean).join(" ");
+    const look = [isFaint && "faded", regions.loose?.[group] && "loose", !level && "value"]
+      .filter(Boolean)
+      .join(" ");
     return label([x, y], lines, size, { class: look, "data-open": level && `${level}:${group}` });
   });
 }

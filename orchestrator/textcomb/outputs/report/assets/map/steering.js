@@ -51,7 +51,8 @@ function targetAt(cell) {
   const { level: open, group } = openRegion();
   const isInside = open && levels[open].ofCell[cell] === group;
   let level = shownLevel();
-  if (isInside) level = opened.cell !== undefined || state.level || opened.parts.length < 2 ? "cell" : finerThan(open);
+  if (isInside)
+    level = opened.cell !== undefined || state.level || opened.parts.length < 2 ? "cell" : finerThan(open);
   if (isCloseUp()) level = "cell";
   return { level, group: levels[level].ofCell[cell] };
 }
@@ -87,7 +88,8 @@ board.addEventListener("pointermove", event => {
   steer({ ...camera, x: camera.x - (to[0] - from[0]) / scale(), y: camera.y - (to[1] - from[1]) / scale() });
 });
 
-for (const end of ["pointerup", "pointercancel"]) addEventListener(end, event => pointers.delete(event.pointerId));
+for (const end of ["pointerup", "pointercancel"])
+  addEventListener(end, event => pointers.delete(event.pointerId));
 board.addEventListener("pointerleave", hideTip);
 board.addEventListener("blur", hideTip);
 
@@ -119,7 +121,13 @@ function moveCursor(sides) {
 
 board.addEventListener("keydown", event => {
   const isEnter = event.key === "Enter" || event.key === " ";
-  if (event.ctrlKey || event.metaKey || event.altKey || !(event.key in SIDES || event.key in ZOOMS || isEnter)) return;
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    !(event.key in SIDES || event.key in ZOOMS || isEnter)
+  )
+    return;
   event.preventDefault();
   const hadCursor = cursor !== undefined && inSight(centreOf(cursor));
   if (!hadCursor) cursor = cellAt([camera.x, camera.y]) ?? 0;
@@ -132,7 +140,7 @@ board.addEventListener("keydown", event => {
     zoomStep(event.key, hadCursor ? cursor : undefined);
     if (!hadCursor) return (cursor = undefined);
   } else {
-    for (let step = event.shiftKey ? LONG_STEP : 1; step--; ) moveCursor(SIDES[event.key]);
+    for (let step = event.shiftKey ? LONG_STEP : 1; step--;) moveCursor(SIDES[event.key]);
     steer(revealing(centreOf(cursor)));
   }
   showTip(cursor);

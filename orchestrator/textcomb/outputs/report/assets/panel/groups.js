@@ -42,7 +42,11 @@ function columnSummary(column, { level, group }) {
   ];
   const commonest = column.values ? listed(column.values.commonest[level], group) : [];
   const share = ([value, count]) =>
-    html("li", {}, line(null, isolated(valueName(column, value)), bar(count / size), quiet(percent(count / size))));
+    html(
+      "li",
+      {},
+      line(null, isolated(valueName(column, value)), bar(count / size), quiet(percent(count / size))),
+    );
   return section(column.name, commonest.length + Boolean(mean), [
     mean && html("p", { class: "mean" }, mean),
     html("ul", { class: "shares" }, commonest.map(share)),
@@ -60,11 +64,21 @@ async function groupDetails({ level, group, parts = [] }) {
   const size = levels[level].sizes[group];
   const typical = found ? [] : await source.texts(typicalRows(level, group));
   const share = isIgnored(level, group) ? "ignored" : `${percent(size / data.counts.ok)} of the map`;
-  const title = found ? `Texts with “${found.query}”` : source.sampled ? "A sample of the texts" : "All texts";
+  const title = found
+    ? `Texts with “${found.query}”`
+    : source.sampled
+      ? "A sample of the texts"
+      : "All texts";
   return [
-    heading(nameOf(level, group), counted(size, "text"), level !== "cell" && share, `${NOUNS[level]} ${group}`),
+    heading(
+      nameOf(level, group),
+      counted(size, "text"),
+      level !== "cell" && share,
+      `${NOUNS[level]} ${group}`,
+    ),
     actions(),
-    levels[level].loose?.[group] > 0 && note("These texts hold together loosely: many are not about these terms."),
+    levels[level].loose?.[group] > 0 &&
+      note("These texts hold together loosely: many are not about these terms."),
     termChips(termsOf(level, group)),
     parts.length > 1 && [
       html("h3", {}, `Divides into ${counted(parts.length, NOUNS[finerThan(level)])}`),

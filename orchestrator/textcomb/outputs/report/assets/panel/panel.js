@@ -9,7 +9,8 @@ function overview(view) {
   const isSeen = group => cellsOf(levels[level], group).some(cell => inSight(centreOf(cell), view));
   const seen = view.zoom > 1 ? all.filter(isSeen) : all;
   const ignored = levels.cluster.used.filter(group => isIgnored("cluster", group));
-  const title = (seen.length < all.length ? `${number(seen.length)} of ` : "") + counted(all.length, NOUNS[level]);
+  const title =
+    (seen.length < all.length ? `${number(seen.length)} of ` : "") + counted(all.length, NOUNS[level]);
   const finest = regionLevels.at(-1);
   const opens = !state.level && level !== finest;
   return [
@@ -25,15 +26,18 @@ function overview(view) {
 }
 
 function results() {
-  const { query, total, counts, groups, forms } = found;
+  const { query, total, counts, groups, related, forms } = found;
   const level = regionLevels.includes(state.level) ? state.level : "cluster";
   const holders = levels[level].used.filter(group => counts[level][group] > 0);
   holders.sort((a, b) => counts[level][b] - counts[level][a]);
   const holder = group => groupItem({ level, group }, counts[level][group], counts[level][holders[0]]);
   const sizeOf = match => levels[match.level].sizes[match.group];
-  const most = greatest(groups.map(sizeOf));
+  const most = greatest([...groups, ...related].map(sizeOf));
   const subject = match =>
-    groupItem(match, sizeOf(match), most, [`${NOUNS[match.level]} · `, marked(levels[match.level].terms[match.group])]);
+    groupItem(match, sizeOf(match), most, [
+      `${NOUNS[match.level]} · `,
+      marked(levels[match.level].terms[match.group]),
+    ]);
   const others = forms.flatMap(([word, own]) => own.filter(form => form !== word));
   const more = others.length > SHOWN_FORMS ? "…" : "";
   return [
@@ -45,8 +49,13 @@ function results() {
     ),
     source.limits && note(source.limits),
     actions(),
-    !total && !groups.length && !found.described.size && note("Nothing matches. Try fewer words, or end one with *."),
+    !total &&
+      !groups.length &&
+      !related.length &&
+      !found.described.size &&
+      note("Nothing matches. Try fewer words, or end one with *."),
     section("Groups about it", groups.length, paged("groups subjects", groups, subject, 6)),
+    section("Groups about a part of it", related.length, paged("groups related", related, subject, 4)),
     section(`Matching texts by ${NOUNS[level]}`, holders.length, paged("groups holders", holders, holder, 4)),
     textList("Texts", {}),
   ];
@@ -57,22 +66,35 @@ function trail() {
   const { level, group, text } = opened;
   const around = text
     ? regionLevels.map(at => ({ level: at, group: text.groups[at] })).filter(step => step.group >= 0)
-    : level ? ancestorsOf(level, group) : [];
+    : level
+      ? ancestorsOf(level, group)
+      : [];
   // A broad group is a step on the way only where the map starts with those.
-  const steps = around.filter(step => step.level !== "broad" || zoomFor("cluster") > 1 || state.level === "broad");
-  const step = at => [" › ", link(opening(at.level, at.group), { class: "link" }, isolated(nameOf(at.level, at.group)))];
+  const steps = around.filter(
+    step => step.level !== "broad" || zoomFor("cluster") > 1 || state.level === "broad",
+  );
+  const step = at => [
+    " › ",
+    link(opening(at.level, at.group), { class: "link" }, isolated(nameOf(at.level, at.group))),
+  ];
   return html(
     "nav",
     { class: "trail", "aria-label": "Where this is" },
     html("button", { class: "link", onclick: goBack }, "← Back"),
-    html("span", {}, link({ open: "", at: "" }, { class: "link" }, found ? "All matches" : "Whole map"), steps.map(step)),
+    html(
+      "span",
+      {},
+      link({ open: "", at: "" }, { class: "link" }, found ? "All matches" : "Whole map"),
+      steps.map(step),
+    ),
   );
 }
 
 function panelFor(view) {
   if (opened.text) return [trail(), textDetails(opened.text)];
   if (opened.level) return [trail(), groupDetails(opened)];
-  if (state.open) return [trail(), heading("Not here", "The link names something that this page does not hold.")];
+  if (state.open)
+    return [trail(), heading("Not here", "The link names something that this page does not hold.")];
   return found ? results() : overview(view);
 }
 

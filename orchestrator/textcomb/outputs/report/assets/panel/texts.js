@@ -33,7 +33,10 @@ function textDetails(text) {
   const { neighbours, values, absentValues = [] } = text;
   const absent = neighbours.filter(other => !other.text).map(other => other.row);
   const neighbour = other => textItem(other.text, `${other.score}% alike`, clusterNameOf(other.text));
-  const value = ([name, written]) => [html("dt", { dir: "auto" }, name), html("dd", { dir: "auto" }, written)];
+  const value = ([name, written]) => [
+    html("dt", { dir: "auto" }, name),
+    html("dd", { dir: "auto" }, written),
+  ];
   return [
     heading(`Text, ${idOf(text)}`, text.groups.cell >= 0 ? `fit ${text.fit}%` : "not on the map"),
     actions(),
@@ -41,7 +44,11 @@ function textDetails(text) {
     values.length > 0 && html("dl", { class: "values" }, values.map(value)),
     absentValues.length > 0 && note(`This page had no room for: ${absentValues.join(", ")}.`),
     html("h3", {}, "Closest neighbours"),
-    paged("texts neighbours", neighbours.filter(other => other.text), neighbour),
+    paged(
+      "texts neighbours",
+      neighbours.filter(other => other.text),
+      neighbour,
+    ),
     !neighbours.length && note("No other text shares a term with this one."),
     absent.length > 0 && note(`Close too, but not in this page's sample: rows ${absent.join(", ")}.`),
   ];

@@ -7,7 +7,19 @@ const CHART_FONT = "Segoe UI, Helvetica, Arial, sans-serif";
 const SLIDE = { width: 640, height: 360, sharpness: 3 }; // a saved PNG has this many pixels for each unit
 
 const chartText = (x, y, anchor, words, more = {}) =>
-  svg("text", { x, y, "text-anchor": anchor, "dominant-baseline": "central", "font-size": 11, fill: CHART_INK, ...more }, words);
+  svg(
+    "text",
+    {
+      x,
+      y,
+      "text-anchor": anchor,
+      "dominant-baseline": "central",
+      "font-size": 11,
+      fill: CHART_INK,
+      ...more,
+    },
+    words,
+  );
 
 /** A round number that is not less than this one, and whose half is round too. */
 function roundedUp(value) {
@@ -18,19 +30,29 @@ function roundedUp(value) {
 function lineChart(points, format, width, height) {
   const top = roundedUp(greatest(points.map(point => point.height ?? 0)));
   const [left, right, bottom] = [46, width - 10, height - 22];
-  const x = ({ at }) => left + ((at - points[0].at) / (points.at(-1).at - points[0].at || 1)) * (right - left);
+  const x = ({ at }) =>
+    left + ((at - points[0].at) / (points.at(-1).at - points[0].at || 1)) * (right - left);
   const y = value => bottom - (value / top) * (bottom - 8);
   const rule = value => [
     svg("path", { d: `M${left} ${y(value)}H${right}`, stroke: "#e0e4ea" }),
     chartText(left - 6, y(value), "end", format(value)),
   ];
   const step = (point, at) =>
-    point.height === null ? "" : `${points[at - 1]?.height == null ? "M" : "L"}${x(point)} ${y(point.height)}`;
+    point.height === null
+      ? ""
+      : `${points[at - 1]?.height == null ? "M" : "L"}${x(point)} ${y(point.height)}`;
   const radius = point => clamp(width / points.length / 3, 1, point.colour ? 3.5 : 2.5);
   const dot = point =>
     svg(
       "circle",
-      { cx: x(point), cy: y(point.height), r: radius(point), fill: point.colour ?? CHART_PLAIN, stroke: "transparent", "stroke-width": 10 },
+      {
+        cx: x(point),
+        cy: y(point.height),
+        r: radius(point),
+        fill: point.colour ?? CHART_PLAIN,
+        stroke: "transparent",
+        "stroke-width": 10,
+      },
       svg("title", {}, point.tip),
     );
   const middle = points[Math.floor(points.length / 2)];
@@ -39,7 +61,9 @@ function lineChart(points, format, width, height) {
     svg("path", { d: points.map(step).join(""), fill: "none", stroke: CHART_PLAIN, "stroke-width": 1.5 }),
     points.filter(point => point.height !== null).map(dot),
     chartText(left, height - 8, "start", points[0].label),
-    width > 400 && Math.abs(x(middle) / width - 0.5) < 0.2 && chartText(x(middle), height - 8, "middle", middle.label),
+    width > 400 &&
+      Math.abs(x(middle) / width - 0.5) < 0.2 &&
+      chartText(x(middle), height - 8, "middle", middle.label),
     chartText(right, height - 8, "end", points.at(-1).label),
   ];
 }
@@ -50,7 +74,13 @@ function barChart(points, format, width, height) {
   const longest = Math.floor(left / 6.4);
   return points.map((point, at) => {
     const [y, length] = [(at + 0.5) * pitch, ((point.height ?? 0) / top) * (width - left - 48)];
-    const look = { x: left, y: y - pitch * 0.34, width: length, height: pitch * 0.68, fill: point.colour ?? CHART_PLAIN };
+    const look = {
+      x: left,
+      y: y - pitch * 0.34,
+      width: length,
+      height: pitch * 0.68,
+      fill: point.colour ?? CHART_PLAIN,
+    };
     const label = point.label.length > longest ? `${point.label.slice(0, longest - 1)}…` : point.label;
     return svg(
       "g",
@@ -64,7 +94,11 @@ function barChart(points, format, width, height) {
 }
 
 const chartFrame = (width, height, label, ...children) =>
-  svg("svg", { viewBox: `0 0 ${width} ${height}`, "font-family": CHART_FONT, role: "img", "aria-label": label }, children);
+  svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, "font-family": CHART_FONT, role: "img", "aria-label": label },
+    children,
+  );
 
 /** A 16:9 picture of `draw(width, height)` under two lines of title. */
 function slide(title, subtitle, draw) {
@@ -84,7 +118,9 @@ function slide(title, subtitle, draw) {
 
 async function pictureFile(picture, type) {
   // XML cannot hold these characters.
-  const source = new XMLSerializer().serializeToString(picture).replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ");
+  const source = new XMLSerializer()
+    .serializeToString(picture)
+    .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ");
   if (type === "svg") return new Blob([source], { type: "image/svg+xml" });
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(source.toWellFormed())}`;

@@ -11,10 +11,17 @@ VIEWS.corrections = {
     );
     if (data.shared || !data.corrections.distinct) return [top, data.shared && note(source.limits)];
     const { distinct, word, correction, count } = data.corrections;
-    const item = at => line(null, [isolated(word[at]), " → ", html("b", {}, isolated(correction[at]))], quiet(number(count[at])));
+    const item = at =>
+      line(
+        null,
+        [isolated(word[at]), " → ", html("b", {}, isolated(correction[at]))],
+        quiet(number(count[at])),
+      );
     const list = html("div");
     async function show(query) {
-      const matching = range(word.length).filter(at => folded(`${word[at]} ${correction[at]}`).includes(folded(query)));
+      const matching = range(word.length).filter(at =>
+        folded(`${word[at]} ${correction[at]}`).includes(folded(query)),
+      );
       return fill(list, await paged("pairs", matching, item, 150));
     }
     function oninput({ target }) {
@@ -24,7 +31,8 @@ VIEWS.corrections = {
     const label = "Find a word";
     return [
       top,
-      distinct > word.length && note(`These are the ${number(word.length)} commonest of ${number(distinct)}.`),
+      distinct > word.length &&
+        note(`These are the ${number(word.length)} commonest of ${number(distinct)}.`),
       html("input", { type: "search", placeholder: label, "aria-label": label, value: state.word, oninput }),
       show(state.word ?? ""),
     ];

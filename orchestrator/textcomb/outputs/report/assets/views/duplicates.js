@@ -4,7 +4,12 @@ function duplicateCard(texts, size) {
   const wordings = [...Map.groupBy(texts, ({ text }) => text).values()];
   const item = ([first, ...same]) => html("li", {}, textItem(first, ...same.map(idOf)));
   const shown = counted(size, "row") + (texts.length < size ? `, ${texts.length} shown` : "");
-  return html("div", { class: "card" }, html("b", {}, shown), html("ul", { class: "texts" }, wordings.map(item)));
+  return html(
+    "div",
+    { class: "card" },
+    html("b", {}, shown),
+    html("ul", { class: "texts" }, wordings.map(item)),
+  );
 }
 
 VIEWS.duplicates = {
@@ -21,11 +26,17 @@ VIEWS.duplicates = {
     async function load(start, count) {
       const some = rows.slice(start, start + count);
       const texts = await source.texts(some.flat());
-      return some.map((own, at) => duplicateCard(texts.filter(text => own.includes(text.row)), sizes[start + at]));
+      return some.map((own, at) =>
+        duplicateCard(
+          texts.filter(text => own.includes(text.row)),
+          sizes[start + at],
+        ),
+      );
     }
     return [
       top,
-      groups > rows.length && note(`These are the ${number(rows.length)} largest of ${number(groups)} groups.`),
+      groups > rows.length &&
+        note(`These are the ${number(rows.length)} largest of ${number(groups)} groups.`),
       pagedFrom("cards", rows.length, load),
     ];
   },

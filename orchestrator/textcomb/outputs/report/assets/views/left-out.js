@@ -15,16 +15,29 @@ const SET_ASIDE = {
 
 function setAside({ rows, templates = [] }) {
   const kinds = Object.entries(rows).sort((a, b) => b[1] - a[1]);
-  const item = (name, count) => html("li", {}, line(null, name, bar(count / data.counts.rows), quiet(counted(count, "row"))));
+  const item = (name, count) =>
+    html("li", {}, line(null, name, bar(count / data.counts.rows), quiet(counted(count, "row"))));
   return [
     section("Set aside within texts", kinds.length, [
-      html("p", { class: "quiet" }, "These parts say nothing of a text's subject. They still show; --no-clean counts them."),
-      html("ul", { class: "bars" }, kinds.map(([kind, count]) => item(SET_ASIDE[kind] ?? kind, count))),
+      html(
+        "p",
+        { class: "quiet" },
+        "These parts say nothing of a text's subject. They still show; --no-clean counts them.",
+      ),
+      html(
+        "ul",
+        { class: "bars" },
+        kinds.map(([kind, count]) => item(SET_ASIDE[kind] ?? kind, count)),
+      ),
     ]),
     section(
       "The commonest shared passages",
       templates.length,
-      html("ul", { class: "bars" }, templates.map(template => item(isolated(template.text), template.rows))),
+      html(
+        "ul",
+        { class: "bars" },
+        templates.map(template => item(isolated(template.text), template.rows)),
+      ),
     ),
   ];
 }
@@ -38,7 +51,8 @@ VIEWS["left-out"] = {
       const first = rows?.length < count && note(`These are the first ${rows.length}.`);
       return section(`${counted(count, "row")} ${why}`, count, rows && [first, list(rows)]);
     }
-    const ids = async rows => html("p", { class: "whole-text" }, (await source.texts(rows)).map(idOf).join(", "));
+    const ids = async rows =>
+      html("p", { class: "whole-text" }, (await source.texts(rows)).map(idOf).join(", "));
     return [
       heading(
         this.count() ? `${counted(this.count(), "row")} left out` : "Every row is on the map",
@@ -48,7 +62,11 @@ VIEWS["left-out"] = {
       data.setAside && setAside(data.setAside),
       reason("empty", "with no text", ids),
       reason("no_terms", "with only stop words, numbers or symbols", rows => rowList("unplaced", rows)),
-      section("Notes from reading the input", data.notes?.length, data.notes?.map(text => note(text))),
+      section(
+        "Notes from reading the input",
+        data.notes?.length,
+        data.notes?.map(text => note(text)),
+      ),
     ];
   },
 };

@@ -16,13 +16,22 @@ function confusionTable({ labels, clusters, counts, totals, whole }) {
   const head = names.map(name => html("th", { scope: "col", title: name }, html("span", {}, isolated(name))));
   return [
     html("h3", {}, "Labels against clusters"),
-    html("p", { class: "quiet" }, "A row for each label, a column for each cluster. Darker is a larger share of the label."),
+    html(
+      "p",
+      { class: "quiet" },
+      "A row for each label, a column for each cluster. Darker is a larger share of the label.",
+    ),
     !whole && note("Only the largest labels and clusters are shown. run.json has the whole table."),
     data.shared && note("Counts under 5 are left out."),
     html(
       "div",
       { class: "matrix", tabindex: 0 },
-      html("table", {}, html("thead", {}, html("tr", {}, html("th"), head)), html("tbody", {}, labels.map(row))),
+      html(
+        "table",
+        {},
+        html("thead", {}, html("tr", {}, html("th"), head)),
+        html("tbody", {}, labels.map(row)),
+      ),
     ),
   ];
 }
@@ -44,14 +53,29 @@ VIEWS.quality = {
       `How well the clusters agree with “${data.label}”: 1 is the same grouping, ` +
       `and the same labels at random score ${quality.chance?.toFixed(2)}.`;
     return [
-      heading("Quality", `${data.map.join(" × ")} cells, ${counted(data.counts.terms, "term")}, language “${data.language}”.`),
+      heading(
+        "Quality",
+        `${data.map.join(" × ")} cells, ${counted(data.counts.terms, "term")}, language “${data.language}”.`,
+      ),
       html(
         "dl",
         { class: "figures" },
         figure("NMI", quality.nmi, agreement),
-        figure("Accuracy", quality.accuracy, "The share of rows that are right when each cluster stands for a different label."),
-        figure("Quantisation error", quality.quantisation_error, "The mean distance from a text to its cell. Lower is closer."),
-        figure("Topographic error", quality.topographic_error, "The share of texts whose two best cells do not touch. Lower is smoother."),
+        figure(
+          "Accuracy",
+          quality.accuracy,
+          "The share of rows that are right when each cluster stands for a different label.",
+        ),
+        figure(
+          "Quantisation error",
+          quality.quantisation_error,
+          "The mean distance from a text to its cell. Lower is closer.",
+        ),
+        figure(
+          "Topographic error",
+          quality.topographic_error,
+          "The share of texts whose two best cells do not touch. Lower is smoother.",
+        ),
       ),
       !data.label && note("Have known classes? Run with --label-column to score the clusters against them."),
       quality.unscored && note(quality.unscored),

@@ -17,7 +17,16 @@ VIEWS.run = {
   build() {
     const times = Object.values(data.seconds);
     const phase = ([name, seconds]) =>
-      html("li", {}, line(null, PHASES[name] ?? name, bar(seconds / (greatest(times) || 1)), quiet(`${seconds.toFixed(2)} s`)));
+      html(
+        "li",
+        {},
+        line(
+          null,
+          PHASES[name] ?? name,
+          bar(seconds / (greatest(times) || 1)),
+          quiet(`${seconds.toFixed(2)} s`),
+        ),
+      );
     return [
       heading(
         `${sum(times).toFixed(1)} seconds`,

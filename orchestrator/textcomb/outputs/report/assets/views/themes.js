@@ -2,7 +2,11 @@
 
 function themeFacts({ size, share, means }) {
   if (size <= 0) return [size ? "Under 5 texts" : "Found nothing"];
-  return [counted(size, "text"), percent(share), ...means.map(([column, mean]) => `mean ${column} ${formatted(mean)}`)];
+  return [
+    counted(size, "text"),
+    percent(share),
+    ...means.map(([column, mean]) => `mean ${column} ${formatted(mean)}`),
+  ];
 }
 
 function themeCard(theme) {
@@ -10,7 +14,11 @@ function themeCard(theme) {
   return html(
     "div",
     { class: "card" },
-    line(null, theme.size > 0 ? link({ theme: theme.name }, {}, title) : title, theme.size > 0 && bar(theme.share)),
+    line(
+      null,
+      theme.size > 0 ? link({ theme: theme.name }, {}, title) : title,
+      theme.size > 0 && bar(theme.share),
+    ),
     html("p", { class: "quiet" }, facts(...themeFacts(theme))),
     theme.quotes.map(quote => html("p", { dir: "auto" }, `“${quote}”`)),
   );
@@ -22,14 +30,24 @@ async function themeDetails(theme) {
     html(
       "li",
       {},
-      line(null, link(opening("cluster", group), {}, isolated(nameOf("cluster", group))), bar(count / theme.size), quiet(counted(count, "text"))),
+      line(
+        null,
+        link(opening("cluster", group), {}, isolated(nameOf("cluster", group))),
+        bar(count / theme.size),
+        quiet(counted(count, "text")),
+      ),
     );
   return [
     html("p", {}, link({ theme: "" }, {}, "← All themes")),
     heading(theme.name, ...themeFacts(theme)),
-    section("Mostly in these clusters", theme.clusters.length, html("ul", { class: "bars" }, theme.clusters.map(cluster))),
+    section(
+      "Mostly in these clusters",
+      theme.clusters.length,
+      html("ul", { class: "bars" }, theme.clusters.map(cluster)),
+    ),
     section("Its texts, the surest first", texts.length, [
-      texts.length < theme.size && note(`These are ${number(texts.length)} of them. textcomb export has them all.`),
+      texts.length < theme.size &&
+        note(`These are ${number(texts.length)} of them. textcomb export has them all.`),
       paged("texts theme", texts, text => textItem(text, clusterNameOf(text))),
     ]),
   ];

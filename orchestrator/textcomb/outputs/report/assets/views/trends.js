@@ -11,7 +11,8 @@ const isRise = finding => finding.inside > finding.outside;
 function findingText({ kind, inside, outside, when }) {
   const [now, otherwise] = [percent(inside), percent(outside)];
   if (kind === "new") return `New ${when}: ${now} of the texts`;
-  if (kind === "rose" || kind === "fell") return `${kind === "rose" ? "Rose" : "Fell"} from ${otherwise} to ${now} ${when}`;
+  if (kind === "rose" || kind === "fell")
+    return `${kind === "rose" ? "Rose" : "Fell"} from ${otherwise} to ${now} ${when}`;
   return `${{ peaked: "Peaked", higher: "Higher", lower: "Lower" }[kind]} ${when}: ${now} against ${otherwise}`;
 }
 
@@ -31,10 +32,17 @@ function trendChart(axis, { values, counts, totals, thin }, group, findings) {
   });
   const format = asCounts ? number : percent;
   if (axis.by) return (width, height) => lineChart(points, format, width, height);
-  const telling = points.toSorted((a, b) => (b.colour === RISING) - (a.colour === RISING) || b.height - a.height);
+  const telling = points.toSorted(
+    (a, b) => (b.colour === RISING) - (a.colour === RISING) || b.height - a.height,
+  );
   return (width, height) => {
     const shown = telling.slice(0, width > 400 ? 2 * MOST_BARS : MOST_BARS);
-    return barChart(points.filter(point => shown.includes(point)), format, width, height);
+    return barChart(
+      points.filter(point => shown.includes(point)),
+      format,
+      width,
+      height,
+    );
   };
 }
 
@@ -48,13 +56,28 @@ function trendCard(axis, table, group, findings) {
     download(await pictureFile(picture, type), `cluster-${cluster}-by-${axis.by ?? "column"}.${type}`);
   }
   const saver = type =>
-    html("button", { class: "link", "aria-label": `Save the chart as ${type}`, onclick: () => save(type) }, type.toUpperCase());
+    html(
+      "button",
+      { class: "link", "aria-label": `Save the chart as ${type}`, onclick: () => save(type) },
+      type.toUpperCase(),
+    );
   const height = axis.by ? 130 : 19 * Math.min(table.values.length, MOST_BARS);
-  const mark = said && html("span", { style: { color: isRise(findings[0]) ? RISING : FALLING } }, isRise(findings[0]) ? "▲ " : "▼ ");
+  const mark =
+    said &&
+    html(
+      "span",
+      { style: { color: isRise(findings[0]) ? RISING : FALLING } },
+      isRise(findings[0]) ? "▲ " : "▼ ",
+    );
   return html(
     "div",
     { class: "card" },
-    line(null, link(opening("cluster", cluster), {}, html("b", {}, isolated(name))), saver("png"), saver("svg")),
+    line(
+      null,
+      link(opening("cluster", cluster), {}, html("b", {}, isolated(name))),
+      saver("png"),
+      saver("svg"),
+    ),
     quiet(mark, said || counted(levels.cluster.sizes[cluster], "text")),
     chartFrame(300, height, `${name}. ${measure}. ${said}`, draw(300, height)),
   );
@@ -62,22 +85,43 @@ function trendCard(axis, table, group, findings) {
 
 function trendControls(axis) {
   const option = (one, title) => html("option", { value: axisKey(one) }, title.slice(0, 60));
-  const periods = ["day", "week", "month", "quarter", "year"].flatMap(by => data.axes.filter(one => one.by === by));
+  const periods = ["day", "week", "month", "quarter", "year"].flatMap(by =>
+    data.axes.filter(one => one.by === by),
+  );
   const columns = data.axes.filter(one => !one.by);
   const menu = html(
     "select",
     { id: "axis", onchange: ({ target }) => go({ by: target.value }) },
-    periods.length > 0 && html("optgroup", { label: "Time" }, periods.map(one => option(one, `${one.by} of ${one.column}`))),
-    columns.length > 0 && html("optgroup", { label: "Other columns" }, columns.map(one => option(one, one.column))),
+    periods.length > 0 &&
+      html(
+        "optgroup",
+        { label: "Time" },
+        periods.map(one => option(one, `${one.by} of ${one.column}`)),
+      ),
+    columns.length > 0 &&
+      html(
+        "optgroup",
+        { label: "Other columns" },
+        columns.map(one => option(one, one.column)),
+      ),
   );
   menu.value = axisKey(axis);
   const measure = (show, title) =>
-    html("button", { id: `show-${show}`, "aria-pressed": (state.show ?? "") === show, onclick: () => go({ show }) }, title);
+    html(
+      "button",
+      { id: `show-${show}`, "aria-pressed": (state.show ?? "") === show, onclick: () => go({ show }) },
+      title,
+    );
   return html(
     "div",
     { class: "controls" },
     html("label", {}, "By ", menu),
-    html("div", { class: "switch", role: "group", "aria-label": "Measure" }, measure("", "Share"), measure("count", "Count")),
+    html(
+      "div",
+      { class: "switch", role: "group", "aria-label": "Measure" },
+      measure("", "Share"),
+      measure("count", "Count"),
+    ),
   );
 }
 
@@ -87,7 +131,8 @@ VIEWS.trends = {
   async build() {
     const axis = data.axes.find(one => axisKey(one) === state.by) ?? data.axes[0];
     const question = data.dateQuestion && note(data.dateQuestion);
-    if (!axis) return [heading("Trends", "No column of the input holds dates or categories to count by."), question];
+    if (!axis)
+      return [heading("Trends", "No column of the input holds dates or categories to count by."), question];
     const table = await source.trends(axis).catch(error => ({ error: error.message }));
     const top = [
       heading(
@@ -101,18 +146,36 @@ VIEWS.trends = {
     if (table.error) return [top, note(table.error)];
     const findings = Map.groupBy(table.findings, finding => finding.group);
     const size = group => levels.cluster.sizes[table.clusters[group]];
-    const steady = range(table.clusters.length).filter(group => !findings.has(group)).sort((a, b) => size(b) - size(a));
+    const steady = range(table.clusters.length)
+      .filter(group => !findings.has(group))
+      .sort((a, b) => size(b) - size(a));
     const cards = (name, groups) =>
       paged(`charts ${name}`, groups, group => trendCard(axis, table, group, findings.get(group) ?? []), 24);
-    const uncounted = table.uncounted > 0 && `${counted(table.uncounted, "text")} with no readable ${axis.column}.`;
+    const uncounted =
+      table.uncounted > 0 && `${counted(table.uncounted, "text")} with no readable ${axis.column}.`;
     return [
       top,
-      (table.note || uncounted) && note([uncounted && `Left out: ${uncounted}`, table.note].filter(Boolean).join(" ")),
-      state.show !== "count" && sum(table.thin) > 0 &&
-        note(`Too few texts for a share: ${table.values.filter((_, at) => table.thin[at]).slice(0, 12).join(", ")}${sum(table.thin) > 12 ? "…" : "."}`),
+      (table.note || uncounted) &&
+        note([uncounted && `Left out: ${uncounted}`, table.note].filter(Boolean).join(" ")),
+      state.show !== "count" &&
+        sum(table.thin) > 0 &&
+        note(
+          `Too few texts for a share: ${table.values
+            .filter((_, at) => table.thin[at])
+            .slice(0, 12)
+            .join(", ")}${sum(table.thin) > 12 ? "…" : "."}`,
+        ),
       data.shared && note("A count under 5 is left out."),
-      section(axis.by ? "What rose, fell or appeared" : "What stands out", findings.size, cards("changed", [...findings.keys()])),
-      section(findings.size ? "The other clusters" : "Nothing stands out", steady.length, cards("steady", steady)),
+      section(
+        axis.by ? "What rose, fell or appeared" : "What stands out",
+        findings.size,
+        cards("changed", [...findings.keys()]),
+      ),
+      section(
+        findings.size ? "The other clusters" : "Nothing stands out",
+        steady.length,
+        cards("steady", steady),
+      ),
     ];
   },
 };
