@@ -253,7 +253,7 @@ def test_export_takes_the_order_of_day_and_month(command, saved, tmp_path):
 )
 @example(["_x000D_", "_x005F_x000D_", "a\x00\x0b\r\n\uffff", " padded ", "]]>&amp;"])
 def test_any_text_comes_back_from_a_workbook(texts):
-    workbook.write_workbook(pa.table({"text": texts}), file := io.BytesIO(), {})
+    workbook.write_workbook(pa.table({"text": texts}), file := io.BytesIO(), {}, {})
     assert [unescape(row[0].value) for row in sheet_rows(file)[1:]] == texts
 
 
