@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_EMPTY_CELL = 1e-6  # of a document: a name whose texts were all moved away still has its cells
-
 
 @dataclass(frozen=True)
 class GivenName:
@@ -17,7 +15,7 @@ class GivenName:
 
 def claim(name: GivenName, group_of_cell: np.ndarray, hits: np.ndarray) -> tuple[int, float]:
     """The group that keeps most of a name's documents, and the Jaccard index of its documents and those."""
-    weights = hits + _EMPTY_CELL
+    weights = hits if hits[name.cells].any() else np.ones_like(hits)  # its texts may all have been moved
     kept = np.bincount(group_of_cell[name.cells], weights[name.cells])
     group = int(kept.argmax())
     return group, round(kept[group] / (weights[group_of_cell == group].sum() + kept.sum() - kept[group]), 9)
