@@ -65,8 +65,9 @@ end
 function operations.refuse(job)
   local wanted = get(job.id, 'version')
   if is_active(job.id) and is_orphan(job.id) then
-    fail(job.id, string.format('The job was submitted with textcomb version %s and the workers run version %s. ' ..
-      'Start a worker of %s, or submit the job again with %s.', wanted, job.version, wanted, job.version), 'version')
+    local message = 'The job was submitted with textcomb version %s and the workers run version %s. ' ..
+      'Start a worker of %s, or submit the job again with %s.'
+    fail(job.id, message:format(wanted, job.version, wanted, job.version), 'version')
   end
   return true
 end
