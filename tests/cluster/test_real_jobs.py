@@ -91,6 +91,14 @@ def test_update_gives_the_same_tables(rig):
     assert tables(there) == tables(here) and len(here.clusters) > len(result.clusters)
 
 
+@pytest.mark.parametrize("themes", [None, {"money": "refund, charged", "access": "password, log in"}])
+def test_tag_gives_the_same_tags(rig, themes):
+    result = textcomb.run(TICKETS)
+    here, there = (result.tag(themes, broker=broker) for broker in (None, rig.redis.url))
+    assert len(here.themes) and there.themes == here.themes
+    assert there.assign(rig.corpus, broker=rig.redis.url) == here.assign(rig.corpus)
+
+
 def test_unusable_input_is_refused_in_the_same_words(rig):
     with pytest.raises(textcomb.InputError) as here:
         textcomb.run(["the", "!"])

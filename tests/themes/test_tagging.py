@@ -2,10 +2,12 @@
 
 import random
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import textcomb
+from textcomb_workers.embeddings import stages as embedding
 from textcomb_workers.errors import InputError
 from textcomb_workers.themes import stages
 
@@ -179,3 +181,19 @@ def test_any_kind_of_map_can_be_tagged(options):
 def test_a_single_text_and_a_single_theme(one):
     result = textcomb.run(["lonely words"])
     assert tags(result.tag([{"theme": "a", "example": "lonely words"}], one)) == {0: {"a": "lonely words"}}
+
+
+@pytest.mark.parametrize("by_terms", [False, True])
+def test_a_map_with_a_model_tags_by_meaning(by_terms, monkeypatch, tmp_path):
+    if by_terms:
+        monkeypatch.setattr(embedding, "MOST_TOKENS", 0)
+    texts = ["puppy", "terrier barks", "poodle", "dog", "guitar", "violin music", "piano", "drums"]
+    textcomb.run(texts, model="english").tag({"pets": "dog", "music": "music"}, one=True).save(tmp_path)
+    result = textcomb.load(tmp_path)
+    assert result.themes["theme"].to_pylist() == ["pets"] * 4 + ["music"] * 4
+    assert result.assign(["piano drums", "poodle puppy"])["themes"].to_pylist() == ["music", "pets"]
+
+
+def test_a_map_of_the_users_own_embeddings_is_tagged_by_its_words():
+    result = textcomb.run(OWN, embeddings=np.eye(len(OWN))).tag(KEYWORDS)
+    assert {*tags(result)[0]} == {"delivery", "staff"}

@@ -22,6 +22,7 @@ HEADERS = {
 }
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n\r\t，、；،]| OR ")
 _AROUND_KEYWORD = " \"“”„'‘’«»[]•"
+_RULES = "-=_`\"〃 "  # a cell of only these is a ditto mark, or a line between parts
 _LAYOUT = "Give it a header row with `theme`, and one or both of `keywords` and `example`."
 
 
@@ -37,7 +38,7 @@ def read_themes(given: Any) -> list[Theme]:
     themes: dict[str, Theme] = {}
     theme = None
     for name, keywords, examples in _rows(_columns(given), source):
-        if name:  # a blank or merged cell continues the theme above it
+        if name.strip(_RULES):  # a blank or merged cell continues the theme above it
             theme = themes.setdefault(name.casefold(), Theme(name, [], []))
         elif not theme and (keywords or examples):
             raise InputError(
