@@ -22,7 +22,7 @@ HEADERS = {
 }
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n\r\t，、；،]| OR ")
 _AROUND_KEYWORD = " \"“”„'‘’«»[]•"
-_RULES = "-=_`\"〃 "  # a cell of only these is a ditto mark, or a line between parts
+_RULES = '-=_`"〃 '  # a cell of only these is a ditto mark, or a line between parts
 _LAYOUT = "Give it a header row with `theme`, and one or both of `keywords` and `example`."
 
 
