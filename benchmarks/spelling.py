@@ -3,10 +3,12 @@
 import random
 import re
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import compress
 
 import numpy as np
 
@@ -26,6 +28,7 @@ SPEED_WORDS = 70_000
 _WORDS = re.compile(r"([^\W\d_]+)")
 
 Mistake = Callable[[str, random.Random], str | None]
+Corrector = Callable[[list[str]], list[str]]
 
 
 def pairs(name: str) -> list[tuple[str, str]]:
@@ -34,11 +37,38 @@ def pairs(name: str) -> list[tuple[str, str]]:
     return [tuple(line.split("\t")) for line in lines]
 
 
+@cache
+def codespell_pairs() -> list[tuple[str, str]]:
+    """codespell's misspellings that have one correction, both in plain letters."""
+    text = (files("codespell_lib") / "data" / "dictionary.txt").read_text("utf-8")
+    return re.findall(r"^([a-z]{3,32})->([a-z ]+)$", text, re.MULTILINE)
+
+
+def is_held_out(right: str) -> bool:
+    """Half of codespell's list is never fitted on. A word's forms stay in one half."""
+    return zlib.crc32(right[:4].encode()) % 2 == 1
+
+
+def well_known() -> list[tuple[str, str]]:
+    """The held-out misspellings that are made so often that wordfreq lists them."""
+    held_out = [pair for pair in codespell_pairs() if is_held_out(pair[1])]
+    listed = lexicon("en").look_up(from_list([wrong for wrong, _ in held_out])).zipf > 0
+    return list(compress(held_out, listed))
+
+
+def not_fitted_on(name: str) -> list[tuple[str, str]]:
+    """A set without the misspellings that the odds were fitted on. Only `birkbeck` has any."""
+    from fitting import misspellings
+
+    fitted = {wrong for wrong, _ in misspellings.codespell() + misspellings.holbrook()}
+    return [pair for pair in pairs(name) if pair[0] not in fitted]
+
+
 def best_candidates(words: list[str], index=None) -> list[str]:
     """Without a corpus or a context. A word that is not in doubt stays as it is."""
     known, typed = lexicon("en"), from_list(words)
     entries = known.look_up(typed)
-    asked = np.flatnonzero(is_spellable(typed, "en", 1) & ((entries.target < 0) | entries.dubious))
+    asked = np.flatnonzero(is_spellable(typed, "en", 1) & (entries.target < 0))
     floors = np.full(len(asked), -20.0)
     found, _ = search(
         encode(typed.take(asked)), floors, index or known.index, known.target_zipf, errors_of("en"), 1, 0
@@ -70,7 +100,7 @@ def right_share(name: str, choose: Callable[[list[str]], list[str]]) -> float:
 
 def real_mistakes(*names: str) -> Mistake:
     ways = defaultdict(list)
-    for wrong, right in sorted({pair for name in names for pair in pairs(name)}):
+    for wrong, right in sorted({pair for name in names for pair in not_fitted_on(name)}):
         if wrong.isalpha() and wrong != right:
             ways[right].append(wrong)
     return lambda word, generator: generator.choice(ways[word]) if word in ways else None
@@ -90,7 +120,7 @@ def without_accents(word: str, generator: random.Random) -> str:
     return unicodedata.normalize("NFD", word.replace("ł", "l")).encode("ascii", "ignore").decode()
 
 
-def planted(texts: list[str], mistake: Mistake, rate: float, correct: Callable[[list[str]], list[str]]):
+def planted(texts: list[str], mistake: Mistake, rate: float, correct: Corrector):
     """How many mistakes were made, the share restored, and the share of the other words changed."""
     generator, clean = random.Random(0), [_WORDS.split(text) for text in texts]
     noisy = [list(pieces) for pieces in clean]
@@ -98,6 +128,24 @@ def planted(texts: list[str], mistake: Mistake, rate: float, correct: Callable[[
         for at in range(1, len(pieces), 2):
             if pieces[at].islower() and generator.random() < rate:
                 pieces[at] = mistake(pieces[at], generator) or pieces[at]
+    return _outcome(clean, noisy, correct)
+
+
+def planted_once(texts: list[str], mistakes: list[tuple[str, str]], correct: Corrector):
+    """Like `planted`, with each misspelling in the place of one use of its word, if it has one to spare."""
+    generator, clean = random.Random(0), [_WORDS.split(text) for text in texts]
+    noisy, uses = [list(pieces) for pieces in clean], defaultdict(list)
+    for pieces in noisy:
+        for at in range(1, len(pieces), 2):
+            uses[pieces[at]].append((pieces, at))
+    for wrong, right in mistakes:
+        if uses[right]:
+            pieces, at = uses[right].pop(generator.randrange(len(uses[right])))
+            pieces[at] = wrong
+    return _outcome(clean, noisy, correct)
+
+
+def _outcome(clean: list[list[str]], noisy: list[list[str]], correct: Corrector):
     made = restored = others = changed = 0
     for right, typed, text in zip(clean, noisy, correct(["".join(pieces) for pieces in noisy]), strict=True):
         for was, saw, now in zip(right[1::2], typed[1::2], _aligned(typed[1::2], text), strict=True):
@@ -177,7 +225,7 @@ def main() -> None:
         ("bbc", "Real: Norvig's sets", norvig, 0.1, our_texts),
         ("bbc", "The same, corrected by symspellpy", norvig, 0.1, lambda texts: peer_texts(texts, peer)),
         ("bbc", "Real: Aspell's list", real_mistakes("aspell"), 0.1, our_texts),
-        ("bbc", "Real: all of Birkbeck", birkbeck, 0.02, our_texts),
+        ("bbc", "Real: Birkbeck", birkbeck, 0.02, our_texts),
         ("bbc", "The same, corrected by symspellpy", birkbeck, 0.02, lambda texts: peer_texts(texts, peer)),
         ("bbc", "Generated: slips", slip, 0.02, our_texts),
         ("spanish_news", "Generated: slips", slip, 0.02, our_texts),
@@ -189,6 +237,10 @@ def main() -> None:
         "| Corpus | Mistakes | Chance | Planted | Restored | Other words changed |",
         "|---|---|---|---|---|---|",
     ]
+    held_out = random.Random(0).sample([pair for pair in codespell_pairs() if is_held_out(pair[1])], 3000)
+    for label, mistakes in (("Real: well-known ones", well_known()), ("Real: any of codespell's", held_out)):
+        made, restored, changed = planted_once(texts_of("bbc"), mistakes, our_texts)
+        lines.append(f"| `bbc` | {label} | Each once | {made:,} | {restored:.3f} | {changed:.3%} |")
     for name, label, mistake, rate, correct in trials:
         made, restored, changed = planted(texts_of(name), mistake, rate, correct)
         lines.append(f"| `{name}` | {label} | {rate:.0%} | {made:,} | {restored:.3f} | {changed:.3%} |")

@@ -119,6 +119,36 @@ def test_repeating_a_notorious_slip_does_not_protect_it():
     assert corrected(texts) == [text.replace("recieved", "received") for text in texts]
 
 
+def test_misspellings_that_a_dictionary_lists_are_corrected():
+    texts = ["it occured to me", "a similiar case", "the launch was succesful", "we are refering to it"]
+    assert corrected(texts) == [
+        "it occurred to me",
+        "a similar case",
+        "the launch was successful",
+        "we are referring to it",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "please merge my accts, your custs deserve smth better",
+        "the mgmt took my pymt on thu and moved both appts",
+        "Lost task 1.0 in stage 0.0 (TID 1) (myhost executor driver): org.example.DiskError",
+        "return call(conn, jsonOutput, expectedResponse, klass, authRetryCount - 1);",
+        "it needs these packages: express, lodash, shelljs, rimraf, mkdirp",
+    ],
+)
+def test_abbreviations_and_words_in_logs_and_lists_are_left_alone(text):
+    assert corrected([*ENGLISH, text]) == [*ENGLISH, text]
+
+
+def test_a_common_phrase_outweighs_an_easier_mistake():
+    filler = [" ".join(ENGLISH)] * 50
+    texts = ["I bought a light bulb too"] * 30 + ["they build it well"] * 5 + ["the light buld is fine"]
+    assert corrected(filler + texts)[-1] == "the light bulb is fine"
+
+
 def test_a_shouted_row_does_not_make_a_slip_a_name():
     assert corrected(["the wrong adress", "BAD ADRESS"]) == ["the wrong address", "BAD ADRESS"]
 
@@ -191,7 +221,7 @@ def test_the_command_and_its_unedited_changes_passed_back(command, tmp_path):
 
 def test_one_of_a_words_two_rows_can_be_forbidden():
     finished = weighed(CLOSE, corrections=[("blck", "black"), ("blck", "blck")])
-    texts = apply.corrected_texts(from_list(CLOSE), finished.blobs.load(EDITS), finished.job.settings)
+    texts = apply.corrected_texts(from_list(CLOSE), finished.blobs.load(EDITS), finished.job.settings, None)
     assert texts.to_pylist()[-2:] == [CLOSE[0], CLOSE[-1]]
 
 
@@ -239,7 +269,7 @@ def test_stored_texts_are_corrected_as_before_without_a_lexicon(monkeypatch):
     texts = noisy_texts() + CLOSE
     finished = weighed(texts)
     right = apply.corrected_texts(
-        from_list(texts), finished.blobs.load(EDITS), finished.job.settings
+        from_list(texts), finished.blobs.load(EDITS), finished.job.settings, None
     ).to_pylist()
     for module in (survey, apply):
         monkeypatch.setattr(module, "lexicon", None)

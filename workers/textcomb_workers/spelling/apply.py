@@ -107,7 +107,7 @@ def _judge_new(
     counts = spelling.counts * (spelling.rules.max_level[: len(spelling.counts)] == 0)
     corpus = spelling.words[: len(counts)]
     candidates = candidates_for(words, known, usage_of(corpus, counts, known.look_up(corpus), known))
-    best, max_level = judge_alone(candidates, spelling.error_rate)
+    best, max_level = judge_alone(candidates, spelling.error_rate, spelling.language)
     return candidates["word"].to_numpy()[best], candidates["text"].combine_chunks().take(best), max_level
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from textcomb_workers.spelling import parts
+from textcomb_workers.spelling.dictionary.abbreviations import expansion_zipf
 from textcomb_workers.spelling.dictionary.letters import EncodedWords, encode
 from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon
 from textcomb_workers.spelling.dictionary.mistakes import errors_of, uniform_errors
@@ -31,7 +32,7 @@ UNLISTED = {"en": -2.0, "es": -1.0, "pl": -0.5}
 INITIALS_ZIPF = 6.5  # of all initials of one length together: any few letters may stand for something
 BORROWING_COST = 3  # of a word from another language
 NAME_SLACK, LOWEST_SCORE = 0.5, -2.5  # no candidate wins that is further below `name_zipf`, or lower
-SPACE_COST, LEARNT_COST = 2.0, 0.7
+SPACE_COST, LEARNT_COST, ABBREVIATION_COST = 2.0, 0.7, 1.0
 COMPOUND_ZIPF, COMPOUND_COST = -2, 3  # two words that meet this often by chance may well be written as one
 BARE_WORD_COST, ACCENTED_SLACK = 3, 0.5  # see `_listed`
 
@@ -39,14 +40,17 @@ BARE_WORD_COST, ACCENTED_SLACK = 3, 0.5  # see `_listed`
 def candidates_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     """A row for each candidate: `word` (its place in `words`, ascending), `kind`, `text`, `zipf` and `cost`.
 
-    The other columns describe the word. A SPLIT's `zipf` is general: the corpus's share is not known yet.
+    A SPLIT's `zipf` is general: the corpus's share is not known yet. The other columns describe the word:
+    `listed` is its own Zipf value, and `derived` says that it is another word with an affix, or a compound.
     """
     encoded, entries = encode(words), lexicon.look_up(words)
-    lengths = np.diff(encoded.offsets)
+    lengths, priors = np.diff(encoded.offsets), usage.zipf(lexicon.target_zipf, usage.target_uses)
     initials = INITIALS_ZIPF - np.log10(26) * lengths
     made_up = shape_zipf(encoded, lexicon.shapes) + UNLISTED[lexicon.language]
     name_zipf = np.maximum.reduce([made_up, initials, entries.foreign_zipf - BORROWING_COST])
-    floors = np.where(entries.accented >= 0, -9, np.maximum(name_zipf - NAME_SLACK, LOWEST_SCORE))
+    abbreviation = expansion_zipf(encoded, lexicon.index, priors) - ABBREVIATION_COST
+    floors = np.maximum(np.maximum(name_zipf - NAME_SLACK, abbreviation), LOWEST_SCORE)
+    floors[entries.accented >= 0] = -9
 
     joined, first, second = parts.halves(words, lexicon)
     together = lexicon.target_zipf[first] + lexicon.target_zipf[second] - 9
@@ -61,7 +65,7 @@ def candidates_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     stretched, short = parts.unstretched(words, entries.zipf, lexicon)
     candidates = pa.concat_tables(
         [
-            _listed(encoded, entries, floors, affixed, lexicon, usage),
+            _listed(encoded, entries, floors, affixed, lexicon, priors),
             _learnt(encoded, floors, lexicon, usage),
             _table(joined, SPLIT, split, together - COMPOUND_COST * ~phrase, SPACE_COST),
             _table(run_together, JOINED, apart, 0, 0),
@@ -69,17 +73,21 @@ def candidates_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
         ]
     ).sort_by("word")
     word, kind = candidates["word"].to_numpy(), candidates["kind"].to_numpy()
-    about = {"name_zipf": name_zipf, "listed": entries.zipf, "international": entries.international}
-    about |= {"length": lengths, "known": entries.known}
-    for name, column in about.items():
-        candidates = candidates.append_column(name, [column[word]])
-    derived = derived[word] | _has_extra_letter(words.take(word), candidates["text"])
-    candidates = candidates.append_column("derived", [derived])
+    about = {"length": lengths, "listed": entries.zipf, "name_zipf": name_zipf, "derived": derived}
+    about |= {"known": entries.known, "disputed": entries.disputed, "international": entries.international}
+    typed, meant = words.take(word), candidates["text"].combine_chunks()
+    columns = {name: column[word] for name, column in about.items()} | _likeness(typed, meant)
+    # Three letters that people write stand for something (`sso`), unless they are a word's, swapped (`teh`).
+    initials = ((lengths == 3) & (entries.zipf > 0))[word]
+    pairs = zip(typed.filter(initials).to_pylist(), meant.filter(initials).to_pylist(), strict=True)
+    initials[initials] = [sorted(one) != sorted(other) for one, other in pairs]
+    for name, column in (columns | {"initials": initials}).items():
+        candidates = candidates.append_column(name, [column])
 
     settled = np.zeros(len(words), np.int8)  # a stretch or a missing accent is the whole explanation
     np.maximum.at(settled, word, kind * (kind >= ACCENT))
     settled[entries.known & ~entries.dubious] = ACCENT
-    kept = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(words.take(word), candidates, lexicon)])
+    kept = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(typed, meant, lexicon)])
     return candidates.filter(kept)
 
 
@@ -98,9 +106,8 @@ def _listed(
     floors: np.ndarray,
     derived: np.ndarray,
     lexicon: Lexicon,
-    usage: Usage,
+    priors: np.ndarray,
 ) -> pa.Table:
-    priors = usage.zipf(lexicon.target_zipf, usage.target_uses)
     found, scores = search(encoded, floors, lexicon.index, priors, errors_of(lexicon.language), MOST, WINDOW)
     other = (found >= 0) & (found != entries.target[:, None])
     word, target = np.nonzero(other)[0], found[other]
@@ -127,15 +134,17 @@ def _learnt(encoded: EncodedWords, floors: np.ndarray, lexicon: Lexicon, usage: 
     return _table(word, LEARNT, usage.learnt.take(target), priors[target], priors[target] - scores[other])
 
 
-def _has_extra_letter(words: pa.Array, candidates: pa.Array) -> np.ndarray:
-    """Whether each word is its candidate and one more letter, as programs are named: systemd, cgroup."""
-    head, tail = (pc.equal(pc.utf8_slice_codeunits(words, *cut), candidates) for cut in ((0, -1), (1,)))
-    return pc.or_(head, tail).to_numpy(zero_copy_only=False)
+def _likeness(typed: pa.Array, meant: pa.Array) -> dict[str, pa.Array]:
+    """A typo mostly keeps its word's two ends. Programs are named by one extra letter: systemd, cgroup."""
+    cut = pc.utf8_slice_codeunits
+    ends = {"same_start": (0, 2), "same_end": (-2,), "same_last": (-1,)}
+    same = {name: pc.equal(cut(typed, *part), cut(meant, *part)) for name, part in ends.items()}
+    return same | {"extra_letter": pc.or_(pc.equal(cut(typed, 0, -1), meant), pc.equal(cut(typed, 1), meant))}
 
 
-def _is_variant(words: pa.Array, candidates: pa.Table, lexicon: Lexicon) -> np.ndarray:
+def _is_variant(words: pa.Array, candidates: pa.Array, lexicon: Lexicon) -> np.ndarray:
     """Whether each candidate is only another accepted way to write its word: -ise for -ize, `dont`."""
-    typed, meant = words, pc.replace_substring(candidates["text"], "'", "")
+    typed, meant = words, pc.replace_substring(candidates, "'", "")
     for pattern, plain in orthography(lexicon.language).variants:
         typed = pc.replace_substring_regex(typed, pattern, plain)
     return pc.or_(pc.equal(typed, meant), pc.equal(words, meant)).to_numpy(zero_copy_only=False)

@@ -13,20 +13,34 @@ from textcomb_workers.spelling.dictionary.lexicon import matches
 from textcomb_workers.spelling.dictionary.orthography import orthography
 from textcomb_workers.spelling.neighbours import Pairs, Trials, trials_of
 from textcomb_workers.spelling.parts import best_of_each
-from textcomb_workers.spelling.sites import FOREIGN, GUARDED, IN_CODE, ORDINARY, SHOUTED, Sites
+from textcomb_workers.spelling.sites import (
+    GUARDED,
+    IN_CODE,
+    IN_LINK,
+    NAME,
+    NOT_PROSE,
+    ORDINARY,
+    Sites,
+)
 from textcomb_workers.spelling.survey import Usage
 
-ORDINARY_ODDS, GUARDED_ODDS = 0.1, 0.9  # what it takes to correct a token of that level
+ORDINARY_ODDS, GUARDED_ODDS = 0.3, 1.3  # what it takes to correct a token of that level
+# Added for a word that wordfreq lacks, and for one that it lists. The odds are fitted on English, and where
+# words inflect, more of the listed ones are forms that the dictionary has missed.
+LANGUAGE_ODDS = {"en": (0.0, 0.1), "es": (0.35, -0.7), "pl": (0.25, -0.7)}
+GUARDED_COST = 3.0  # and a guarded one must be an easy mistake, such as the next key
+CHOICE_WEIGHT = 1.6  # neighbours say more of which word was meant than of whether there is a typo
 LEARNT_LEAD = 8  # a corpus's own word needs this many times the uses of a word that it corrects
 LEAD, ACCENT_LEAD = 0.15, 0.3  # over the next candidate; a word without its accents still reads well
 CUE = 1.5  # what the word before adds to a score, or takes from it
-_RULED_OUT = -50.0
+NEAR_SCORE = 1.0  # a word with no candidate above this counts as jargon
+RULED_OUT = -50.0
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
 USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.004, 0.03
-USUAL_NAMES = 0.012  # the share of tokens that are unmarked, in doubt, and right
-NAMES_POWER = 1.5  # how steeply the error rate is marked down where there are more
-_USUAL_TOKENS = 1000  # the weight of the usual share
+USUAL_JARGON = {"en": 0.005, "es": 0.016, "pl": 0.03}  # a list misses more of a language that inflects
+LEAST_JARGON = 0.3  # of the usual: the odds were fitted on few corpora with less
+_USUAL_TOKENS = 1000  # the weight of the usual shares
 
 
 class Verdicts(NamedTuple):
@@ -48,34 +62,49 @@ def judge(
     counts = np.append(pairs.word_counts, 0)
     uses = np.where(kind == SPLIT, pairs.seen(first, last), counts[first])
     score = np.where(kind == SPLIT, usage.zipf(zipf, uses), zipf) - cost
-    score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = _RULED_OUT
+    score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = RULED_OUT
 
     open_sites = sites.take(sites.level <= GUARDED)
     trials = trials_of(open_sites, word, first, last)
-    gains, lead = _cues(candidates, trials, words, language)
-    gains += pairs.gain(*trials.before) + pairs.gain(*trials.after)
-    marked = (sites.level >= FOREIGN) & (sites.level <= IN_CODE)
-    names = np.bincount(sites.word[marked], minlength=len(counts))
-    shouts = np.bincount(sites.word[sites.level == SHOUTED], minlength=len(counts))
+    cues, lead = _cues(candidates, trials, words, language)
+    gains = cues + CHOICE_WEIGHT * (pairs.gain(*trials.before) + pairs.gain(*trials.after))
+    tokens, marked = (
+        np.bincount(sites.word[np.isin(sites.level, levels)], minlength=len(counts))
+        for levels in ((ORDINARY, GUARDED), (NOT_PROSE, NAME, IN_CODE, IN_LINK))
+    )
+    marked = marked / np.maximum(marked + tokens, 1)
+    is_jargon = np.bincount(sites.word, minlength=len(counts)) > 0
+    is_jargon[word[score > NEAR_SCORE]] = False
+    guarded, strangers = (
+        np.bincount(open_sites.word, values) / np.maximum(np.bincount(open_sites.word), 1)
+        for values in (
+            open_sites.level == GUARDED,
+            is_jargon[[open_sites.left, open_sites.right]].sum(axis=0),
+        )
+    )
     varied = np.unique(open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64)), return_index=True)[1]
     contexts = np.bincount(open_sites.word[varied])
+
+    strange = np.sum((sites.level == ORDINARY) & is_jargon[sites.word])
+    jargon = (strange / USUAL_JARGON[language] + _USUAL_TOKENS) / (usage.tokens + _USUAL_TOKENS)
+    jargon = max(jargon, LEAST_JARGON)
 
     # A corpus's own word is no correction if it is itself corrected, so the first round finds those.
     for _ in range(2):
         best = best_of_each(word, score)
-        doubted, repeats, rows = word[best], (counts - shouts)[word[best]], candidates.take(best)
+        doubted, repeats, rows = word[best], tokens[word[best]], candidates.take(best)
         in_place = score[trials.candidate] + gains
         chosen = best_of_each(trials.site, in_place)
         owner = np.searchsorted(doubted, word[trials.candidate[chosen]])
-        gain = np.bincount(owner, in_place[chosen]) / np.bincount(owner) - score[best]
-        evidence = odds.Evidence(gain, repeats, contexts[doubted], uses[best], names[doubted])
-        log_odds = odds.alone(rows, score[best], usage.tokens) + odds.from_corpus(rows, evidence)
-        log_odds = np.minimum(log_odds, odds.ceiling(rows, gain, uses[best]))
-        error_rate = _error_rate(log_odds, (repeats - names[doubted]) * (kind[best] < ACCENT), usage.tokens)
-        level = _max_level(log_odds, cost[best], error_rate)
-        score[(kind == LEARNT) & np.isin(first, doubted[level > 0])] = _RULED_OUT
+        gain = (np.bincount(owner, in_place[chosen]) / np.bincount(owner) - score[best]) / CHOICE_WEIGHT
+        about = (column[doubted] for column in (marked, guarded, strangers))
+        evidence = odds.Evidence(gain, contexts[doubted], uses[best], *about, usage.tokens, jargon)
+        log_odds = odds.log_odds(rows, score[best], evidence)
+        error_rate = _error_rate(log_odds, repeats * (kind[best] < ACCENT), usage.tokens)
+        level = _max_level(rows, log_odds, error_rate, language)
+        score[(kind == LEARNT) & np.isin(first, doubted[level > 0])] = RULED_OUT
 
-    level[(names[doubted] > 0) & (level == GUARDED) & (kind[best] < STRETCH)] = ORDINARY
+    level[(marked[doubted] > 0) & (level == GUARDED) & (kind[best] < STRETCH)] = ORDINARY
     tied = _too_close(trials.site, in_place, chosen, lead)
     best[owner[tied]] = -1
     differs = chosen[(trials.candidate[chosen] != best[owner]) & (level[owner] > 0) & ~tied]
@@ -83,32 +112,33 @@ def judge(
     return Verdicts(doubted[level > 0], best[level > 0], level[level > 0], error_rate, *exceptions)
 
 
-def judge_alone(candidates: pa.Table, error_rate: float) -> tuple[np.ndarray, np.ndarray]:
+def judge_alone(candidates: pa.Table, error_rate: float, language: str) -> tuple[np.ndarray, np.ndarray]:
     """For words that the corpus lacks: the best candidate of each, and its `max_level` (0: no change)."""
     word, zipf, cost = odds.columns(candidates, "word zipf cost")
     best = best_of_each(word, zipf - cost)
     rows = candidates.take(best)
-    log_odds = np.minimum(odds.alone(rows, (zipf - cost)[best], 0), odds.ceiling(rows, 0, 0))
-    return best, _max_level(log_odds, cost[best], error_rate)
+    return best, _max_level(
+        rows, odds.log_odds(rows, (zipf - cost)[best], odds.Evidence()), error_rate, language
+    )
 
 
 def _error_rate(log_odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
-    """The share of tokens that are misspelt, by expectation-maximisation.
-
-    It is marked down where names abound that no capital gives away, as in texts that were lower-cased.
-    """
+    """The share of tokens that are misspelt, by expectation-maximisation."""
     rate = USUAL_ERROR_RATE
     for _ in range(5):
         wrong = np.sum(repeats * (1 - 1 / (1 + rate / USUAL_ERROR_RATE * 10.0**log_odds)))
         rate = (wrong + USUAL_ERROR_RATE * _USUAL_TOKENS) / (tokens + _USUAL_TOKENS)
         rate = np.clip(rate, LEAST_ERROR_RATE, MOST_ERROR_RATE)
-    names = (repeats.sum() - wrong) / (tokens + _USUAL_TOKENS)
-    return float(rate / max(names / max(USUAL_NAMES, wrong / max(tokens, 1)), 1) ** NAMES_POWER)
+    return float(rate)
 
 
-def _max_level(log_odds: np.ndarray, cost: np.ndarray, error_rate: float) -> np.ndarray:
-    log_odds = log_odds + np.log10(error_rate / USUAL_ERROR_RATE)
-    guarded = (log_odds > GUARDED_ODDS) & (cost <= odds.NEAR_KEY_COST)
+def _max_level(best: pa.Table, log_odds: np.ndarray, error_rate: float, language: str) -> np.ndarray:
+    """Careful writers make fewer chance typos, but the well-known misspellings escape them too."""
+    cost, listed = odds.columns(best, "cost listed")
+    if_unlisted, if_listed = LANGUAGE_ODDS[language]
+    care = np.log10(min(error_rate / USUAL_ERROR_RATE, 1))
+    log_odds = log_odds + np.where(listed > 0, if_listed, if_unlisted + care)
+    guarded = (log_odds > GUARDED_ODDS) & (cost <= GUARDED_COST)
     return np.select([guarded, log_odds > ORDINARY_ODDS], [GUARDED, ORDINARY]).astype(np.uint8)
 
 

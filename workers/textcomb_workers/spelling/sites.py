@@ -16,8 +16,9 @@ from textcomb_workers.text.tokens import (
 )
 
 # How much a token's setting protects it. A word is corrected in its tokens up to its `max_level`.
-ORDINARY, GUARDED, SHOUTED, FOREIGN, NAME, IN_CODE, IN_LINK = range(1, 8)
+ORDINARY, GUARDED, SHOUTED, NOT_PROSE, NAME, IN_CODE, IN_LINK = range(1, 8)
 FOREIGN_VOTES = -3  # of a text's words together, or of a token's two neighbours, unless it votes against
+WINDOW = 4  # tokens on each side, of which most are code around a word in a log
 
 _CAPITALS = CAPITAL | INNER_CAPITAL
 
@@ -46,7 +47,8 @@ def find_sites(
     """The tokens of the `watched` words."""
     token = np.flatnonzero(watched.take(ids))
     row = np.searchsorted(indptr, token, "right") - 1
-    has_left, has_right = token > indptr[row], token + 1 < indptr[row + 1]
+    limits = indptr[row], indptr[row + 1]
+    has_left, has_right = token > limits[0], token + 1 < limits[1]
     left, right = np.where(has_left, ids[token - 1], -1), np.where(has_right, ids[token + has_right], -1)
 
     # Names and code say nothing of a text's language.
@@ -59,13 +61,25 @@ def find_sites(
     second_part = has_left & ((flags[token - 1] & GLUED) > 0) & ((own & AFTER_SPACE) == 0)
     before, after = flags[token - 1] * has_left, flags[token + has_right] * has_right
     capitals = [(part & _CAPITALS) == _CAPITALS for part in (own, before, after)]
+    set_off = [(part & (AFTER_SPACE | SENTENCE_START)) != AFTER_SPACE for part in (own, before, after)]
+    listed = np.all(set_off, axis=0) & (has_left | has_right)  # among items with commas, or one to a line
     settings = {
         IN_LINK: (own & LINK) > 0,
         IN_CODE: (own & CODE) > 0,
         SHOUTED: capitals[0] & (capitals[1] | capitals[2]),  # no sign of a name
         NAME: name_or_code[token],
-        FOREIGN: np.minimum(row_votes, near_votes) <= FOREIGN_VOTES,
-        GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part,
+        NOT_PROSE: (np.minimum(row_votes, near_votes) <= FOREIGN_VOTES) | _amid_code(flags, token, *limits),
+        GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part | listed,
     }
     level = np.select(list(settings.values()), list(settings), ORDINARY).astype(np.uint8)
     return Sites(token, ids[token], left, right, level)
+
+
+def _amid_code(flags: np.ndarray, token: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """Whether most tokens near each one are code or identifiers, and at least half on each side."""
+    sides = []
+    for direction in (-1, 1):
+        near = token + direction * np.arange(1, WINDOW + 1)[:, None]
+        is_code = (flags.take(near, mode="clip") & (CODE | INNER_CAPITAL)) > 0
+        sides.append((is_code & (near >= starts) & (near < stops)).sum(axis=0))
+    return (np.minimum(*sides) >= WINDOW // 2) & (sides[0] + sides[1] > WINDOW)

@@ -1,6 +1,6 @@
 """A first look at a corpus's words: which are in doubt, and which are its own."""
 
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED
-from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon, lexicon, matches
+from textcomb_workers.spelling.dictionary.lexicon import Entries, Lexicon, lexicon, listed_words, matches
 from textcomb_workers.spelling.dictionary.orthography import alphabet, orthography
 
 NATIVE_LEAD, FOREIGN_LEAD = 0.3, 1.3  # in Zipf, over the other side, for a word to vote for a language
@@ -92,7 +92,7 @@ def _drops_accents(words: pa.Array, counts: np.ndarray, entries: Entries, langua
 
 def _in_doubt(words: pa.Array, entries: Entries, language: str, drops_accents: bool) -> np.ndarray:
     """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
-    jargon = (files(__package__) / "jargon.txt").read_text("utf-8").split()
+    jargon = listed_words(Path(__file__).with_name("jargon.txt"))
     right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
     bare = entries.accented >= 0
     doubted = ((~entries.known | entries.dubious) & (bare | ~right)) | (drops_accents & bare)

@@ -19,7 +19,7 @@ class ErrorModel(NamedTuple):
     sounds: np.ndarray  # uint8[before, letter, next, next but one]: the letter's sound, or SILENT
     sound_costs: np.ndarray  # float32: a further cost, by the edit distance between the two words' sounds
     farthest: int  # edits, for a long word that sounds right
-    least_omit: float  # the cheapest omission
+    least_omit: float  # the cheapest omission, or `least_other` if that is less
     least_other: float  # the cheapest edit of any other kind
     swap: float
     first: float  # a further cost when the words differ in both their first letter and their first sound

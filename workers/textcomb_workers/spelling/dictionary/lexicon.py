@@ -1,11 +1,15 @@
 """What is a word of a language, and how common it is.
 
-simplemma's dictionary says what is a word, though it has gaps. wordfreq counts all that people write, typos
-too (`teh` outranks `kubernetes`), so it only ranks, and vouches for no word but a very common one.
+simplemma's dictionary says what is a word, though it has gaps, and common misspellings too (`truely`).
+wordfreq counts all that people write, typos too (`teh` outranks `kubernetes`), so it only ranks, and vouches
+for no word but a very common one.
 """
 
+import re
+import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,15 +21,19 @@ from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED, encode, find, word_keys
-from textcomb_workers.spelling.dictionary.mistakes import errors_of
+from textcomb_workers.spelling.dictionary.mistakes import COSTS_FILE, errors_of
 from textcomb_workers.spelling.dictionary.orthography import alphabet, orthography
 from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.shapes import learn_shapes
 from textcomb_workers.spelling.dictionary.word_index import WordIndex, build_index
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
-DUBIOUS_ZIPF = 3.5  # a rarer word is in doubt, dictionary or not, if it may well be...
-DUBIOUS_GAP = 0.7  # ...a typo: when another scores this much more for it, as `occurred` does for `occured`
+DISPUTED_FILE = Path(__file__).with_name(
+    "disputed.txt"
+)  # English words that only simplemma or only SCOWL has
+# A rare English dictionary word is dubious if another is COMMONER by this Zipf value, and scores a gap more
+# for it (`allow` for `alow`). The gap is for a word in both dictionaries, only in SCOWL, and only in simplemma.
+COMMONER, DUBIOUS_GAPS = 0.7, (2.0, 0.5, -2.0)
 # Zipf from a word down to its spelling without accents, if the dictionary has that spelling and if not.
 BARE_GAPS = {"en": (np.inf, np.inf), "es": (0.85, 0.3), "pl": (1.1, 0.7)}
 BRAND_LANGUAGES = ("de", "fr", "it")  # a brand turns up in their lists too, and a typo seldom does
@@ -37,10 +45,11 @@ class Entries:
     """What the lexicon says of each of some words. A Zipf value of 0 means not listed."""
 
     known: np.ndarray
-    dubious: np.ndarray  # known, but more often a typo than meant
+    dubious: np.ndarray  # known, but it may well be a typo, and so is no target
+    disputed: np.ndarray  # only one of simplemma and SCOWL has it
     zipf: np.ndarray
     foreign_zipf: np.ndarray  # the highest in any other language
-    international: np.ndarray  # the share of the BRAND_LANGUAGES languages that list it, however rarely
+    international: np.ndarray  # the share of the BRAND_LANGUAGES that list it, however rarely
     accented: np.ndarray  # the target that this is a spelling of with accents left out, or -1
     target: np.ndarray  # its own place among the targets, or -1
 
@@ -61,8 +70,9 @@ class Lexicon:
         known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
         zipf, foreign = (arrays[name][place] / np.float32(_ZIPF_STEPS) for name in ("zipf", "foreign_zipf"))
         international = arrays["international"][place] / np.float32(len(BRAND_LANGUAGES))
-        dubious, accented, target = (arrays[name][place] for name in ("dubious", "accented", "target"))
-        return Entries(known, dubious > 0, zipf, foreign, international, accented, target)
+        dubious, disputed = (arrays[name][place] > 0 for name in ("dubious", "disputed"))
+        accented, target = arrays["accented"][place], arrays["target"][place]
+        return Entries(known, dubious, disputed, zipf, foreign, international, accented, target)
 
     def target_of(self, keys: np.ndarray) -> np.ndarray:
         """The target that has each word key, or -1."""
@@ -76,12 +86,19 @@ class Lexicon:
 
 @cache
 def lexicon(language: str) -> Lexicon:
-    return Lexicon(language, cached(f"lexicon-{language}", lambda: _build(language)))
+    fitted = zlib.crc32(COSTS_FILE.read_bytes() + DISPUTED_FILE.read_bytes())  # a new fit is built anew
+    return Lexicon(language, cached(f"lexicon-{language}-{fitted:08x}", lambda: _build(language)))
 
 
 def is_word(words: pa.Array, language: str) -> np.ndarray:
     """Which of these lower-cased words the language has. Without a lexicon, all might be words."""
     return lexicon(language).look_up(words).known if language in CORRECTED else np.ones(len(words), bool)
+
+
+@cache
+def listed_words(path: Path) -> list[str]:
+    """The words of a file, without its comments."""
+    return re.sub("#.*", "", path.read_text("utf-8")).split()
 
 
 def matches(words: pa.Array, pattern: str) -> np.ndarray:
@@ -104,8 +121,13 @@ def _build(language: str) -> Arrays:
     bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, *BARE_GAPS[language]))
     sure = (zipf >= SURE_ZIPF[language]) & ~matches(words, STRETCHED)
     joined = matches(words, f"^({'|'.join(orthography(language).joined.replace('+', '').split())})$")
-    known = (in_dictionary | (sure & ~bare)) & ~joined
-    is_target = known & ~bare
+    disputed = np.isin(keys, word_keys(from_list(listed_words(DISPUTED_FILE)))) & (language == "en")
+    known = (in_dictionary | disputed | (sure & ~bare)) & ~joined
+    dubious = np.zeros(len(words), bool)
+    if language == "en":  # where words inflect, most rare forms are near a common one
+        gaps = np.take(DUBIOUS_GAPS, disputed * (1 + in_dictionary))
+        dubious[known] = _dubious(words.filter(known), zipf[known], gaps[known])
+    is_target = known & ~bare & ~dubious
     target = np.where(is_target, np.cumsum(is_target) - 1, -1)
     targets = words.filter(is_target)
     index = build_index(encode(targets), errors_of(language))
@@ -113,13 +135,12 @@ def _build(language: str) -> Arrays:
     foreign_keys, foreign_zipf = _foreign_words(language)
     listed = np.union1d(keys, foreign_keys)
     own = np.searchsorted(listed, keys)
-    small = "known", "dubious", "zipf", "foreign_zipf", "international"
+    small = "known", "dubious", "disputed", "zipf", "foreign_zipf", "international"
     columns = {name: np.zeros(len(listed) + 1, np.uint8) for name in small}
     columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
     columns["known"][:-1] = find(dictionary, listed) >= 0
     columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * _ZIPF_STEPS)
-    if not orthography(language).accents:  # where words inflect, most rare forms are near a common one
-        columns["dubious"][own[is_target]] = _dubious(targets, zipf[is_target], index, language)
+    columns["dubious"][own], columns["disputed"][own] = dubious, disputed
     columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
     np.maximum.at(
         columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * _ZIPF_STEPS)
@@ -137,11 +158,14 @@ def _build(language: str) -> Arrays:
     }
 
 
-def _dubious(targets: pa.Array, zipf: np.ndarray, index: WordIndex, language: str) -> np.ndarray:
-    rare = np.flatnonzero(zipf < DUBIOUS_ZIPF)
-    floors = zipf[rare] + DUBIOUS_GAP
-    found, _ = search(encode(targets.take(rare)), floors, index, zipf, errors_of(language), 1, 0)
-    return np.isin(np.arange(len(zipf)), rare[found[:, 0] >= 0])
+def _dubious(words: pa.Array, zipf: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Which of the English dictionary's words, commonest first, may well be a typo of a commoner one."""
+    rare, errors = np.flatnonzero(zipf < SURE_ZIPF["en"]), errors_of("en")
+    floors = zipf[rare] + gaps[rare]
+    index = build_index(encode(words), errors)
+    found, _ = search(encode(words.take(rare)), floors, index, zipf, errors, 2, np.inf)  # one may be itself
+    commoner = (found >= 0) & (zipf[found] > zipf[rare, None] + COMMONER)
+    return np.isin(np.arange(len(zipf)), rare[commoner.any(axis=1)])
 
 
 def _dictionary_keys(language: str) -> np.ndarray:

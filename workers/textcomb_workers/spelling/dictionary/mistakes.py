@@ -1,7 +1,9 @@
 """The mistakes that writers of each language make, and what each kind costs."""
 
-from dataclasses import dataclass
+import json
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,37 +13,40 @@ from textcomb_workers.spelling.dictionary.orthography import Orthography, orthog
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ROW_SHIFT, _TOUCHING = 0.4, 1.3  # in keys: from one row to the next, and between two that touch
+COSTS_FILE = Path(__file__).with_name("edit_costs.json")
+OMITTED_ACCENT, WRONG_ACCENT = 0.1, 1.0  # costs that English misspellings cannot give
 FARTHEST = 5  # edits, for a long word that sounds right
 
 
-@dataclass(frozen=True)
-class Costs:
-    """-log10 of how often a misspelling of a word has one such edit, at one given place."""
+class Costs(NamedTuple):
+    """-log10 of how likely each edit is. fitting/edit_costs.py fits them, and `Orthography` has the terms."""
 
-    omit_double: float = 0.7
-    omit_vowel: float = 0.9
-    omit_quiet: float = 0.8
-    omit_consonant: float = 1.1
-    add_double: float = 1.4
-    add_vowel: float = 2.7
-    add_quiet: float = 1.5
-    add_near_key: float = 2.7
-    add_consonant: float = 2.8
-    vowel_for_vowel: float = 2.8
-    sound_alike: float = 1.9
-    similar: float = 2.1
-    near_key: float = 2.8
-    other_letter: float = 4.4
-    swap: float = 1.4
-    first_letter: float = 0.9
-    one_sound: float = 0.7
-    more_sounds: float = 1.5
-    omit_accent: float = 0.1
-    wrong_accent: float = 1.0
+    omit_double: float
+    omit_vowel: float
+    omit_quiet: float
+    omit_consonant: float
+    add_double: float
+    add_vowel: float
+    add_quiet: float
+    add_near_key: float
+    add_consonant: float
+    vowel_for_vowel: float
+    sound_alike: float
+    similar: float
+    near_key: float
+    other_letter: float
+    swap: float
+    first_letter: float  # further costs: another first letter and sound...
+    one_sound: float  # ...and a word that sounds different
+    more_sounds: float
 
 
 @cache
-def errors_of(language: str, costs: Costs = Costs()) -> ErrorModel:
+def errors_of(language: str) -> ErrorModel:
+    return error_model(language, Costs(**json.loads(COSTS_FILE.read_text())))
+
+
+def error_model(language: str, costs: Costs) -> ErrorModel:
     written, letters = orthography(language), np.arange(32)
     vowels, near = _codes(written.vowels), _near_keys()
 
@@ -51,13 +56,14 @@ def errors_of(language: str, costs: Costs = Costs()) -> ErrorModel:
     omit[:, vowels], add[:, vowels] = costs.omit_vowel, np.minimum(add[:, vowels], costs.add_vowel)
     for place in written.quiet.split():
         omit[_places(place)], add[_places(place)] = costs.omit_quiet, costs.add_quiet
-    omit[letters, letters], add[letters, letters] = costs.omit_double, costs.add_double
+    for double in (np.s_[letters, letters], np.s_[:, letters, letters]):  # its second letter, or its first
+        omit[double], add[double] = costs.omit_double, costs.add_double
 
     replace = np.where(near, costs.near_key, costs.other_letter)
     np.fill_diagonal(replace, 0)
     codes = np.arange(SYMBOLS)
     accented = codes > BASE_LETTER
-    accent = np.where(accented, costs.wrong_accent, costs.omit_accent * accented[:, None])
+    accent = np.where(accented, WRONG_ACCENT, OMITTED_ACCENT * accented[:, None])
     replace = replace[np.ix_(codes & BASE_LETTER, codes & BASE_LETTER)]
     groups = (written.vowels, costs.vowel_for_vowel), (written.similar, costs.similar)
     for listed, cost in (*groups, (written.alike, costs.sound_alike)):
@@ -67,7 +73,9 @@ def errors_of(language: str, costs: Costs = Costs()) -> ErrorModel:
     replace = (replace + accent).astype(np.float32)
     np.fill_diagonal(replace, 0)
 
-    least = float(omit.min()), float(min(add.min(), costs.swap, costs.sound_alike, costs.similar))
+    replacing = costs.sound_alike, costs.similar, costs.vowel_for_vowel, costs.near_key, costs.other_letter
+    least_other = float(min(add.min(), costs.swap, *replacing))
+    least = min(float(omit.min()), least_other), least_other
     sound_costs = np.array([0, costs.one_sound, costs.more_sounds], np.float32)
     sounds = _sound_table(written), sound_costs
     return ErrorModel(replace, omit, add, *sounds, FARTHEST, *least, costs.swap, costs.first_letter)

@@ -1,0 +1,1 @@
+"""The scripts that make the corrector's fitted files. docs/spelling.md says how to run them."""
