@@ -24,10 +24,10 @@ from textcomb_workers.spelling.sites import (
 )
 from textcomb_workers.spelling.survey import Usage
 
-ORDINARY_ODDS, GUARDED_ODDS = 0.3, 1.3  # what it takes to correct a token of that level
-# Added for a word that wordfreq lacks, and for one that it lists. The odds are fitted on English, and where
-# words inflect, more of the listed ones are forms that the dictionary has missed.
-LANGUAGE_ODDS = {"en": (0.0, 0.1), "es": (0.35, -0.7), "pl": (0.25, -0.7)}
+ORDINARY_ODDS, GUARDED_ODDS = 0.45, 1.3  # what it takes to correct a token of that level
+# Added for a word that wordfreq lists. In English it is often a well-known misspelling; where words inflect,
+# a form that the dictionary lacks.
+LISTED_ODDS = {"en": 0.3, "es": -1.3, "pl": -1.3}
 GUARDED_COST = 3.0  # and a guarded one must be an easy mistake, such as the next key
 CHOICE_WEIGHT = 1.6  # neighbours say more of which word was meant than of whether there is a typo
 LEARNT_LEAD = 8  # a corpus's own word needs this many times the uses of a word that it corrects
@@ -37,79 +37,96 @@ NEAR_SCORE = 1.0  # a word with no candidate above this counts as jargon
 RULED_OUT = -50.0
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
-USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.004, 0.03
-USUAL_JARGON = {"en": 0.005, "es": 0.016, "pl": 0.03}  # a list misses more of a language that inflects
+USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.0025, 0.03
+CAREFUL_RATE = 0.006  # below this rate, the odds of a chance typo fall in proportion
+USUAL_JARGON = {"en": 0.005, "es": 0.055, "pl": 0.09}  # a list misses more of a language that inflects
 LEAST_JARGON = 0.3  # of the usual: the odds were fitted on few corpora with less
 _USUAL_TOKENS = 1000  # the weight of the usual shares
 
 
-class Verdicts(NamedTuple):
-    """Candidates are rows of the candidates table."""
+class Known(NamedTuple):
+    """What is known of all the corpus's words."""
 
-    word: np.ndarray  # the words to correct
-    candidate: np.ndarray  # each one's correction where its neighbours say nothing, or -1
-    max_level: np.ndarray  # the highest level of its tokens that is corrected
-    error_rate: float
-    sites: Sites  # where the neighbours choose another candidate...
-    site_candidate: np.ndarray  # ...and which
+    words: pa.Array
+    language: str
+    usage: Usage
+    in_doubt: np.ndarray  # bool[words]
+    corrected: np.ndarray  # the words that a first round would correct: they are no corrections themselves
 
 
-def judge(
-    candidates: pa.Table, sites: Sites, pairs: Pairs, usage: Usage, words: pa.Array, language: str
-) -> Verdicts:
-    """For a corpus. `candidates` also has `first` and `last`, and all its words have a site up to GUARDED."""
+class Findings(NamedTuple):
+    """What the tokens of some words show. A word's findings do not depend on the others'."""
+
+    best: pa.Table  # each word's best candidate, with the evidence for it
+    exceptions: pa.Table  # word, left, right and text: where the neighbours choose another candidate
+    strange: int  # tokens that are ORDINARY, in doubt, and near no word
+
+
+def examine(candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known) -> Findings:
+    """`candidates` also has `first` and `last`, and all its words have a site up to GUARDED."""
     word, kind, zipf, cost, first, last = odds.columns(candidates, "word kind zipf cost first last")
     counts = np.append(pairs.word_counts, 0)
     uses = np.where(kind == SPLIT, pairs.seen(first, last), counts[first])
-    score = np.where(kind == SPLIT, usage.zipf(zipf, uses), zipf) - cost
+    score = np.where(kind == SPLIT, known.usage.zipf(zipf, uses), zipf) - cost
     score[(kind == LEARNT) & (uses < LEARNT_LEAD * counts[word])] = RULED_OUT
+    strange = np.sum((sites.level == ORDINARY) & ~np.isin(sites.word, word[score > NEAR_SCORE]))
+    score[(kind == LEARNT) & np.isin(first, known.corrected)] = RULED_OUT
+    best = best_of_each(word, score)
+    doubted = word[best]
 
     open_sites = sites.take(sites.level <= GUARDED)
     trials = trials_of(open_sites, word, first, last)
-    cues, lead = _cues(candidates, trials, words, language)
+    cues, lead = _cues(candidates, trials, known.words, known.language)
     gains = cues + CHOICE_WEIGHT * (pairs.gain(*trials.before) + pairs.gain(*trials.after))
-    tokens, marked = (
-        np.bincount(sites.word[np.isin(sites.level, levels)], minlength=len(counts))
-        for levels in ((ORDINARY, GUARDED), (NOT_PROSE, NAME, IN_CODE, IN_LINK))
+    in_place = score[trials.candidate] + gains
+    chosen = best_of_each(trials.site, in_place)
+    owner, tied = (
+        np.searchsorted(doubted, word[trials.candidate[chosen]]),
+        _too_close(trials.site, in_place, chosen, lead),
     )
-    marked = marked / np.maximum(marked + tokens, 1)
-    is_jargon = np.bincount(sites.word, minlength=len(counts)) > 0
-    is_jargon[word[score > NEAR_SCORE]] = False
-    guarded, strangers = (
-        np.bincount(open_sites.word, values) / np.maximum(np.bincount(open_sites.word), 1)
-        for values in (
-            open_sites.level == GUARDED,
-            is_jargon[[open_sites.left, open_sites.right]].sum(axis=0),
-        )
+
+    def total(some: Sites, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(some.word, values, len(counts))[doubted]
+
+    tokens, in_doubt = total(open_sites), np.append(known.in_doubt, False).astype(int)
+    marked = total(sites, np.isin(sites.level, (NOT_PROSE, NAME, IN_CODE, IN_LINK)))
+    keys = open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64))
+    varied = np.unique(keys, return_index=True)[1]
+    evidence = {
+        "score": score[best],
+        "tokens": tokens,
+        "tied": np.bincount(owner, tied) > 0,  # so only its neighbours can choose its correction
+        "gain": (np.bincount(owner, in_place[chosen]) / np.bincount(owner) - score[best]) / CHOICE_WEIGHT,
+        "contexts": total(open_sites.take(varied)),
+        "uses": uses[best],
+        "marked": marked / (marked + tokens),
+        "guarded": total(open_sites, open_sites.level == GUARDED) / tokens,
+        "strangers": total(open_sites, in_doubt[open_sites.left] + in_doubt[open_sites.right]) / tokens,
+    }
+    differs = chosen[((trials.candidate[chosen] != best[owner]) | evidence["tied"][owner]) & ~tied]
+    differs = differs[np.unique(keys[trials.site[differs]], return_index=True)[1]]
+    places = {name: getattr(open_sites, name)[trials.site[differs]] for name in ("word", "left", "right")}
+    rows = candidates.take(best)
+    return Findings(
+        pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | evidence),
+        pa.table(places | {"text": candidates["text"].take(trials.candidate[differs])}),
+        int(strange),
     )
-    varied = np.unique(open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64)), return_index=True)[1]
-    contexts = np.bincount(open_sites.word[varied])
 
-    strange = np.sum((sites.level == ORDINARY) & is_jargon[sites.word])
-    jargon = (strange / USUAL_JARGON[language] + _USUAL_TOKENS) / (usage.tokens + _USUAL_TOKENS)
-    jargon = max(jargon, LEAST_JARGON)
 
-    # A corpus's own word is no correction if it is itself corrected, so the first round finds those.
-    for _ in range(2):
-        best = best_of_each(word, score)
-        doubted, repeats, rows = word[best], tokens[word[best]], candidates.take(best)
-        in_place = score[trials.candidate] + gains
-        chosen = best_of_each(trials.site, in_place)
-        owner = np.searchsorted(doubted, word[trials.candidate[chosen]])
-        gain = (np.bincount(owner, in_place[chosen]) / np.bincount(owner) - score[best]) / CHOICE_WEIGHT
-        about = (column[doubted] for column in (marked, guarded, strangers))
-        evidence = odds.Evidence(gain, contexts[doubted], uses[best], *about, usage.tokens, jargon)
-        log_odds = odds.log_odds(rows, score[best], evidence)
-        error_rate = _error_rate(log_odds, repeats * (kind[best] < ACCENT), usage.tokens)
-        level = _max_level(rows, log_odds, error_rate, language)
-        score[(kind == LEARNT) & np.isin(first, doubted[level > 0])] = RULED_OUT
-
-    level[(marked[doubted] > 0) & (level == GUARDED) & (kind[best] < STRETCH)] = ORDINARY
-    tied = _too_close(trials.site, in_place, chosen, lead)
-    best[owner[tied]] = -1
-    differs = chosen[(trials.candidate[chosen] != best[owner]) & (level[owner] > 0) & ~tied]
-    exceptions = open_sites.take(trials.site[differs]), trials.candidate[differs]
-    return Verdicts(doubted[level > 0], best[level > 0], level[level > 0], error_rate, *exceptions)
+def judge(best: pa.Table, strange: int, tokens: int, language: str) -> tuple[np.ndarray, float]:
+    """From the findings of all of a corpus: each word's `max_level` (0: no change), and the error rate."""
+    if not len(best):
+        return np.zeros(0, np.uint8), USUAL_ERROR_RATE
+    score, kind, repeats, marked = odds.columns(best, "score kind tokens marked")
+    jargon = max((strange / USUAL_JARGON[language] + _USUAL_TOKENS) / (tokens + _USUAL_TOKENS), LEAST_JARGON)
+    gain, contexts, uses, guarded, strangers = odds.columns(best, "gain contexts uses guarded strangers")
+    evidence = odds.Evidence(gain, contexts, uses, marked, guarded, strangers, tokens, jargon)
+    log_odds = odds.log_odds(best, score, evidence)
+    error_rate = _error_rate(log_odds, repeats * (kind < ACCENT), tokens)
+    level = _max_level(best, log_odds, error_rate, language)
+    level[(marked > 0) & (level == GUARDED) & (kind < STRETCH)] = ORDINARY
+    return level, error_rate
 
 
 def judge_alone(candidates: pa.Table, error_rate: float, language: str) -> tuple[np.ndarray, np.ndarray]:
@@ -133,11 +150,11 @@ def _error_rate(log_odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float
 
 
 def _max_level(best: pa.Table, log_odds: np.ndarray, error_rate: float, language: str) -> np.ndarray:
-    """Careful writers make fewer chance typos, but the well-known misspellings escape them too."""
+    """The error rate moves the odds of a chance typo. A well-known misspelling escapes careful writers too."""
     cost, listed = odds.columns(best, "cost listed")
-    if_unlisted, if_listed = LANGUAGE_ODDS[language]
-    care = np.log10(min(error_rate / USUAL_ERROR_RATE, 1))
-    log_odds = log_odds + np.where(listed > 0, if_listed, if_unlisted + care)
+    log_odds = log_odds + np.where(
+        listed > 0, LISTED_ODDS[language], np.log10(min(error_rate / CAREFUL_RATE, 1))
+    )
     guarded = (log_odds > GUARDED_ODDS) & (cost <= GUARDED_COST)
     return np.select([guarded, log_odds > ORDINARY_ODDS], [GUARDED, ORDINARY]).astype(np.uint8)
 

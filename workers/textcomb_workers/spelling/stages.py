@@ -1,5 +1,10 @@
-"""Decide the corpus's corrections, once for each distinct word. A stage with nothing to do is skipped."""
+"""Decide the corpus's corrections, once for each distinct word. A stage with nothing to do is skipped.
 
+The words in doubt are cut into ranges. A range's units get the tokens of its words from every shard, and
+the single units see only what they found for each word.
+"""
+
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +14,7 @@ import pyarrow.compute as pc
 from textcomb_workers.engine import partition
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, rows_label, single
+from textcomb_workers.numerics.arrays import Tally
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling import neighbours, survey
 from textcomb_workers.spelling.candidates import SPLIT, candidates_for, nearest_words
@@ -16,13 +22,15 @@ from textcomb_workers.spelling.correcting_stages import FIX_WORDS, RANGES, SITES
 from textcomb_workers.spelling.data import SPELLING, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
-from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, judge
+from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, Findings, Known, examine, judge
 from textcomb_workers.spelling.rules import Rules, extended, overruled, user_rules
 from textcomb_workers.spelling.sites import GUARDED, NAME, Sites, find_sites
 from textcomb_workers.text.data import RUN_SIZES, TOKENS, VOCABULARY, WORD_IDS
 from textcomb_workers.text.tokenisers import tokens_of
 
 UNIT_WORDS = 20_000
+WORD_SITES = 15  # the search for a word's candidates takes as long as judging this many of its tokens
+NO_SITES = Sites(*np.zeros((len(Sites._fields), 0), np.int32))
 UNIT_ROWS = 250_000
 UNIT_TOKENS = 2_000_000  # arrays of this size reuse freed memory; larger ones wait for new pages
 
@@ -32,22 +40,24 @@ class Watched(NamedTuple):
     words: np.ndarray  # bool[words]: those in doubt, and those that the user has a rule for
 
 
-class Suspects(NamedTuple):
-    words: np.ndarray  # the ids of the words whose candidates are searched for
-    ranges: list[partition.Range]  # of `words`, one for each unit
+class Wanted(NamedTuple):
+    """Range r wants the counts of `pairs[indptr[r]:indptr[r + 1]]`, sorted: see `neighbours.pair_keys`."""
 
-
-class PairCounts(NamedTuple):
-    pairs: np.ndarray  # int32: the wanted pairs that a shard has
-    counts: np.ndarray
+    indptr: np.ndarray
+    pairs: np.ndarray  # int64
 
 
 WATCHED = Key("watched", Watched)
-SUSPECTS = Key("suspects", Suspects)
-CANDIDATES = Key("candidates", pa.Table)  # of one unit's suspects
-SHORTLIST = Key("shortlist", pa.Table)  # all the candidates
-WANTED_PAIRS = Key("wanted_pairs", np.ndarray)  # int64, sorted: see `neighbours.pair_keys`
-PAIR_COUNTS = Key("pair_counts", PairCounts)
+WORD_RANGES = Key("word_ranges", list[partition.Range])
+DEALT_SITES = Key("dealt_sites", Sites)  # from a shard to a range
+RANGE_SITES = Key("range_sites", Sites)
+CANDIDATES = Key("candidates", pa.Table)  # of a range
+WANTED = Key("wanted_pairs", Wanted)
+PAIR_COUNTS = Key("pair_counts", Tally)  # of a range's wanted pairs, from a shard
+RANGE_COUNTS = Key("range_pair_counts", np.ndarray)  # int64[its wanted pairs]
+FINDINGS = Key("findings", Findings)  # of a range
+CORRECTED_WORDS = Key("corrected_words", np.ndarray)
+LAST_FINDINGS = Key("last_findings", Findings)
 
 
 def shard_ids(unit: Unit, shard: int) -> np.ndarray:
@@ -61,31 +71,32 @@ def doubt(unit: Unit) -> None:
     users = pc.is_in(words, from_list(user_rules(unit.settings.corrections))).to_numpy(zero_copy_only=False)
     watched = doubts.doubted | users
     unit.save(WATCHED, Watched(doubts, watched))
-    unit.plan("sites", per_shard(unit.job) if watched.any() else [])
+    work = np.append(0, np.cumsum(watched * (1 + counts / WORD_SITES)))
+    units = max(min(unit.job.cores, int(10 * work[-1]) // UNIT_WORDS), ceil(work[-1] / UNIT_WORDS))
+    ranges = (
+        partition.pieces(partition.linear_ranges(len(words), units, "balanced", work), len(words))
+        if units
+        else []
+    )
+    unit.save(WORD_RANGES, ranges)
+    if ranges:
+        labels, corrector = [f"words {start + 1}-{stop}" for start, stop in ranges], unit.settings.corrector
+        unit.plan("sites", per_shard(unit.job))
+        unit.plan("candidates", labels * bool(doubts.doubted.any()))
+        if doubts.doubted.any() and corrector == "cautious":
+            unit.join(WANTED, len(ranges))
+            unit.plan("word_pairs", per_shard(unit.job))
+            unit.plan("examine", labels)
+            unit.plan("first verdicts", single(unit.job))
+            unit.plan("examine again", labels)
 
 
 def list_sites(unit: Unit) -> None:
     (doubts, watched), tokens = unit.load(WATCHED), unit.load(TOKENS[unit.index])
     found = find_sites(shard_ids(unit, unit.index), tokens.flags, tokens.indptr, watched, doubts.votes)
     unit.save(SITES[unit.index], found)
-
-
-def _all_sites(unit: Unit) -> Sites:
-    if not unit.load(WATCHED).words.any():
-        return Sites(*np.zeros((len(Sites._fields), 0), np.int32))
-    return concatenated(unit.load_all(SITES, unit.job.shards))
-
-
-def suspects(unit: Unit) -> None:
-    """Only words with a token that could be corrected are worth a search."""
-    doubted, found = unit.load(WATCHED).doubts.doubted, _all_sites(unit)
-    exposed = found.word[found.level <= (GUARDED if unit.settings.corrector == "cautious" else NAME)]
-    words = np.flatnonzero(doubted & (np.bincount(exposed, minlength=len(doubted)) > 0))
-    cores = min(unit.job.cores, 1 + 10 * len(words) // UNIT_WORDS)
-    shards = partition.pieces(partition.linear_ranges(len(words), cores, "balanced"), UNIT_WORDS)
-    unit.save(SUSPECTS, Suspects(words, shards))
-    unit.plan("candidates", [f"words {start + 1}-{stop}" for start, stop in shards])
-    unit.plan("shortlist", single(unit.job) if shards else [])
+    ends = [stop for _, stop in unit.load(WORD_RANGES)]
+    unit.send(DEALT_SITES, found, np.searchsorted(ends, found.word, "right"), len(ends))
 
 
 def _usage(unit: Unit) -> survey.Usage:
@@ -95,61 +106,86 @@ def _usage(unit: Unit) -> survey.Usage:
 
 
 def search(unit: Unit) -> None:
-    corpus, suspected = unit.load(VOCABULARY), unit.load(SUSPECTS)
-    ids = suspected.words[slice(*suspected.ranges[unit.index])]
-    words, known = corpus.words.take(ids), lexicon(corpus.language)
-    if unit.settings.corrector == "norvig":
-        candidates = nearest_words(words, known)
-    else:
-        candidates = candidates_for(words, known, _usage(unit))
-    unit.save(CANDIDATES[unit.index], candidates.set_column(0, "word", [ids[candidates["word"].to_numpy()]]))
-
-
-def shortlist(unit: Unit) -> None:
-    """Join the candidates, and list the pairs of words whose counts will tell them apart."""
-    candidates = pa.concat_tables(unit.load_all(CANDIDATES, len(unit.load(SUSPECTS).ranges))).combine_chunks()
-    wanted = np.zeros(0, np.int64)
-    if unit.settings.corrector == "cautious" and len(candidates):
-        first, last = neighbours.end_words(candidates["text"].chunk(0), unit.load(VOCABULARY).words)
+    """Find the candidates, and list the pairs of words whose counts will tell them apart."""
+    corpus, sites = unit.load(VOCABULARY), concatenated(unit.receive(DEALT_SITES, unit.job.shards))
+    cautious, known = unit.settings.corrector == "cautious", lexicon(corpus.language)
+    open_sites = sites.take(sites.level <= (GUARDED if cautious else NAME))  # no other token is corrected
+    ids = np.flatnonzero(np.bincount(open_sites.word))
+    ids = ids[unit.load(WATCHED).doubts.doubted[ids]]
+    words = corpus.words.take(ids)
+    candidates = candidates_for(words, known, _usage(unit)) if cautious else nearest_words(words, known)
+    word = ids[candidates["word"].to_numpy()]
+    candidates = candidates.set_column(0, "word", [word])
+    if cautious:
+        first, last = neighbours.end_words(candidates["text"].combine_chunks(), corpus.words)
         candidates = candidates.append_column("first", [first]).append_column("last", [last])
-        found, split = _all_sites(unit), candidates["kind"].to_numpy() == SPLIT
-        trials = neighbours.trials_of(
-            found.take(found.level <= GUARDED), candidates["word"].to_numpy(), first, last
+        trials, split = (
+            neighbours.trials_of(open_sites, word, first, last),
+            candidates["kind"].to_numpy() == SPLIT,
         )
         pairs = trials.before, trials.after, (first[split], last[split])
         wanted = np.sort(np.concatenate([neighbours.pair_keys(*pair) for pair in pairs]))
         wanted = wanted[(wanted >= 0) & (np.diff(wanted, prepend=-1) > 0)]
-    unit.save(SHORTLIST, candidates)
-    unit.save(WANTED_PAIRS, wanted)
-    unit.plan("word_pairs", per_shard(unit.job) if len(wanted) else [])
+        unit.save(WANTED[unit.index], Wanted(np.array([0, len(wanted)]), wanted))
+        unit.save(RANGE_SITES[unit.index], sites)
+    unit.save(CANDIDATES[unit.index], candidates)
 
 
 def count_neighbours(unit: Unit) -> None:
-    indptr, wanted = unit.load(TOKENS[unit.index]).indptr, unit.load(WANTED_PAIRS)
-    counts = neighbours.count_pairs(shard_ids(unit, unit.index), indptr, wanted)
-    seen = np.flatnonzero(counts).astype(np.int32)
-    unit.save(PAIR_COUNTS[unit.index], PairCounts(seen, counts[seen]))
+    indptr, wanted = unit.load(TOKENS[unit.index]).indptr, unit.load(WANTED)
+    counts = neighbours.count_pairs(shard_ids(unit, unit.index), indptr, wanted.pairs)
+    seen = np.flatnonzero(counts)
+    to = np.searchsorted(wanted.indptr, seen, "right") - 1
+    found = Tally((seen - wanted.indptr[to]).astype(np.int32), counts[seen])
+    unit.send(PAIR_COUNTS, found, to, len(wanted.indptr) - 1)
+
+
+def _findings(unit: Unit, counts: np.ndarray, corrected: np.ndarray) -> Findings:
+    corpus, in_doubt = unit.load(VOCABULARY), unit.load(WATCHED).words
+    pairs = neighbours.Pairs(unit.load(WANTED[unit.index]).pairs, counts, corpus.counts)
+    known = Known(corpus.words, corpus.language, _usage(unit), in_doubt, corrected)
+    return examine(unit.load(CANDIDATES[unit.index]), unit.load(RANGE_SITES[unit.index]), pairs, known)
+
+
+def examine_range(unit: Unit) -> None:
+    counts = Tally.total(unit.receive(PAIR_COUNTS, unit.job.shards), len(unit.load(WANTED[unit.index]).pairs))
+    unit.save(RANGE_COUNTS[unit.index], counts)
+    unit.save(FINDINGS[unit.index], _findings(unit, counts, np.zeros(0, np.int64)))
+
+
+def _verdicts(unit: Unit, key: Key[Findings]) -> tuple[pa.Table, pa.Table, float]:
+    """The words to correct, each with its best candidate and `max_level`; exceptions; the error rate."""
+    best, exceptions, strange = zip(*unit.load_all(key, len(unit.load(WORD_RANGES))), strict=True)
+    words, excepted = pa.concat_tables(best).combine_chunks(), pa.concat_tables(exceptions)
+    level, error_rate = judge(words, sum(strange), _usage(unit).tokens, unit.load(VOCABULARY).language)
+    words = words.append_column("max_level", [level]).filter(level > 0)
+    return words, excepted.filter(np.isin(excepted["word"], words["word"])), error_rate
+
+
+def judge_first(unit: Unit) -> None:
+    """A corpus's own word is no correction if it is itself corrected, so a first round finds those."""
+    unit.save(CORRECTED_WORDS, _verdicts(unit, FINDINGS)[0]["word"].to_numpy())
+
+
+def examine_again(unit: Unit) -> None:
+    found = _findings(unit, unit.load(RANGE_COUNTS[unit.index]), unit.load(CORRECTED_WORDS))
+    unit.save(LAST_FINDINGS[unit.index], found)
 
 
 def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float]:
     """The corrector's rules, and the share of tokens that it takes to be misspelt."""
-    if not unit.load(SUSPECTS).ranges or not len(candidates := unit.load(SHORTLIST)):
+    if not unit.load(WATCHED).doubts.doubted.any():
         return rules, USUAL_ERROR_RATE
-    texts = candidates["text"].chunk(0)
     if unit.settings.corrector == "norvig":
-        return rules.adding(candidates["word"].to_numpy(), texts, NAME), USUAL_ERROR_RATE
-    wanted = unit.load(WANTED_PAIRS)
-    counts = np.zeros(len(wanted), np.int64)
-    for shard in range(unit.job.shards if len(wanted) else 0):
-        seen = unit.load(PAIR_COUNTS[shard])
-        counts[seen.pairs] += seen.counts
-    corpus, usage = unit.load(VOCABULARY), _usage(unit)
-    pairs = neighbours.Pairs(wanted, counts, corpus.counts)
-    verdicts = judge(candidates, _all_sites(unit), pairs, usage, corpus.words, corpus.language)
-    rules = rules.adding(verdicts.word, texts.take(np.maximum(verdicts.candidate, 0)), verdicts.max_level)
-    rules.fix[verdicts.word[verdicts.candidate < 0]] = -1
-    rules = rules.excepting(verdicts.sites.keys(keys), texts.take(verdicts.site_candidate))
-    return rules, verdicts.error_rate
+        found = pa.concat_tables(unit.load_all(CANDIDATES, len(unit.load(WORD_RANGES))))
+        return rules.adding(found["word"].to_numpy(), found["text"].combine_chunks(), NAME), USUAL_ERROR_RATE
+    best, exceptions, error_rate = _verdicts(unit, LAST_FINDINGS)
+    word, max_level = best["word"].to_numpy(), best["max_level"].to_numpy()
+    rules = rules.adding(word, best["text"].combine_chunks(), max_level)
+    rules.fix[word[best["tied"].to_numpy()]] = -1
+    word, left, right = (exceptions[name].to_numpy() for name in ("word", "left", "right"))
+    sites = NO_SITES._replace(word=word, left=left, right=right)
+    return rules.excepting(sites.keys(keys), exceptions["text"].combine_chunks()), error_rate
 
 
 def _ranges(unit: Unit) -> list[partition.Range]:
@@ -168,7 +204,7 @@ def decide(unit: Unit) -> None:
     keys = word_keys(words)
     rules, error_rate = _own_rules(unit, Rules.none(len(words)), keys)
     if user:
-        found = _all_sites(unit)
+        found = concatenated(unit.load_all(SITES, unit.job.shards)) if watched.any() else NO_SITES
         rules = overruled(rules, user, words, found, found.keys(keys))
     fix_tokens = tokens_of(rules.fixes, unit.settings)
     words, fix_ids = extended(words, fix_tokens.words)
@@ -180,15 +216,16 @@ def decide(unit: Unit) -> None:
     unit.plan("correct", [rows_label(*rows) for rows in ranges])
 
 
-_SUSPECTED = (VOCABULARY, WATCHED, SITES, SUSPECTS)
-_DECIDING = (*_SUSPECTED, SHORTLIST, WANTED_PAIRS, PAIR_COUNTS, RUN_SIZES)
+_WORDS = (VOCABULARY, WATCHED, WORD_RANGES)
+_EXAMINED = (*_WORDS, CANDIDATES, RANGE_SITES, WANTED)
 
 STAGES = (
     Stage("doubt", "correct", doubt, single, reads=(VOCABULARY,)),
-    Stage("sites", "correct", list_sites, planned, reads=(WATCHED, TOKENS, WORD_IDS)),
-    Stage("suspects", "correct", suspects, single, reads=(WATCHED, SITES)),
-    Stage("candidates", "correct", search, planned, reads=(VOCABULARY, WATCHED, SUSPECTS)),
-    Stage("shortlist", "correct", shortlist, planned, reads=(*_SUSPECTED, CANDIDATES)),
-    Stage("word_pairs", "correct", count_neighbours, planned, reads=(TOKENS, WORD_IDS, WANTED_PAIRS)),
-    Stage("decide", "correct", decide, single, reads=_DECIDING),
+    Stage("sites", "correct", list_sites, planned, reads=(*_WORDS, TOKENS, WORD_IDS)),
+    Stage("candidates", "correct", search, planned, reads=(*_WORDS, DEALT_SITES), work=4),
+    Stage("word_pairs", "correct", count_neighbours, planned, reads=(TOKENS, WORD_IDS, WANTED), work=2),
+    Stage("examine", "correct", examine_range, planned, reads=(*_EXAMINED, PAIR_COUNTS)),
+    Stage("first verdicts", "correct", judge_first, planned, reads=(*_WORDS, FINDINGS)),
+    Stage("examine again", "correct", examine_again, planned, (*_EXAMINED, RANGE_COUNTS, CORRECTED_WORDS)),
+    Stage("decide", "correct", decide, single, reads=(*_WORDS, CANDIDATES, LAST_FINDINGS, SITES, RUN_SIZES)),
 )
