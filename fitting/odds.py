@@ -65,7 +65,7 @@ def from_corpus(name: str, sizes: dict[int, int], generator: random.Random) -> I
 
 
 def from_wordfreq(count: int, generator: random.Random) -> Examples:
-    """Well-known typos among names and brands, with no corpus, drawn by the square root of their frequency."""
+    """Well-known typos among names and brands, with no corpus, drawn by the root of their frequency."""
     words, zipf = frequencies("en", "large")
     doubts = doubts_about(words, "cautious", "en", np.zeros(len(words), np.int64))
     words = words.take(

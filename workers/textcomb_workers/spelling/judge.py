@@ -13,22 +13,14 @@ from textcomb_workers.spelling.dictionary.lexicon import matches
 from textcomb_workers.spelling.dictionary.orthography import orthography
 from textcomb_workers.spelling.neighbours import Pairs, Trials, trials_of
 from textcomb_workers.spelling.parts import best_of_each
-from textcomb_workers.spelling.sites import (
-    GUARDED,
-    IN_CODE,
-    IN_LINK,
-    NAME,
-    NOT_PROSE,
-    ORDINARY,
-    Sites,
-)
+from textcomb_workers.spelling.sites import GUARDED, IN_CODE, IN_LINK, NAME, NOT_PROSE, ORDINARY, Sites
 from textcomb_workers.spelling.survey import Usage
 
-ORDINARY_ODDS, GUARDED_ODDS = 0.45, 1.3  # what it takes to correct a token of that level
-# Added for a word that wordfreq lists. In English it is often a well-known misspelling; where words inflect,
-# a form that the dictionary lacks.
-LISTED_ODDS = {"en": 0.3, "es": -1.3, "pl": -1.3}
-GUARDED_COST = 3.0  # and a guarded one must be an easy mistake, such as the next key
+ORDINARY_ODDS, GUARDED_ODDS = 0.3, 1.3  # what it takes to correct a token of that level
+# Added for a word that wordfreq lacks, and for one that it lists. The odds are fitted on English, and where
+# words inflect, more of the listed ones are forms that the dictionary has missed.
+LANGUAGE_ODDS = {"en": (0.0, 0.1), "es": (0.35, -0.7), "pl": (0.25, -0.7)}
+GUARDED_COST = 3.0  # a GUARDED token must also be an easy mistake, such as the next key
 CHOICE_WEIGHT = 1.6  # neighbours say more of which word was meant than of whether there is a typo
 LEARNT_LEAD = 8  # a corpus's own word needs this many times the uses of a word that it corrects
 LEAD, ACCENT_LEAD = 0.15, 0.3  # over the next candidate; a word without its accents still reads well
@@ -37,9 +29,8 @@ NEAR_SCORE = 1.0  # a word with no candidate above this counts as jargon
 RULED_OUT = -50.0
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
-USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.0025, 0.03
-CAREFUL_RATE = 0.006  # below this rate, the odds of a chance typo fall in proportion
-USUAL_JARGON = {"en": 0.005, "es": 0.055, "pl": 0.09}  # a list misses more of a language that inflects
+USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.0036, 0.03
+USUAL_JARGON = {"en": 0.005, "es": 0.016, "pl": 0.03}  # a list misses more of a language that inflects
 LEAST_JARGON = 0.3  # of the usual: the odds were fitted on few corpora with less
 _USUAL_TOKENS = 1000  # the weight of the usual shares
 
@@ -50,7 +41,7 @@ class Known(NamedTuple):
     words: pa.Array
     language: str
     usage: Usage
-    in_doubt: np.ndarray  # bool[words]
+    strangers: np.ndarray  # bool[words]: in doubt, and rare or foreign
     corrected: np.ndarray  # the words that a first round would correct: they are no corrections themselves
 
 
@@ -88,7 +79,7 @@ def examine(candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known) -> F
     def total(some: Sites, values: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(some.word, values, len(counts))[doubted]
 
-    tokens, in_doubt = total(open_sites), np.append(known.in_doubt, False).astype(int)
+    tokens, stranger = total(open_sites), np.append(known.strangers, False).astype(int)
     marked = total(sites, np.isin(sites.level, (NOT_PROSE, NAME, IN_CODE, IN_LINK)))
     keys = open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64))
     varied = np.unique(keys, return_index=True)[1]
@@ -101,7 +92,7 @@ def examine(candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known) -> F
         "uses": uses[best],
         "marked": marked / (marked + tokens),
         "guarded": total(open_sites, open_sites.level == GUARDED) / tokens,
-        "strangers": total(open_sites, in_doubt[open_sites.left] + in_doubt[open_sites.right]) / tokens,
+        "strangers": total(open_sites, stranger[open_sites.left] + stranger[open_sites.right]) / tokens,
     }
     differs = chosen[((trials.candidate[chosen] != best[owner]) | evidence["tied"][owner]) & ~tied]
     differs = differs[np.unique(keys[trials.site[differs]], return_index=True)[1]]
@@ -134,9 +125,8 @@ def judge_alone(candidates: pa.Table, error_rate: float, language: str) -> tuple
     word, zipf, cost = odds.columns(candidates, "word zipf cost")
     best = best_of_each(word, zipf - cost)
     rows = candidates.take(best)
-    return best, _max_level(
-        rows, odds.log_odds(rows, (zipf - cost)[best], odds.Evidence()), error_rate, language
-    )
+    log_odds = odds.log_odds(rows, (zipf - cost)[best], odds.Evidence())
+    return best, _max_level(rows, log_odds, error_rate, language)
 
 
 def _error_rate(log_odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float:
@@ -150,11 +140,11 @@ def _error_rate(log_odds: np.ndarray, repeats: np.ndarray, tokens: int) -> float
 
 
 def _max_level(best: pa.Table, log_odds: np.ndarray, error_rate: float, language: str) -> np.ndarray:
-    """The error rate moves the odds of a chance typo. A well-known misspelling escapes careful writers too."""
+    """Careful writers make fewer chance typos, but the well-known misspellings escape them too."""
     cost, listed = odds.columns(best, "cost listed")
-    log_odds = log_odds + np.where(
-        listed > 0, LISTED_ODDS[language], np.log10(min(error_rate / CAREFUL_RATE, 1))
-    )
+    if_unlisted, if_listed = LANGUAGE_ODDS[language]
+    care = np.log10(min(error_rate / USUAL_ERROR_RATE, 1))
+    log_odds = log_odds + np.where(listed > 0, if_listed, if_unlisted + care)
     guarded = (log_odds > GUARDED_ODDS) & (cost <= GUARDED_COST)
     return np.select([guarded, log_odds > ORDINARY_ODDS], [GUARDED, ORDINARY]).astype(np.uint8)
 

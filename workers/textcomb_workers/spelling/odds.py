@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
     uses: np.ndarray | int = 0  # of its best candidate
     marked: np.ndarray | float = 0  # the share of its tokens that are names, code, links or not prose
     guarded: np.ndarray | float = 0  # the share of its other tokens that are GUARDED
-    strangers: np.ndarray | float = 0  # how many of a token's two neighbours are jargon, on average
+    strangers: np.ndarray | float = 0  # how many of its two neighbours are rare and in doubt, on average
     corpus_tokens: int = 0
     jargon: float = 1  # how much of the corpus is in doubt and near no word, against what is usual
 

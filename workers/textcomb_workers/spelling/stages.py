@@ -141,9 +141,9 @@ def count_neighbours(unit: Unit) -> None:
 
 
 def _findings(unit: Unit, counts: np.ndarray, corrected: np.ndarray) -> Findings:
-    corpus, in_doubt = unit.load(VOCABULARY), unit.load(WATCHED).words
+    corpus, doubts = unit.load(VOCABULARY), unit.load(WATCHED).doubts
     pairs = neighbours.Pairs(unit.load(WANTED[unit.index]).pairs, counts, corpus.counts)
-    known = Known(corpus.words, corpus.language, _usage(unit), in_doubt, corrected)
+    known = Known(corpus.words, corpus.language, _usage(unit), doubts.doubted & (doubts.votes < 0), corrected)
     return examine(unit.load(CANDIDATES[unit.index]), unit.load(RANGE_SITES[unit.index]), pairs, known)
 
 

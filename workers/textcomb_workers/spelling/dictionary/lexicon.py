@@ -32,7 +32,7 @@ DISPUTED_FILE = Path(__file__).with_name(
     "disputed.txt"
 )  # English words that only simplemma or only SCOWL has
 # A rare English dictionary word is dubious if another is COMMONER by this Zipf value, and scores a gap more
-# for it (`allow` for `alow`). The gap is for a word in both dictionaries, only in SCOWL, and only in simplemma.
+# for it (`allow` for `alow`). The gaps are for a word in both lists, only in SCOWL, and only in simplemma.
 COMMONER, DUBIOUS_GAPS = 0.7, (2.0, 0.5, -2.0)
 # Zipf from a word down to its spelling without accents, if the dictionary has that spelling and if not.
 BARE_GAPS = {"en": (np.inf, np.inf), "es": (0.85, 0.3), "pl": (1.1, 0.7)}
