@@ -33,15 +33,9 @@ def test_words_are_disputed_where_the_dictionaries_disagree():
 
 
 def test_a_cost_that_is_too_high_comes_down():
-    swaps = [
-        ("hosue", "house"),
-        ("tabel", "table"),
-        ("wrold", "world"),
-        ("sotry", "story"),
-        ("agian", "again"),
-    ]
+    pairs = random.Random(0).sample(misspellings.codespell(), 150)
     start = Costs(**json.loads(COSTS_FILE.read_text()))._replace(swap=4.0)
-    assert edit_costs.fit(swaps, start, steps=(1.5,)).swap < 3
+    assert edit_costs.fit(pairs, start, steps=(2.0,)).swap == 2
 
 
 def test_the_odds_are_fitted_for_the_shipped_features():
