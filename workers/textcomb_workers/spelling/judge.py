@@ -29,7 +29,7 @@ NEAR_SCORE = 1.0  # a word with no candidate above this counts as jargon
 RULED_OUT = -50.0
 
 # The share of tokens that are misspelt is learnt from the corpus, within these bounds.
-USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.0036, 0.03
+USUAL_ERROR_RATE, LEAST_ERROR_RATE, MOST_ERROR_RATE = 0.01, 0.0033, 0.03
 USUAL_JARGON = {"en": 0.005, "es": 0.016, "pl": 0.03}  # a list misses more of a language that inflects
 LEAST_JARGON = 0.3  # of the usual: the odds were fitted on few corpora with less
 _USUAL_TOKENS = 1000  # the weight of the usual shares
