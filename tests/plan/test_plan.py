@@ -1,14 +1,20 @@
 import json
+import time
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from PIL import Image
 
+import textcomb
+from benchmarks.timing import corpus
 from textcomb.execution.options import prepare
 from textcomb.plan import prediction
 from textcomb.plan import ranges as planning
 from textcomb.plan.figures import draw
+from textcomb_workers import forecast
+from textcomb_workers.map.stages import clusters
+from textcomb_workers.warmup import warm_up
 
 
 def test_the_papers_table(command):
@@ -100,3 +106,27 @@ def test_the_sample_is_spread_over_the_whole_input(monkeypatch):
     assert documents == 50_000
     assert np.array_equal(sample["text"], numbers)
     assert np.bincount(numbers // 10_000) == pytest.approx([100] * 5, abs=35)
+
+
+@pytest.fixture
+def cpu_clock(monkeypatch):
+    """Other tests may be running, so every time is the process's own."""
+    monkeypatch.setattr(time, "perf_counter", time.process_time)
+
+
+@pytest.mark.usefixtures("data", "cpu_clock")
+@pytest.mark.parametrize(("name", "rows", "sample"), [("messages", 150_000, 25_000), ("arxiv", 24_000, 4000)])
+def test_a_prediction_is_within_30_percent_of_the_run(monkeypatch, tmp_path, name, rows, sample):
+    monkeypatch.setattr(prediction, "SAMPLE_ROWS", sample)
+    texts = [row["text"] for row in corpus(name, rows)]
+    warm_up()
+    predicted = prediction.predict(prepare(texts), 1, 1).seconds
+    started = time.process_time()
+    textcomb.run(texts, jobs=1).save(tmp_path / "out")
+    assert sum(predicted.values()) - predicted["start"] == pytest.approx(
+        time.process_time() - started, rel=0.3
+    )
+
+
+def test_the_forecast_knows_how_many_rows_the_map_learns_from():
+    assert (forecast.LEARNT_WHOLE, forecast.LEARNT_SAMPLE) == (clusters.WHOLE_ROWS, clusters.SAMPLE_ROWS)

@@ -12,8 +12,8 @@ from textcomb_workers.engine.progress import StageProgress, share_done, whole_wo
 from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
-TRUSTED_SECONDS = 2.0  # until a job has done this much work, the forecast's own speed counts for more
-OVERRUN = 0.5  # a phase that outlasts its forecast is still given this share of what its stages have left
+TRUSTED_SECONDS = 4.0  # until a job has done this much work, the forecast's own speed counts for more
+OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
 
 
 @dataclass(frozen=True)
