@@ -1,6 +1,6 @@
 """Choose the terms, count them in each range of documents, and weigh the counts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,26 +10,13 @@ from textcomb_workers.engine.blobs import Blob, Key
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.languages.foreign import foreign_stop_words
-from textcomb_workers.numerics.arrays import SparseRows, tally
+from textcomb_workers.numerics.arrays import SparseRows, Tally
 from textcomb_workers.spelling.correcting_stages import CORRECTING, RANGES, RECORD, correct
 from textcomb_workers.spelling.data import SPELLING
 from textcomb_workers.weights import fuzzy_stages
 from textcomb_workers.weights.data import ALL_TERMS, FOREIGN_STOP_WORDS, TERMS, WEIGHTS, Terms
 from textcomb_workers.weights.negation import Forms, forms_of, spelt
 from textcomb_workers.weights.tfidf import count_terms, inverse_frequency, weigh
-
-
-class Tally(NamedTuple):
-    """Counts of the few ids that a range of documents uses."""
-
-    ids: np.ndarray  # int32
-    counts: np.ndarray
-
-    @classmethod
-    def of(cls, ids: np.ndarray, size: int) -> "Tally":
-        counts = tally(ids, size)
-        used = np.flatnonzero(counts).astype(np.int32)
-        return cls(used, counts[used])
 
 
 class Usage(NamedTuple):
@@ -77,13 +64,6 @@ def correct_and_count(unit: Unit) -> None:
     unit.save(USAGE[unit.index], Usage(words, terms, int(np.count_nonzero(np.diff(counts.indptr)))))
 
 
-def _total(tallies: Iterable[Tally], size: int) -> np.ndarray:
-    total = np.zeros(size, np.int64)
-    for ids, counts in tallies:
-        total[ids] += counts
-    return total
-
-
 def _each(unit: Unit, key: Key[Blob]) -> Iterator[Blob]:
     """Every range's, one at a time."""
     return (unit.load(key[part]) for part in range(len(unit.load(RANGES))))
@@ -94,7 +74,7 @@ def _plan_ranges(unit: Unit, stage: str) -> None:
 
 
 def link_terms(unit: Unit) -> None:
-    used = _total((usage.terms for usage in _each(unit, USAGE)), len(unit.load(ALL_TERMS))) > 0
+    used = Tally.total((usage.terms for usage in _each(unit, USAGE)), len(unit.load(ALL_TERMS))) > 0
     alike = fuzzy_stages.load_matches(unit)
     alike.data *= used[alike.indices]
     alike.eliminate_zeros()
@@ -116,7 +96,7 @@ def add_frequencies(unit: Unit) -> None:
         df[usage.terms.ids] += usage.terms.counts
         documents += usage.documents
     if settings.fuzzy:
-        df = _total(_each(unit, FUZZY_USAGE), len(df))
+        df = Tally.total(_each(unit, FUZZY_USAGE), len(df))
     used = np.flatnonzero(df)  # terms that only misspellings had are gone now
     idf = inverse_frequency(df[used], documents, settings.idf, settings.idf_floor)
     if not idf.any():
