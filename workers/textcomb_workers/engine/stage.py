@@ -94,7 +94,7 @@ class Unit:
     def run(self) -> "Unit":
         """Threads and Celery tasks both enter here. The caller commits `saved` and `plans`.
 
-        It also holds BLAS to one thread: its rounding depends on the thread count, and results must not.
+        The caller also holds BLAS to one thread: its rounding depends on the threads, and results must not.
         """
         self.check()
         self.stage.run(self)

@@ -37,7 +37,9 @@ class _BlasLimit:
             if not self._jobs:
                 libraries = ThreadpoolController().select(user_api="blas")
                 self._limit = libraries.limit(limits=1)
-                with libraries.limit(limits=1):  # until a `with` ends, no other thread may lift the limit
+                # threadpoolctl 3.8 ignores all threads but the one that set a limit, until a `with` ends
+                # there. The last job may be on another thread, so both ends pass through one.
+                with libraries.limit(limits=1):
                     pass
             self._jobs += 1
         try:
