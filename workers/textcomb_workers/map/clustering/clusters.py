@@ -15,7 +15,6 @@ from textcomb_workers.map.data import Profiles, VoteWeights
 from textcomb_workers.numerics.products import Spread, group_sums, in_turn, padded, times, unit_rows
 
 RUNS = 6
-BALANCE = 0.7  # see `merge_order`: subjects differ in size
 SMALL_GROUPS = 200
 SMALL_PER_CLUSTER = 3
 CONSENSUS_ROUNDS = 3
@@ -36,6 +35,7 @@ class TrainingSet:
     walk: csr_array
     weights: VoteWeights
     vector_weight: float  # of the vote of a text's own vector
+    balance: float  # see `merge_order`
     draws: Draws
     spread: Spread
 
@@ -56,7 +56,7 @@ def make_runs(corpus: TrainingSet, clusters: int) -> list[Run]:
     def run(order: np.ndarray) -> Run:
         small = k_means(vectors, count, order, in_turn)
         sums = group_sums(vectors, small, count)
-        return Run(small, sums, merge_order(sums, balance=BALANCE))
+        return Run(small, sums, merge_order(sums, balance=corpus.balance))
 
     return corpus.spread(run, [corpus.draws.order() for _ in range(RUNS)])
 

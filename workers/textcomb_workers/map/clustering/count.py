@@ -10,8 +10,8 @@ MOST_CHOSEN = 120
 CANDIDATES = np.unique(np.geomspace(2, MOST_CHOSEN, 40).round().astype(int))
 SILHOUETTE_ROWS = 1_000  # in each run
 SILHOUETTE_BASE = 0.3  # so that a doubling of next to nothing does not decide
-PRIOR_STRENGTH = 0.08
-CLOSEST, USUAL_SCORE = 5, 0.4  # a text's nearest neighbours, and their mean score in a usual corpus
+PRIOR_STRENGTH = 0.09
+CLOSEST, USUAL_SCORE = 5, 0.37  # a text's nearest neighbours, and their mean score in a usual corpus
 FEWEST_EXPECTED = 6
 TOLERANCE = 0.015  # a candidate whose worth is this share under the best counts 1 / e as much
 

@@ -16,18 +16,23 @@ from textcomb_workers.numerics.arrays import tally
 from textcomb_workers.numerics.products import Spread, row_blocks
 
 # The weights of the votes, and of that of a text's own vector: without embeddings, and with them.
-BY_WORDS = VoteWeights(likelihood=0.75, keywords=2.5, neighbours=1.1), 0.3
+BY_WORDS = VoteWeights(likelihood=0.75, keywords=2.5, neighbours=1.0), 0.3
 WITH_MEANING = VoteWeights(likelihood=1.0, keywords=2.5, neighbours=2.0), 3.0
+EMBEDDED_BALANCE = 0.75
 WORD_SHARE = 0.6  # the length of the words' part of a vector, beside an embedding of length 1
 FEW_WEIGHTS = 2_000  # with this many in all, words say half as much beside embeddings as in a large corpus
-# Long texts say their subject in their own words, and their embeddings blur it. From the first of these mean
-# numbers of terms to the second, words get more of the walk, and the embeddings' first axes count less.
-LENGTHS, WORD_LINKS, WHITENINGS = (5, 50), (0.65, 0.9), (0, 0.25)
+
+# From the first of these mean numbers of terms in a text to the second, each of the rest goes from its first
+# value to its second. Long texts say their subject in their own words: neighbours and embeddings blur it.
+LENGTHS = 15, 50
+SMOOTHING, BALANCES, WORD_LINKS, WHITENINGS = (5, 3), (0.6, 1), (0.65, 0.9), (0, 0.25)
 
 
 class Blend(NamedTuple):
-    """How words and embeddings count beside each other."""
+    """How much words, neighbours and embeddings count in a corpus."""
 
+    smoothing: int  # the rounds of averaging along the walk
+    balance: float  # see `merge_order`
     word_share: float
     word_links: float  # their share of the walk
     whitening: float
@@ -35,15 +40,14 @@ class Blend(NamedTuple):
 
     @classmethod
     def of(cls, weights: csr_array, embedded: bool) -> "Blend":
+        length, all_ends = weights.nnz / weights.shape[0], (SMOOTHING, BALANCES, WORD_LINKS, WHITENINGS)
+        rounds, balance, links, whitening = (float(np.interp(length, LENGTHS, ends)) for ends in all_ends)
         if not embedded:
-            return cls(1, 1, 0, BY_WORDS)
+            return cls(round(rounds), balance, 1, 1, 0, BY_WORDS)
         trust, (usual, vector) = (weights.nnz / (weights.nnz + FEW_WEIGHTS)) ** 0.5, WITH_MEANING
-        links, whitening = (
-            float(np.interp(weights.nnz / weights.shape[0], LENGTHS, ends))
-            for ends in (WORD_LINKS, WHITENINGS)
-        )
-        trusted = VoteWeights(trust * usual.likelihood, trust * usual.keywords, usual.neighbours)
-        return cls(WORD_SHARE * trust**2, trust * links, whitening, (trusted, vector))
+        trusted = VoteWeights(trust * usual.likelihood, trust * usual.keywords, usual.neighbours), vector
+        balance = max(balance, EMBEDDED_BALANCE)
+        return cls(round(rounds), balance, WORD_SHARE * trust**2, trust * links, whitening, trusted)
 
 
 class Texts(NamedTuple):
@@ -111,7 +115,7 @@ def _training_set(
         walk = graph.meaning_walk(
             texts.neighbours, texts.scores, meaning, 1 - blend.word_links, draws, spread
         )
-    context = vectors.contexts(plain, walk, meaning, blend.word_share, draws.signs(), spread)
+    context = vectors.contexts(plain, walk, meaning, blend.word_share, draws.signs(), blend.smoothing, spread)
     if texts.phrases is not None:
         features = vectors.with_phrases(texts.weights[:, terms], texts.phrases, context, spread)
 
@@ -122,8 +126,10 @@ def _training_set(
 
     by_terms, voters = read(plain)
     by_all, all_voters = (by_terms, voters) if features is plain else read(features)
-    smoothed = vectors.among_neighbours(by_all.own.vectors, context, walk, spread)
+    smoothed = vectors.among_neighbours(by_all.own.vectors, context, walk, blend.smoothing, spread)
     term_vectors = by_terms.term_vectors.astype(np.float16)
     space = Space(terms, term_vectors, by_terms.centre, by_terms.emphasis, projection, blend.word_share)
-    corpus = clusters.TrainingSet(smoothed, by_all.own, all_voters, walk, *blend.votes, draws, spread)
+    corpus = clusters.TrainingSet(
+        smoothed, by_all.own, all_voters, walk, *blend.votes, blend.balance, draws, spread
+    )
     return space, corpus, by_terms.own, voters

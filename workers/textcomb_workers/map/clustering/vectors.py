@@ -22,10 +22,11 @@ MEANING_DIMENSIONS = 128
 ITERATIONS = 3
 TRUSTED_AGREEMENT = 0.15  # a phrase whose texts agree less than this counts less
 CONTEXT_SHARE = 0.6  # the length of a text's context, beside its own vector
-CONTEXT_SMOOTHING, LAST_SMOOTHING = (4, 0.1), (4, 0.5)  # the rounds, and a text's own share in each
-FEW_TEXTS, FEW_SHARE = 30, 0.3  # a term in this many texts, or this share of their root, is half believed
+CONTEXT_SELF, LAST_SELF = 0.1, 0.5  # a text's own share in a round of averaging with its neighbours
+FEW_TEXTS = 30  # a term in this many texts is half believed
+FEW_SHARE = 0.14  # or in this share of the root of the number of weights, if that is less
 VECTOR_POWER, KEYWORD_POWER = 1.3, 0.75  # of a term's agreement, in its vector and in its emphasis
-COMMON_POWER = 1.5  # of the IDF that the emphasis takes out again: a subject's main terms are common
+COMMON_POWER = 1.8  # of the IDF that the emphasis takes out again: a subject's main terms are common
 
 
 class TextVectors(NamedTuple):
@@ -87,13 +88,14 @@ def contexts(
     meaning: np.ndarray | None,
     share: float,
     basis: np.ndarray,
+    rounds: int,
     spread: Spread,
 ) -> np.ndarray:
     """[n, d]: a first, blurred vector for each text, which is mostly its neighbours'."""
     context = unit_rows(latent_vectors(weights, walk, basis, spread))
     if meaning is not None:
         context = unit_rows(np.hstack([share * context, meaning]))
-    context = smoothed(context, walk, spread, *CONTEXT_SMOOTHING)
+    context = smoothed(context, walk, spread, rounds, CONTEXT_SELF)
     return unit_rows(context - context.mean(axis=0))
 
 
@@ -125,7 +127,7 @@ def learn_terms(
 ) -> Learned:
     """A term points where its texts lie, and weighs as much as they agree."""
     sums, df = term_sums(weights, context, spread)
-    few = min(FEW_TEXTS, FEW_SHARE * len(context) ** 0.5)
+    few = min(FEW_TEXTS, FEW_SHARE * weights.nnz**0.5)
     agreement, belief = agreements(sums, df), df / (df + few)
     scale = agreement**VECTOR_POWER * belief / (df + few)
     term_vectors = sums * scale[:, None]
@@ -155,9 +157,11 @@ def own_vectors(
     return TextVectors(own, strength, meaning)
 
 
-def among_neighbours(own: np.ndarray, context: np.ndarray, walk: csr_array, spread: Spread) -> np.ndarray:
+def among_neighbours(
+    own: np.ndarray, context: np.ndarray, walk: csr_array, rounds: int, spread: Spread
+) -> np.ndarray:
     """[n, d]: the vectors that are clustered."""
-    return smoothed(unit_rows(own + np.float32(CONTEXT_SHARE) * context), walk, spread, *LAST_SMOOTHING)
+    return smoothed(unit_rows(own + np.float32(CONTEXT_SHARE) * context), walk, spread, rounds, LAST_SELF)
 
 
 def latent_vectors(weights: csr_array, walk: csr_array, basis: np.ndarray, spread: Spread) -> np.ndarray:
