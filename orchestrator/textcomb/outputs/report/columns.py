@@ -48,7 +48,7 @@ def describe_column(
         numbers = found.values.cast(pa.int64()) if found.kind == "date" else found.values
         numbers = numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         column = _means(numbers, cells, levels, least)
-    if found.kind == "text" or is_label or (found.kind == "number" and _has_few_values(found.values)):
+    if found.kind == "text" or is_label or (found.kind == "number" and has_few_values(found.values)):
         encoded = trimmed(result.input[name]).dictionary_encode()
         if is_label or _is_category(encoded.dictionary, len(encoded) - encoded.null_count, shared):
             column |= _values(encoded, cells, levels, grid, least)
@@ -61,7 +61,7 @@ def describe_column(
     return {"name": name, "kind": kind, "unit": found.unit, "note": note, **column}
 
 
-def _has_few_values(values: pa.Array) -> bool:
+def has_few_values(values: pa.Array) -> bool:
     return all(pc.count_distinct(some).as_py() <= FEW_NUMBERS for some in (values[:1000], values))
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from textcomb.outputs.report.groups import Groups
 from textcomb.results.data import ResultData
@@ -24,6 +25,15 @@ _BATCH_ROWS = 50_000
 def is_private(column: str, result: ResultData) -> bool:
     """Whether a column holds texts or ids, or the names of files or people."""
     return column in (*result.columns.text, result.columns.id) or bool(_ORIGIN.fullmatch(column))
+
+
+def rounded(counts: ArrayLike) -> np.ndarray:
+    """To the nearest multiple of MIN_ROWS, and 0 below it.
+
+    To hide only the small counts of a table is not enough: its totals, less the other counts, give them away.
+    """
+    counts = np.asarray(counts)
+    return (counts + MIN_ROWS // 2) // MIN_ROWS * MIN_ROWS * (counts >= MIN_ROWS)
 
 
 def without_rare_words(levels: dict[str, Groups], result: ResultData) -> dict[str, Groups]:

@@ -122,7 +122,7 @@ function start(contents) {
     byId("levels"),
     button("", "Auto"),
     regionLevels.map(level =>
-      button(level, LEVEL_TITLES[level], html("small", {}, number(levels[level].used.length))),
+      button(level, LEVEL_TITLES[level], html("small", {}, number(countedGroups(level).length))),
     ),
   ).hidden = regionLevels.length < 2;
 

@@ -2,6 +2,9 @@
 
 const SUMMED_COLUMNS = 3; // shown for a group, beside the one that colours the map
 
+/** A search, in quotes unless it has its own. */
+const quoted = query => (/["“”„«»]/.test(query) ? query : `“${query}”`);
+
 function groupItem({ level, group }, count, most, below) {
   const point = () => trace("hover", level, group);
   const name = html(levels[level].loose[group] ? "i" : "b", {}, isolated(marked(nameOf(level, group))));
@@ -65,7 +68,7 @@ async function groupDetails({ level, group, parts = [] }) {
   const typical = found ? [] : await source.texts(typicalRows(level, group));
   const share = isIgnored(level, group) ? "ignored" : `${percent(size / data.counts.ok)} of the map`;
   const title = found
-    ? `Texts with “${found.query}”`
+    ? `Texts with ${quoted(found.query)}`
     : source.sampled
       ? "A sample of the texts"
       : "All texts";

@@ -3,9 +3,11 @@
 const SHOWN_FORMS = 12;
 let latestPanel = 0;
 
+const countedGroups = level => levels[level].used.filter(group => !isIgnored(level, group));
+
 function overview(view) {
   const level = shownLevel(view.zoom);
-  const all = levels[level].used.filter(group => !isIgnored(level, group));
+  const all = countedGroups(level);
   const isSeen = group => cellsOf(levels[level], group).some(cell => inSight(centreOf(cell), view));
   const seen = view.zoom > 1 ? all.filter(isSeen) : all;
   const ignored = levels.cluster.used.filter(group => isIgnored("cluster", group));
@@ -17,7 +19,7 @@ function overview(view) {
     heading(
       title,
       seen.length < all.length ? "Those in sight" : "Largest first",
-      opens && `open one or zoom in for ${counted(levels[finest].used.length, NOUNS[finest])}`,
+      opens && `open one or zoom in for ${counted(countedGroups(finest).length, NOUNS[finest])}`,
     ),
     source.limits && note(source.limits),
     groupList("overview", level, seen, 150),
@@ -42,7 +44,7 @@ function results() {
   const more = others.length > SHOWN_FORMS ? "…" : "";
   return [
     heading(
-      `“${query}”`,
+      quoted(query),
       !data.shared && counted(total, source.sampled ? "sampled text" : "text"),
       counted(groups.length, "group"),
       others.length > 0 && `also as ${others.slice(0, SHOWN_FORMS).join(", ")}${more}`,

@@ -25,8 +25,8 @@ function trendChart(axis, { values, counts, totals, thin }, group, findings) {
     return {
       label,
       at: Date.parse(label),
-      height: count < 0 || (thin[at] && !asCounts && !finding) ? null : asCounts ? count : count / totals[at],
-      tip: `${label}: ${count < 0 ? "under 5" : number(count)} of ${counted(totals[at], "text")}`,
+      height: thin[at] && !asCounts && !finding ? null : asCounts ? count : count / totals[at],
+      tip: `${label}: ${data.shared && !count ? "under 5" : number(count)} of ${counted(totals[at], "text")}`,
       colour: finding && (isRise(finding) ? RISING : FALLING),
     };
   });
@@ -165,7 +165,7 @@ VIEWS.trends = {
             .slice(0, 12)
             .join(", ")}${sum(table.thin) > 12 ? "…" : "."}`,
         ),
-      data.shared && note("A count under 5 is left out."),
+      data.shared && note("Counts are rounded to fives, and one under 5 is drawn as 0."),
       section(
         axis.by ? "What rose, fell or appeared" : "What stands out",
         findings.size,
