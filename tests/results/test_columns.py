@@ -114,3 +114,12 @@ def test_what_cannot_be_read_is_counted():
 )
 def test_codes_and_words_stay_text(written):
     assert read(written).kind == "text"
+
+
+@pytest.mark.parametrize(
+    "name", ["version", "App version", "reviewCreatedVersion", "Fix Version/s", "os_ver"]
+)
+def test_versions_stay_text(name):
+    versions = pa.chunked_array([["3.1", "3.10"]])
+    assert typed(name, versions, Settings()).kind == "text"
+    assert typed("conversion", versions, Settings()).kind == "number"

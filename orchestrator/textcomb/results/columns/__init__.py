@@ -18,6 +18,10 @@ READABLE_SHARE = 0.8  # of a column's values must be numbers, or dates, for it t
 SAMPLE_VALUES = 200  # these are tried first, so that a column of free text costs nothing
 _NO_ANSWER = r"(?i)^(#?n/?a|n\.a\.?|nan|nat|null|none|nil|unknown|missing|tbd|[-–—?.]+)$"
 _TIME_NAME = re.compile(r"time|date|created|updated|epoch|utc|(^|_)(ts|at)$", re.IGNORECASE)
+# Version 3.10 is not 3.1, and 3.1.10 is no date. "Conversion" is another word.
+_VERSION_NAME = re.compile(
+    r"((?<![a-zA-Z])(?i:version|ver|firmware)|Version)(/?s|[ _]?(?i:number|name|no))?$"
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ def trimmed(column: pa.ChunkedArray) -> pa.Array:
 
 
 def _from_text(name: str, texts: pa.Array, settings: Settings) -> Typed:
+    if _VERSION_NAME.search(name):
+        return Typed("text", texts)
     filled = texts.drop_null()
     sample = filled.take(np.arange(0, len(filled), 1 + len(filled) // SAMPLE_VALUES))
     for kind, read in (("number", read_numbers), ("date", read_dates)):
