@@ -218,3 +218,18 @@ def test_the_command_updates_a_released_folder_and_a_failure_changes_nothing(
     assert len((out / "vocabulary.txt").read_text("utf-8").splitlines()) == result.tfidf.shape[1]
     before = contents(out)
     assert "no new rows" in command("update", out, TICKETS).out and contents(out) == before
+
+
+def test_undoing_an_earlier_edit_leaves_a_new_subject_its_own_groups(batch):
+    old = textcomb.run(topic_texts(600, 4)[0], clusters=12, **PLAIN)
+    back, cells = old.merge(*range(12)).update(batch[0]).undo(), len(old.hits)
+    assert len(back.hits) > cells
+    for level in ("broad", "cluster", "fine"):
+        assert np.array_equal(back.regions(level)[:cells], old.regions(level))
+        assert not np.isin(back.regions(level)[cells:], old.regions(level)).any()
+
+
+def test_what_was_set_aside_is_counted_over_all_batches():
+    texts = [f"{text} https://example.com/{row}" for row, text in enumerate(topic_texts(90, 3)[0])]
+    result = textcomb.run(texts[:60]).update([f"@ana {text}" for text in texts[60:]])
+    assert result.info["set_aside"]["rows"] == {"links": 90, "handles": 30}

@@ -83,7 +83,7 @@ PIPELINES: dict[Kind, Pipeline] = {
     ),
     "update": Pipeline(
         (*embeddings.NEW_TEXT_STAGES, embeddings.KEEP, *updating.STAGES),
-        results=(LEARNED, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND, ROW_EMBEDDINGS),
+        results=(LEARNED, SET_ASIDE, NEW_WEIGHTS, LINKED, CLOSER, LISTED, FOUND, ROW_EMBEDDINGS),
     ),
     "tag": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.LEARN, themes.TAG), results=(TAGGER, TAGS)),
     "tag new": Pipeline((*embeddings.NEW_TEXT_STAGES, themes.TAG), results=(TAGS,)),

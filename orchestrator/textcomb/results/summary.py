@@ -61,15 +61,21 @@ def counts(documents: pa.Table, model: Blobs) -> dict[str, int]:
     }
 
 
-def set_aside(finished: Finished) -> dict[str, Any]:
-    """The rows that had each kind of thing that is not a writer's own words, and the commonest templates."""
+def set_aside(finished: Finished, earlier: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The rows that had each kind of thing that is not a writer's own words, and the commonest templates.
+
+    An update's are added to the map's `earlier` ones.
+    """
+    earlier = earlier or {"rows": {}, "templates": []}
     shards = finished.blobs.load_all(SET_ASIDE)
-    rows, uses = np.sum([shard.rows for shard in shards], axis=0).tolist(), Counter[str]()
+    rows = np.sum([shard.rows for shard in shards], axis=0).tolist()
+    kinds = Counter({name: rows[kind] for kind, name in KIND_NAMES.items()}) + Counter(earlier["rows"])
+    uses = Counter({template["text"]: template["rows"] for template in earlier["templates"]})
     for shard in shards:
         for text, count in zip(shard.templates.to_pylist(), shard.uses.tolist(), strict=True):
             uses[" ".join(text.split())] += count
     return {
-        "rows": {name: rows[kind] for kind, name in KIND_NAMES.items() if rows[kind]},
+        "rows": dict(kinds),
         "templates": [{"text": text, "rows": count} for text, count in uses.most_common(TEMPLATES_SHOWN)],
     }
 

@@ -85,8 +85,7 @@ def undo(result: Data) -> Data:
     if key.name not in result.model:
         raise InputError(f"Only the last {UNDO_STEPS} edits can be undone. Make the opposite edit instead.")
     before, now = result.model.load(key), result.model.load(REGIONS)
-    # Cells that an update added since are of new subjects, which stay.
-    joined = Regions(*(np.append(old, new[len(old) :]) for old, new in zip(before.regions, now, strict=True)))
+    joined = Regions(*map(_with_added_cells, before.regions, now))
     given, described = before.names.parsed()
     described["cluster"] += result.described["cluster"][len(described["cluster"]) :]
     for number in np.unique(now.cluster[len(before.regions.cluster) :]).tolist():
@@ -102,3 +101,9 @@ def undo(result: Data) -> Data:
         info=info, model=model, given_names=given, described=earlier.described | described
     )
     return logged(earlier, "undo", f"Took back: {edits[-1].text}")
+
+
+def _with_added_cells(earlier: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """Cells that an update added since are of new subjects, which stay groups of their own."""
+    added, free = now[len(earlier) :], earlier.max() + 1
+    return np.append(earlier, added + free - added.min(initial=free))

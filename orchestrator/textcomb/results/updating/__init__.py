@@ -68,6 +68,8 @@ def update(
         new = _joined(
             result.changed(model=model, large_tables=large.result()), result, duplicate_of, source.name
         )
+    if "set_aside" in result.info:
+        new.info = new.info | {"set_aside": summary.set_aside(finished, result.info["set_aside"])}
     new = with_index(new, inputs, len(result.documents), kept)
     subjects = range(result.next_number, new.next_number)
     found = "".join(

@@ -12,8 +12,6 @@ from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import new_changes, recorded
 from textcomb_workers.spelling.data import SPELLING, Edits, Spelling
-from textcomb_workers.text.cleaning.data import templates_of
-from textcomb_workers.text.tokenisers import tokens_of
 from textcomb_workers.text.tokens import Tokens
 from textcomb_workers.weights.data import TERMS, Terms
 from textcomb_workers.weights.negation import spelt
@@ -25,12 +23,12 @@ from textcomb_workers.weights.tfidf import inverse_frequency
 MEANT_USES, MISSPELLING_RATIO = 3, 10
 
 
-def learn(texts: pa.Array, model: Reader, settings: Settings) -> tuple[Learned, SparseRows]:
+def learn(tokens: Tokens, model: Reader, settings: Settings) -> tuple[Learned, SparseRows]:
     """What the model becomes, and the texts' weights by it.
 
     A term keeps the idf that it got when it was first seen, so no stored row's weights change.
     """
-    tokens, spelling = tokens_of(texts, settings, templates_of(model, settings)), model.load(SPELLING)
+    spelling = model.load(SPELLING)
     edits, corrections = _changes(tokens, spelling, settings)
     meant = _meant_words(corrections, tokens, spelling)
     if len(meant) and settings.corrector == "cautious":

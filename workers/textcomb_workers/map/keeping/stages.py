@@ -33,8 +33,11 @@ from textcomb_workers.pairs.data import DISTINCT, LISTED, MAP_NEIGHBOURS, Graph,
 from textcomb_workers.pairs.nearest import nearest
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
 from textcomb_workers.pairs.vectors import arrange, order_terms
+from textcomb_workers.text.cleaning.cleaner import clean
+from textcomb_workers.text.cleaning.data import SET_ASIDE, TEMPLATES
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
+from textcomb_workers.text.tokenisers import cleaned_tokens, tokens_of
 from textcomb_workers.weights import new_texts
 from textcomb_workers.weights.data import WEIGHTS
 
@@ -46,7 +49,13 @@ RANGES = Key("link_ranges", list[partition.Range])  # of all rows, the new ones 
 def learn_batch(unit: Unit) -> None:
     job, old_rows = unit.job, len(unit.load(LAST_SCORES))
     texts = pa.concat_arrays([shard_texts(unit, shard) for shard in range(job.shards)])
-    learned, weights = learn(texts, unit, unit.settings)
+    if unit.settings.clean:
+        cleaned = clean(texts, unit.load(TEMPLATES))
+        unit.save(SET_ASIDE[0], cleaned.set_aside)
+        tokens = cleaned_tokens(cleaned, unit.settings)
+    else:
+        tokens = tokens_of(texts, unit.settings)
+    learned, weights = learn(tokens, unit, unit.settings)
     unit.save(LEARNED, learned)
     unit.save(NEW_WEIGHTS, weights)
     # Each unit of new rows prepares the stored ones for its search, which only pays for many.
