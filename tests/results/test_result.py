@@ -36,7 +36,7 @@ def test_labels_score_the_result_but_never_feed_it(tickets):
 
 
 def test_every_row_gets_a_status():
-    texts = ["late refund", "", " \u200b\n", None, "the and of", "😀", "refund missing", "😀", "it is"]
+    texts = ["late refund", "", " \u200b\n", None, "the and of", "?!", "refund missing", "?!", "it is"]
     rows = textcomb.run(texts).documents.to_pydict()
     assert rows["status"] == [
         "ok",
