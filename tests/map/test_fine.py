@@ -43,7 +43,7 @@ def test_a_text_joins_the_group_with_most_votes_that_it_may_join(generator):
     fine = FineGroups(np.arange(7), np.ones(7), SparseRows.of(profiles), prior, cluster, affinity)
 
     shares = (around[:, :, None] == np.arange(9)) * (scores / scores.sum(axis=1, keepdims=True))[:, :, None]
-    votes = ((keywords @ profiles).toarray() + groups.NEIGHBOURS * shares.sum(axis=1)) * prior
+    votes = ((keywords @ profiles).toarray() + groups.NEIGHBOUR_WEIGHT * shares.sum(axis=1)) * prior
     elsewhere = affinity[members.cluster][:, cluster] * members.free[:, None]
     votes *= np.where(cluster == members.cluster[:, None], 1, elsewhere)
     found = groups.vote(members, fine, around, scores)

@@ -14,6 +14,7 @@ from textcomb_workers.map.data import Map, Regions
 from textcomb_workers.map.grid import hexgrid
 from textcomb_workers.numerics.products import group_sums, row_dots
 
+BROAD_SHARE = 1.25  # k clusters make this times the root of k broad groups
 FEWEST_FINE = 8
 FINE_PER_CLUSTER = 3  # a map with few trained fine groups is cut finer than they are, up to this many:
 MOST_CUT_FINER = 1000
@@ -30,7 +31,7 @@ def cut(trained: Map, clusters: int | None) -> Regions:
             f"Ask for at most {used:,}, or use `run --clusters {clusters}` for a larger map."
         )
     tree = _Tree(trained, np.arange(len(trained.hits)))
-    broad = min(round(1.25 * clusters**0.5), clusters)
+    broad = min(round(BROAD_SHARE * clusters**0.5), clusters)
     fine = max(tree.groups, clusters, min(FINE_PER_CLUSTER * clusters, MOST_CUT_FINER), FEWEST_FINE)
     return Regions(tree.level(clusters), tree.level(broad), tree.level(min(fine, used)))
 

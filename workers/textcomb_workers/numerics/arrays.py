@@ -49,6 +49,13 @@ def entries(rows: SparseRows | csr_array) -> Entries:
     return frozen(rows.indptr, np.int64), frozen(rows.indices, np.int32), frozen(rows.data, np.float32)
 
 
+def ranks(values: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """Each value's place within its part, from 0 for the least."""
+    order, places = np.lexsort((values, part)), np.empty(len(part), np.int64)
+    places[order] = np.arange(len(part)) - np.append(0, np.bincount(part).cumsum())[part[order]]
+    return places
+
+
 def tally(ids: np.ndarray, size: int) -> np.ndarray:
     """`np.bincount` of int32 ids, without the widened copy that takes it most of its time."""
     counts = np.zeros(size, np.int64)

@@ -12,8 +12,7 @@ from scipy.sparse import csr_array, vstack
 
 from textcomb_workers.map.clustering.vectors import agreements
 from textcomb_workers.map.data import FineGroups
-from textcomb_workers.map.grid.patches import ranks
-from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen
+from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, ranks
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.products import with_unit_rows
 
@@ -25,7 +24,7 @@ RARE = 0.04  # a term in this many times a mean group's texts is half believed
 COMMON = 20  # one in this many times as many begins to count less, as its texts would be no fine group
 COMMON_IN_CLUSTER = 0.25  # as does one in this share of a mean cluster's
 PRIOR_POWER = 0.2  # of a group's size, so that a subject takes in the small groups of its other words
-NEIGHBOURS = 0.5  # the weight of the neighbours' vote, beside the cosine of the keywords
+NEIGHBOUR_WEIGHT = 0.5  # the weight of the neighbours' vote, beside the cosine of the keywords
 AFFINITY_POWER = 0.5
 SEED_AFFINITY = 0.55  # a text starts with its keyword in another cluster if the two are this alike
 ALIKE = 0.25  # the cosine of two groups that join, over this many of their terms:
@@ -143,7 +142,10 @@ def profiles_of(totals: Totals) -> tuple[SparseRows, np.ndarray]:
 
 def vote(members: Members, groups: FineGroups, around: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """int32[n]: each text's group, given its neighbours' groups[n, k] and scores; -1 if it meets none."""
-    count, shares = len(groups.prior), scores * (NEIGHBOURS / np.maximum(scores.sum(1, keepdims=True), 1e-9))
+    count, shares = (
+        len(groups.prior),
+        scores * (NEIGHBOUR_WEIGHT / np.maximum(scores.sum(1, keepdims=True), 1e-9)),
+    )
     texts = frozen(members.cluster, np.int32), frozen(members.free), frozen(around, np.int32), frozen(shares)
     model = frozen(groups.prior), frozen(groups.cluster), frozen(groups.affinity, np.float32)
     tally, met = np.zeros(count, np.float32), np.empty(count + 1, np.int32)

@@ -6,6 +6,7 @@ Similar groups stay in one half for longest, so they end up side by side. All pa
 import numpy as np
 
 from textcomb_workers.map.grid import hexgrid
+from textcomb_workers.numerics.arrays import ranks
 from textcomb_workers.numerics.products import group_sums, row_dots, unit_rows
 
 POWER_ITERATIONS = 4
@@ -39,13 +40,6 @@ def share_out(
         halves, part = np.unique(2 * part + is_upper, return_inverse=True)
         cell_part = np.searchsorted(halves, 2 * cell_part + is_upper_cell)
     return _connected(np.argsort(part)[cell_part], owner, points, sides)
-
-
-def ranks(values: np.ndarray, part: np.ndarray) -> np.ndarray:
-    """Each value's place within its part, from 0 for the least."""
-    order, places = np.lexsort((values, part)), np.empty(len(part), np.int64)
-    places[order] = np.arange(len(part)) - np.append(0, np.bincount(part).cumsum())[part[order]]
-    return places
 
 
 def _principal_axes(

@@ -39,7 +39,7 @@ class Blocks(NamedTuple):
 BLOCKS = Key("map_blocks", Blocks)
 CLUSTERED = Key("clustered", Clustered)
 TEXTS = (DISTINCT, *ranges.READS, *EMBEDDINGS, CLUSTERED, CLASSIFIER)  # what `Block.of` reads
-NEIGHBOURS = (GRAPH, GRAPH_BLOCKS)  # and `graph_of`
+GRAPH_READS = (GRAPH, GRAPH_BLOCKS)  # and `graph_of`
 
 
 class Block(NamedTuple):

@@ -14,7 +14,7 @@ from textcomb_workers.map.data import CLASSIFIER
 from textcomb_workers.map.stages.blocks import (
     BLOCKS,
     CLUSTERED,
-    NEIGHBOURS,
+    GRAPH_READS,
     Blocks,
     block_starts,
     graph_of,
@@ -94,5 +94,5 @@ _TEXTS = (DISTINCT, *ranges.READS, TERMS, *EMBEDDINGS, INPUT, TEMPLATES, SPELLIN
 STAGES = (
     single_stage("sample", draw_sample, DISTINCT, *ranges.READS, TERMS),
     planned_stage("link sample", link_sample, SAMPLE_WEIGHTS),
-    single_stage("learn clusters", learn, *_TEXTS, *NEIGHBOURS, SAMPLE_WEIGHTS, SAMPLE_GRAPH, work=10),
+    single_stage("learn clusters", learn, *_TEXTS, *GRAPH_READS, SAMPLE_WEIGHTS, SAMPLE_GRAPH, work=10),
 )

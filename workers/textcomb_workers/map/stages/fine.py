@@ -15,7 +15,7 @@ from textcomb_workers.map.place import voted_clusters
 from textcomb_workers.map.stages.blocks import (
     BLOCKS,
     CLUSTERED,
-    NEIGHBOURS,
+    GRAPH_READS,
     TEXTS,
     Block,
     graph_of,
@@ -143,7 +143,7 @@ def _round(done: int) -> tuple[Stage, Stage]:
     return (
         single_stage(f"regroup {done + 1}", partial(regroup, done), KEYWORDS, TOTALS[done], *GROUPS[last]),
         planned_stage(
-            f"vote {done + 1}", partial(vote, done), MEMBERS, GROUPS[done], *NEIGHBOURS, *VOTED[last]
+            f"vote {done + 1}", partial(vote, done), MEMBERS, GROUPS[done], *GRAPH_READS, *VOTED[last]
         ),
     )
 

@@ -27,7 +27,7 @@ from textcomb_workers.map.stages import fine
 from textcomb_workers.map.stages.blocks import (
     BLOCKS,
     CLUSTERED,
-    NEIGHBOURS,
+    GRAPH_READS,
     TEXTS,
     Block,
     graph_of,
@@ -35,7 +35,7 @@ from textcomb_workers.map.stages.blocks import (
     range_of,
     single_stage,
 )
-from textcomb_workers.numerics.arrays import SparseRows, tally
+from textcomb_workers.numerics.arrays import SparseRows, ranks, tally
 from textcomb_workers.numerics.products import group_sums
 from textcomb_workers.pairs.data import DISTINCT
 
@@ -50,7 +50,7 @@ PLACED = Key("placed", fit.Places)
 def train_som(unit: Unit) -> None:
     blocks, classifier, clustered = unit.load(BLOCKS), unit.load(CLASSIFIER), unit.load(CLUSTERED)
     totals, cluster = fine.totals_after(fine.ROUNDS, unit)
-    rank, centres = patches.ranks(-totals.sizes, cluster), classifier.centres
+    rank, centres = ranks(-totals.sizes, cluster), classifier.centres
     kept = np.flatnonzero((totals.sizes >= groups.FEWEST_TEXTS) | (rank == 0))
     shape = unit.settings.map or layout.map_shape(blocks.starts[-1], len(centres), len(kept))
     areas = layout.areas_of(totals.sizes[kept], shape[0] * shape[1])
@@ -128,7 +128,7 @@ STAGES = (
         "place",
         place_block,
         *TEXTS,
-        *NEIGHBOURS,
+        *GRAPH_READS,
         fine.MEMBERS,
         fine.VOTED[-1],
         UNPLACED,
