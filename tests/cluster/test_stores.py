@@ -159,8 +159,9 @@ def test_a_stalled_request_is_made_again(s3, monkeypatch, caplog):
         ("region", "regoin", "Its options are"),
         ("@bucket", "/bucket", "must be a URL"),
         ("s3://", "gs://", "must be a folder"),
+        ("s3://", '"s3://', "must be a folder"),
     ],
-    ids=["secret", "key", "bucket", "unreachable", "option", "malformed", "scheme"],
+    ids=["secret", "key", "bucket", "unreachable", "option", "malformed", "scheme", "quoted"],
 )
 def test_a_bad_store_gets_one_message_without_its_keys(cluster, s3, command, old, new, remedy):
     url = s3.url.replace(
@@ -200,3 +201,15 @@ def test_a_record_cannot_lead_out_of_the_store(cluster, tmp_path):
 def test_a_misplaced_store_is_not_echoed(command):
     refused = command("run", TICKETS, f"s3://{S3_KEY}:{S3_SECRET}@bucket", "-o", "unwritten")
     assert refused.code == 2 and "--store" in refused.err and S3_SECRET not in refused.err
+
+
+def test_a_doubled_slash_in_a_prefix_is_one(s3):
+    assert locate(s3.url.replace("/jobs", "//none//yet")).entries() == []
+
+
+@pytest.mark.parametrize(("mode", "made"), [(0o1777, 0o700), (0o3770, 0o2770), (0o770, 0o770)])
+def test_a_jobs_folders_are_as_open_as_the_store_unless_that_is_public(cluster, tmp_path, mode, made):
+    (store := tmp_path / "store").mkdir()
+    store.chmod(mode)
+    cluster.submit(["pass"], store=str(store))
+    assert {path.stat().st_mode & 0o7777 for path in store.rglob("*") if path.is_dir()} == {made}

@@ -26,6 +26,7 @@ CONNECT_SECONDS = 5
 STALLED_SECONDS = 20  # a request that moves no byte for this long is made again
 RETRY_SECONDS = 0.5
 
+_PUBLIC = stat.S_ISVTX | stat.S_IWOTH
 _S3_URL = re.compile(
     r"s3://(?:(?P<key>[^:/@?]+):(?P<secret>.+)@)?(?P<bucket>[\w.-]+)(?P<prefix>/[^?]*)?(?:\?(?P<query>.*))?"
 )
@@ -62,7 +63,7 @@ def locate(url: str | os.PathLike[str], outage_seconds: float = 0) -> "Location"
         return Bucket(text, outage_seconds)
     if text.startswith("file://"):
         text = fs.FileSystem.from_uri(text)[1] if text.startswith("file:///") else ""
-    if not text or re.match(r"\w{2,}:/", text):
+    if not text or re.search(r"\w{2,}:/", text):  # a URL in quotes would become a folder named with its keys
         raise StoreError("--store must be a folder's path, or a URL such as s3://BUCKET/PREFIX.")
     return Folder(Path(text).expanduser().absolute(), outage_seconds)
 
@@ -164,14 +165,18 @@ class Folder(Location):
             return data[: file.readinto(data)]
 
     def _write(self, path: str, contents: Sequence[memoryview]) -> None:
-        """New folders are as open as the store's own, so that whoever may write there may also sweep."""
+        """New folders are as open as the store's own, so that whoever may write there may also sweep.
+
+        But a store such as /tmp is open to strangers, so there they are private.
+        """
         root, folder = Path(self.root), Path(self.root, path).parent
         if folder.parent == root:  # a new job's
             root.mkdir(0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
             folder.mkdir()  # never its parents: the job may have been deleted
             with suppress(OSError):  # some network file systems have no modes
-                folder.chmod(stat.S_IMODE(root.stat().st_mode) & ~stat.S_ISVTX)
+                mode = stat.S_IMODE(root.stat().st_mode)
+                folder.chmod(0o700 if mode & _PUBLIC == _PUBLIC else mode & ~stat.S_ISVTX)
         with Path(self.root, path).open("wb") as file:
             file.writelines(contents)
             file.flush()
@@ -199,6 +204,7 @@ class Bucket(Location):
         if region := _variable("AWS_REGION", "AWS_DEFAULT_REGION"):
             options.setdefault("region", region)
         root = parts["bucket"] + unquote(parts["prefix"] or "").rstrip("/")
+        root = re.sub("/+", "/", root)  # Arrow refuses an empty name
         address = f"s3://{root}"
         if endpoint := options.get("endpoint_override") or _variable(
             "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"
