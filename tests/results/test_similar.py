@@ -71,3 +71,9 @@ def test_given_embeddings_score_as_documented_also_after_an_update(tickets, monk
     np.testing.assert_allclose(found["score"], np.sort(plain)[:-6:-1], atol=0.01)
     with pytest.raises(InputError, match="1 rows of 8 numbers"):
         result.similar("a text", embeddings=np.ones(3))
+
+
+@pytest.mark.parametrize("queries", ["charged twice", ["charged twice"]])
+def test_an_unknown_option_is_refused(tickets, queries):
+    with pytest.raises(InputError, match="no option 'n'"):
+        tickets.similar(queries, n=3)

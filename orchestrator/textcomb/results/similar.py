@@ -40,6 +40,8 @@ def similar(result: ResultData, queries: Any, count: int, embeddings: Any = None
     if not isinstance(count, Integral) or count < 1:
         raise InputError("Ask for at least one similar document.")
     if isinstance(queries, str):
+        if given := [name for name, value in reading.items() if value not in (None, ())]:
+            raise InputError(f"A search for one text has no option {given[0]!r}. Leave it out.")
         vectors = None if embeddings is None else np.atleast_2d(embeddings)
         return _closest(result, from_list([queries.encode(errors="replace").decode()]), count, vectors)[1]
     source = read_new(result, queries, reading)
@@ -128,9 +130,8 @@ def _by_meaning(
         with_unit_rows(weights, weights.data)[:, : result.tfidf.shape[1]],
         unit_rows(vectors.astype(np.float32)),
     )
-    best = np.zeros(
-        (len(vectors), count), np.int64
-    )  # a score's bits, then the row's, so that one sort ranks them
+    # A score's bits, then the row's, so that one sort ranks them.
+    best = np.zeros((len(vectors), count), np.int64)
     for start in range(0, len(result.documents), BLOCK_ROWS):
         stored = result.tfidf[start : start + BLOCK_ROWS]
         meanings = by_terms.of_rows(stored) if kept is None else kept[start : start + BLOCK_ROWS]
