@@ -69,14 +69,15 @@ def by_examples(name, model, seed, count, least=0, named=True, complete=True, on
     return [f1_score(truth[~shown], found[~shown], average="micro") for found in (ours, theirs)]
 
 
-def by_keywords(name, model, themes):
-    """Micro F1, and that of the keywords' own matches."""
+def by_keywords(name, model, themes, alone=False):
+    """Micro F1, and that of the keywords' own matches. With `alone`, each theme is a table by itself."""
     rows, result = mapped(name, model)
     names = [theme.name for theme in read_themes(themes)]
     truth = [
         [n in row["labels"] if "labels" in row else row["label"].startswith(n) for n in names] for row in rows
     ]
-    scores = scores_of(result.tag(themes), names)
+    tables = [{theme.name: theme.keywords} for theme in read_themes(themes)] if alone else [themes]
+    scores = sum(scores_of(result.tag(table), names) for table in tables)
     return [f1_score(truth, found, average="micro") for found in (scores > 0, scores == 1)]
 
 
@@ -101,6 +102,7 @@ def main():
     if "keywords" in options.parts:
         themes = DATA / "themes" / "restaurants-themes.csv"
         report("keywords, restaurants", [by_keywords("themes/restaurants", model, themes)])
+        report("keywords, restaurants, each alone", [by_keywords("themes/restaurants", model, themes, True)])
         report("keywords, hwu64", [by_keywords("hwu64", model, ASSISTANT)])
     if "examples" in options.parts:
         for named, complete in (True, True), (False, True), (True, False):

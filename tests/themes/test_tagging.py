@@ -197,3 +197,23 @@ def test_a_map_with_a_model_tags_by_meaning(by_terms, monkeypatch, tmp_path):
 def test_a_map_of_the_users_own_embeddings_is_tagged_by_its_words():
     result = textcomb.run(OWN, embeddings=np.eye(len(OWN))).tag(KEYWORDS)
     assert {*tags(result)[0]} == {"delivery", "staff"}
+
+
+def test_a_lone_common_keyword_leaves_unrelated_texts_alone():
+    draw, words = random.Random(0), [one + other + "ex" for one in "bdfgklmnp" for other in "aeiou"]
+    texts = [" ".join(draw.sample(words, 6) + ["sound"] * (row % 5 == 0)) for row in range(600)]
+    rows = textcomb.run(texts, language="en", correct=False).tag(["sound"]).themes["row"].to_numpy()
+    assert (rows % 5 == 0).sum() == 120 and (rows % 5 > 0).sum() < 10
+
+
+def test_with_one_the_command_names_a_theme_that_only_guessed(result, command, saved, tmp_path):
+    result.save(out := tmp_path / "out")
+    themes = saved("t.csv", "theme,keywords\nstaff,staff\ndelivery,courier\naliens,ufo\n")
+    assert "No keyword matched: aliens. " in command("tag", out, "--themes", themes, "--one").out
+
+
+def test_what_cannot_be_tagged_gets_a_message(result):
+    with pytest.raises(InputError, match="no option 'theme'"):
+        result.tag(theme=KEYWORDS)
+    with pytest.raises(InputError, match="Every cluster is ignored"):
+        result.ignore(0).ignore(1).ignore(2).tag()

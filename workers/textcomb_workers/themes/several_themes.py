@@ -15,6 +15,7 @@ from textcomb_workers.themes.spreading import Evidence, propagated
 REACH, STEPS = 0.9, 20
 NEIGHBOUR_VOTE, DIRECTION_VOTE = 1.7, 1.2
 FURTHER_THEME = 0.5  # of the neighbours' vote, for a text that has a keyword already
+RIVAL_STEPS = 4  # in which a walk may meet another theme first
 RIDGE = 3  # times the mean variance of an axis
 LEAST_ALONG = 0.3  # a theme whose own texts hardly lie in one direction would have its noise magnified
 
@@ -42,10 +43,17 @@ def several_themes(evidence: Evidence, spread: Spread) -> np.ndarray:
 
 
 def _like_matches(evidence: Evidence, found: np.ndarray, spread: Spread) -> np.ndarray:
-    """Two votes: the theme that a walk from a text meets first, and the text's direction."""
+    """Two votes: the theme that a walk from a text meets first, and the text's direction.
+
+    A walk from anywhere soon meets a common theme, if no other stops it. So where other themes are few,
+    a text's walks must meet the theme more often than an ordinary text's do.
+    """
     held, usual = found.max(axis=1) > 0.5, np.minimum(found.mean(axis=0), 0.9)
     reached = propagated(found * held[:, None], held, evidence.walk, REACH, STEPS, spread)
     reached = times(evidence.walk, reached, spread)
+    ordinary = 0 if held.all() else np.median(reached[~held], axis=0)
+    rivals = np.maximum(float(held.mean()) - usual, 0)
+    by_chance = np.maximum(usual, ordinary * (1 - rivals) ** RIVAL_STEPS)
     reached[held] *= FURTHER_THEME
 
     vectors = evidence.meaning if evidence.meaning.size else evidence.latent - evidence.latent.mean(axis=0)
@@ -53,7 +61,7 @@ def _like_matches(evidence: Evidence, found: np.ndarray, spread: Spread) -> np.n
     gram += np.eye(len(gram)) * max(RIDGE * np.trace(gram) / len(gram), 1)
     along = vectors @ np.linalg.solve(gram, vectors.T @ (found - usual))
     along /= np.maximum((along * found).sum(axis=0) / np.maximum(found.sum(axis=0), 1), LEAST_ALONG)
-    return np.clip(NEIGHBOUR_VOTE * (reached - usual) / (1 - usual) + DIRECTION_VOTE * along, 0, 1)
+    return np.clip(NEIGHBOUR_VOTE * (reached - by_chance) / (1 - by_chance) + DIRECTION_VOTE * along, 0, 1)
 
 
 def _like_examples(evidence: Evidence, taught: np.ndarray, spread: Spread) -> np.ndarray:

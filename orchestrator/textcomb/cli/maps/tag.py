@@ -45,9 +45,11 @@ def _summarise(result: "Result") -> None:
     import pyarrow.compute as pc
 
     from textcomb.results.themes.counts import Mentions
+    from textcomb_workers.themes.data import CODE_FRAME
 
     mentions = Mentions.of(result)
     assert mentions
+    frame = result.model.load(CODE_FRAME)
     sizes, texts, untagged = mentions.sizes.tolist(), int(mentions.counted.sum()), len(mentions.untagged)
     several = int((mentions.per_row > 1).sum())
     show(f"Of {texts:,} texts, {texts - untagged:,} have a theme and {several:,} have several.")
@@ -62,6 +64,9 @@ def _summarise(result: "Result") -> None:
         show(f"And {len(found) - MOST_THEMES_SHOWN:,} smaller themes.")
     if empty := [name for name, size in zip(mentions.names, sizes, strict=True) if not size]:
         show(f"Found nothing: {', '.join(empty)}. Check the keywords, or add an example.")
+    supported = {*mentions.theme[mentions.score == 1].tolist(), *frame.examples.theme.tolist()}
+    if guessed := [mentions.names[theme] for theme in found if theme not in supported]:
+        show(f"No keyword matched: {', '.join(guessed)}. Their counts are guesses, so add an example.")
     if missed := mentions.untagged_clusters(result)[:MOST_CLUSTERS_SHOWN]:
         show(f"Texts without a theme: {untagged:,}. They are mostly about:")
         rows = [[one.name, one.texts, f"{one.share:.0%}"] for one in missed]

@@ -16,6 +16,7 @@ from textcomb.inputs.source import Source, unused_name
 from textcomb.results.data import Data, ResultData, held
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Kind
+from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.themes.data import (
@@ -33,10 +34,12 @@ from textcomb_workers.themes.data import (
 THEMES = "themes"  # the table, and an entry of run.json: the `rows` that were tagged and their `clusters`
 SAMPLE_ROWS, SAMPLE_BYTES, LEAST_SAMPLE_ROWS = 25_000, 6 << 20, 1000
 SAMPLE_SCORES = 3_000_000  # texts x themes
+RUNNING = ("broker", "store", "jobs", "cores", "progress")  # the options that say how a job runs
 
 
 def tag(result: Data, themes: Any = None, one: bool = False, **running: Any) -> Data:
-    """`running` may have `broker`, `store`, `jobs`, `cores` and `progress`."""
+    if unknown := running.keys() - RUNNING:
+        raise InputError(f"`tag` has no option {min(unknown)!r}. It takes themes, one, {', '.join(RUNNING)}.")
     frame = _cluster_frame(result, one) if themes is None else _frame(read_themes(themes), one, False)
     model, groups = Blobs(result.model), result.groups()
     model.save(CODE_FRAME, frame)
@@ -98,10 +101,8 @@ def _run(
     frame = result.model.load(CODE_FRAME)
     own = np.append(_theme_of_cluster(result), -1)[clusters] if frame.of_clusters else np.full(len(texts), -1)
     rows = pa.table({TEXT_COLUMN: texts, CLUSTER_COLUMN: own.astype(np.int32)})
-    settings = replace(result.settings, model=None) if frame.of_clusters else result.settings
-    settings = (
-        replace(settings, model=None) if result.info["embeddings"] else settings
-    )  # we have no model of them
+    by_words = frame.of_clusters or result.info["embeddings"]  # the user's own come with no model
+    settings = replace(result.settings, model=None) if by_words else result.settings
     blobs = result.model.only([key for stage in PIPELINES[kind].stages for key in stage.reads])
     if kind == "tag":
         blobs.pop(TAGGER.name, None)
@@ -149,6 +150,8 @@ def _frame(themes: list[Theme], one: bool, of_clusters: bool) -> CodeFrame:
 
 def _cluster_frame(result: ResultData, one: bool) -> CodeFrame:
     described, numbers = result.describe(), np.flatnonzero(_theme_of_cluster(result) >= 0)
+    if not len(numbers):
+        raise InputError("Every cluster is ignored, so none can be a theme. Keep one, or give --themes.")
     named = zip(_cluster_names(result), numbers, strict=True)
     return _frame([Theme(name, described[number].terms, []) for name, number in named], one, True)
 
