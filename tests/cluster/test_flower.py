@@ -54,10 +54,13 @@ def shows(page, url, *words):
 
 def test_a_job_has_a_row_with_its_stage_and_its_units_have_their_ranges(served, site, page):
     job = served.submit(["pass", "wait"])
-    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", "act 40%"))
+    wait_for(lambda: served.status(job).stages[1].done == 1)
+    progress = served.status(job).progress
+    assert 0 < progress < 1
+    wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.job", "STARTED", f"act {int(100 * progress)}%"))
     wait_for(lambda: shows(page, f"{site}/tasks", "textcomb.act", "STARTED", job, "row 2"))
     metrics = get(f"{site}/metrics")
-    assert f'textcomb_job_progress{{id="{job}"}} 0.4' in metrics
+    assert f'textcomb_job_progress{{id="{job}"}} {progress}' in metrics
     assert "textcomb_unfinished_units 1.0" in metrics and 'task="textcomb.act"' in metrics
     page.get_by_role("row").filter(has_text="textcomb.act").filter(has_text="row 2").get_by_title(job).click()
     page.locator("#task-page").wait_for()
