@@ -80,3 +80,9 @@ def test_nothing_else_needs_scikit_learn():
         == "ImportError: TextClusterer needs scikit-learn: pip install scikit-learn"
     )
     assert "300 rows" in done.stdout
+
+
+def test_no_password_is_printed():
+    model = clone(TextClusterer(broker="redis://:sesame@host/0")).set_params(store="s3://key:sesame@bucket")
+    assert "sesame" not in repr(make_pipeline(model)) + model._repr_html_()
+    assert model.broker == "redis://:sesame@host/0"

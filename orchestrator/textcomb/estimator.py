@@ -1,5 +1,6 @@
 """textcomb as a scikit-learn estimator. Nothing else in textcomb imports scikit-learn."""
 
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,13 @@ try:
     from sklearn.utils.validation import check_is_fitted
 except ImportError as error:
     raise ImportError("TextClusterer needs scikit-learn: pip install scikit-learn") from error
+
+
+class _Url(str):
+    """scikit-learn prints an estimator's parameters, and a URL may hold a password."""
+
+    def __repr__(self) -> str:
+        return repr(re.sub(r"(?<=://).*@", "***@", self))
 
 
 class TextClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -62,7 +70,13 @@ class TextClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         store: str | None = None,
     ) -> None:
         # scikit-learn finds the parameters in this signature, and wants each kept as it was given.
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+        for name, value in list(locals().items()):
+            if name != "self":
+                setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_url = name in ("broker", "store") and type(value) is str
+        super().__setattr__(name, _Url(value) if is_url else value)
 
     def fit(self, X: Any, y: Any = None, embeddings: Any = None) -> Self:
         self.result_ = api.run(_rows(X), embeddings=embeddings, **self._given(*self.get_params()))

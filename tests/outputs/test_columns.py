@@ -46,7 +46,7 @@ def listed(lists, at):
         ([str(row % 5 + 1) for row in ROWS], ROWS % 5 + 1, ""),
         ([f"{row % 28 + 1:02}/10/2024" for row in ROWS], DAYS.astype(float), ""),
         (pa.array(DAYS), DAYS.astype(float), ""),
-        (ROWS * 2**50 + 1, ROWS * 2.0**50, ""),
+        (ROWS * 2**50 + 1, ROWS * 2.0**50 + 1, ""),
     ],
 )
 def test_means_are_of_numbers_and_dates_as_people_write_them(described, tickets, written_as, meant, unit):
