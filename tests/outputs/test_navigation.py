@@ -131,3 +131,10 @@ def test_a_loosely_held_cluster_is_grey_and_says_so(show, tickets):
     assert vividness[is_loose].mean() < 0.6 * vividness[~is_loose].mean()
     assert len(tab.texts("#names .loose")) == 1 and "Loosely held" in tab.text("#legend")
     assert tab.texts("#panel .name i") == [described[0].name]
+
+
+def test_an_ignored_cluster_is_in_no_count_and_a_phrase_is_quoted_once(show, tickets):
+    tab = show(tickets.ignore(1))
+    assert "Clusters6" in tab.texts("#levels button") and tab.text("#panel h2") == "6 clusters"
+    tab.fill("#search", '"full refund"')
+    assert tab.text("#panel h2") == '"full refund"'
