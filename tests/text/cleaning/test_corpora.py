@@ -47,6 +47,11 @@ FORMS = {
     "footer on one line": lambda text, row: f"{text} {FOOTER}" if row % 2 else text,
     "banner": lambda text, row: f"{FOOTER}\n\n{text}" if row % 2 else text,
     "form": lambda text, row: f"Kuvaile ongelma: {text}\nTilauksen numero: {row}" if row % 3 else text,
+    "form on one line": lambda text, row: (
+        f"Nimi: {row} Kuvaile ongelma: {text[:-1]} | Tilauksen numero: {row}"
+    ),
+    "form in bold": lambda text, row: f"**Kuvaile ongelma:** {text}\n**Numero:** {row}",
+    "tag": lambda text, row: f"[Verkkosivun lomake] {text}",
     "headings": lambda text, row: f"### Ongelman kuvaus\n{text}\n### Muuta\n{row}" if row % 3 == 1 else text,
     "ticket": lambda text, row: f"{text}\nTukipyyntö {row} avattiin {row % 7}. päivänä" if row % 4 else text,
     "html": lambda text, row: f'<div dir="ltr">{text}<br></div>' if row % 2 else f"<td>{text}&nbsp;</td>",
@@ -83,6 +88,22 @@ def test_replies_are_no_duplicates_of_what_they_quote():
     message = "\n".join(TEXTS[::3])
     replies = [f"{reply}\n" + f"\n{message}".replace("\n", "\n> ") for reply in ("Cancel it.", "Solved.")]
     assert duplicate_of([message, *replies]) == [None] * 3
+
+
+def test_short_texts_differ_by_what_they_point_at():
+    forms = [
+        "Please see below\n> {}",
+        "This page is gone: https://a.org/{}",
+        "Assign it to @{}",
+        "@{} it is late",
+    ]
+    texts = [form.format(name) for form in forms for name in ("ann", "bob")]
+    assert duplicate_of(texts) == [*[None] * 7, 6]
+
+
+def test_a_legal_notice_that_only_two_texts_share_makes_no_duplicates():
+    notice = "Ta wiadomość jest poufna i tylko dla adresata. " + FOOTER
+    assert duplicate_of([f"Cancel it. {notice}", f"Wrong size. {notice}"]) == [None, None]
 
 
 def test_addresses_numbers_and_logs_still_tell_texts_apart():

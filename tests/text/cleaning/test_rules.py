@@ -66,6 +66,21 @@ def flagged(text, flag):
         "My lamp broke -----Original Message----- From: Shop Sent: Monday Is it fine?",
         "From: ann@example.org\nTo: shop@example.org\nSubject: My lamp\n\nbroke",
         "My\n---------- Forwarded message ---------\nFrom: Ann <a@example.org>\nSubject: lamp\n\nbroke",
+        "My lamp broke\nśr., 5 mar 2025 o 10:02 Sklep <a@b.org> napisał(a):\nCzy działa",
+        "My lamp broke\nOn Mon, Mar 3, 2025 at 10:02 AM Shop <a@b.org>\nwrote:\n\nIs it fine",
+        "My lamp broke\n---- On Mon, 03 Mar 2025 10:02:11 +0100 Shop <a@b.org> wrote ----\nIs it fine",
+        "My lamp broke\n##- Escriba su respuesta por encima de esta línea -##\nSu solicitud",
+        "My lamp broke\n发件人: Shop\n发送时间: 2025年3月3日\n收件人: Ann\n主题: lamp\nIs it fine",
+        "My lamp broke From: Shop Sent: Monday 10:02 AM To: Ann Subject: lamp Is it fine",
+        "My\nFrom: Ann <ann@example.org>\nSubject: lamp\n\nbroke",
+        "[EXTERNAL] Re[2]: My lamp\nCAUTION: This email originated from outside. Do not click links.\nbroke",
+        "My lamp broke ![a shot](images/shot.png) [^server.log]",
+        "<![CDATA[My lamp broke]]>",
+        '<Abstract Label="A">My lamp broke</Abstract>',
+        "My lamp broke (C) 2020 Alder B.V. All rights reserved.",
+        "My lamp broke\nPozdrawiam serdecznie,\nAnna Nowak\nOlcha S.A.\n12 High St.",
+        "My lamp broke\nBest regards, Ann Lee",
+        "My lamp broke Este mensaje es confidencial.\nSi no es su destinatario, bórrelo.",
         "My lamp broke\njava.io.IOException: closed\n\xa0 at a.b.Lamp.glow(Lamp.java:12)\n\t... 3 more",
         'My lamp broke\nTraceback (most recent call last):\n  File "a.py", line 1\n  glow()\nKeyError: 1',
         "My lamp broke\n2025-03-03 10:02:11,123 WARN lamp: dim\n[ERROR] no bulb",
@@ -87,6 +102,15 @@ def test_only_the_writers_words_are_left(text):
         "Thanks,\nmy lamp broke",
         "In 1859 Darwin wrote:\nthere is grandeur in this view",
         "None",
+        "It fails if a<b and c=2 or d>e",
+        "Why is </div> not closing my <table>",
+        "ASP.NET/C# cannot find @types/node",
+        "Hello my order broke,\nplease refund",
+        "It failed\nThis email is confidential so please do not show my salary to the whole team again",
+        "It failed\nSent from my phone but never arrived",
+        "Copyright © 2020 is shown where it should say 2025",
+        "My trip\nFrom: London\nTo: Paris\nSubject: delay\nThe train was late",
+        "We left\nat 10:30 without her",
         "No description of the lamp matches",
     ],
 )
@@ -94,8 +118,16 @@ def test_own_words_that_look_like_something_else_stay(text):
     assert own(text) == [" ".join(text.split())]
 
 
+def test_brackets_that_a_writer_put_in_a_page_stay():
+    assert own("<p>A List<String> in a &lt;div&gt;</p>") == ["A List<String> in a <div>"]
+
+
 def test_a_postscript_is_no_part_of_a_signature():
     assert own("It broke\nThanks,\nAnn\nPS the second works") == ["It broke PS the second works"]
+    assert own("Lamp\n--\nIt broke.", "Lamp\nThanks,\nIt is all broken") == [
+        "Lamp It broke.",
+        "Lamp It is all broken",
+    ]
 
 
 def test_a_text_with_nothing_else_keeps_what_it_had_unless_it_is_a_placeholder():
@@ -145,8 +177,10 @@ def test_a_token_that_may_be_corrected_is_at_its_place_in_the_raw_text(texts):
     assert normalise(from_list(typed)) == tokens.words.take(tokens.ids[plain])
 
 
-@pytest.mark.parametrize(
-    "piece", ["<a ", "<!--</p>", "{code:", "```a", "On 3 ", "@a", "a.", "&amp;", "<style></p>"]
-)
+UNCLOSED = ["<a ", "<!--</p>", "{code:", "```a", "On 3 ", "@a", "a.", "&amp;", "<style></p>"]
+UNCLOSED_AMONG_MATCHES = ["<@a| @b ", "[cid: _x000d_", "{color: [b]", "On 3 1:22 -original message--"]
+
+
+@pytest.mark.parametrize("piece", UNCLOSED + UNCLOSED_AMONG_MATCHES)
 def test_a_huge_text_of_openings_is_cleaned(piece):
     assert len(own(piece * 100_000)) == 1

@@ -10,7 +10,7 @@ from textcomb_workers.numerics.strings import from_list
 
 _BY_LANGUAGE = {
     "en": "no not never none nothing nobody nowhere neither nor without cannot unable cant wont dont doesnt "
-    "didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt",
+    "didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt aint",
     "es": "no nunca jamás nada nadie ni sin tampoco ningún ninguno ninguna",
     "pl": "nie nigdy nic nikt ani bez żaden żadna żadne",
     "de": "nicht nie nichts ohne kein keine keinen keinem keiner",
@@ -31,9 +31,10 @@ CONTENT, STOP_WORD, CARRIES, ENDS, NEGATES, NEGATES_NEXT, NEGATES_EITHER_SIDE = 
 _ROLES = {
     # "no longer works", "not able to log in"
     CARRIES: {
-        "en": "longer able seem seems seemed appear appears get gets getting got let lets letting always",
-        "es": "puedo puede podido pude consigo logro",
-        "pl": "mogę można może da",
+        "en": "longer able seem seems seemed appear appears get gets getting got let lets letting always "
+        "think",
+        "es": "puedo puede podido pude consigo logro deja permite",
+        "pl": "mogę można może da chce",
     },
     # "not only slow", "it did not but it works"
     ENDS: {
@@ -47,7 +48,11 @@ _ROLES = {
         "nl": "en of maar want als dat alleen",
         "ru": "и или но а если что только",
     },
-    NEGATES_NEXT: {"en": "no without nothing none nobody nowhere"},  # "no I want a refund"
+    # "stopped working", but neither "stopped at the gate" nor "no I want a refund"
+    NEGATES_NEXT: {
+        "en": "no without nothing none nobody nowhere hardly barely stopped stops",
+        "pl": "brak przestał przestała przestało przestały",
+    },
     NEGATES_EITHER_SIDE: {"de": "nicht nie", "fr": "pas jamais", "nl": "niet nooit"},  # "funktioniert nicht"
 }
 

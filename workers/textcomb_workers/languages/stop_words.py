@@ -8,6 +8,7 @@ from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stems import ELISIONS
 
 STOP_ZIPF = 6.0  # one word in a thousand: 60 to 130 words of a language
+_VERDICTS = {"bueno"}  # listed as a filler, but "no es bueno" says something
 
 
 @cache
@@ -38,6 +39,6 @@ def all_stop_words(language: str) -> frozenset[str]:
     """With the function words that are too rare to be among the commonest. Format 1 knew none of these."""
     path = files(__package__) / "stop_lists" / f"{language}.more.txt"
     more = path.read_text("utf-8").split() if path.is_file() else []
-    return stop_words(language).union(
+    return (stop_words(language) - _VERDICTS).union(
         more, (f"{short}'{word}" for short in ELISIONS.get(language, ()) for word in more)
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyarrow import json as arrow_json
 
 from textcomb.inputs import limits
+from textcomb.inputs.columns.names import is_textual
 from textcomb.inputs.columns.values import JsonFloat, records_table, typed_column
 from textcomb.inputs.files.text import TextFile
 from textcomb.inputs.notes import Notes
@@ -102,7 +103,8 @@ def json_values(text: TextFile) -> Iterator[Any]:
     """The items of an array, or values that follow one another.
 
     An array of more than one batch is streamed by ijson, which takes only strict JSON. The standard parser
-    holds the whole file, but forgives NaN and control characters, so it takes over wherever ijson stops.
+    holds the whole file, but forgives NaN and control characters and keeps the spelling of numbers, so it
+    takes over wherever those matter.
     """
     streamed = 0
     if text.is_long and text.head.lstrip().startswith(b"["):
@@ -117,6 +119,8 @@ def json_values(text: TextFile) -> Iterator[Any]:
                 parser.send(chunk)
                 if not items and len(chunk) >= limits.BATCH_BYTES:  # it is slow on an item this long
                     break
+                if _has_float_as_text(items, text):
+                    break
                 streamed += len(items)
                 yield from items
                 items.clear()
@@ -125,6 +129,13 @@ def json_values(text: TextFile) -> Iterator[Any]:
                 return
         text = TextFile(replace(text.file, notes=Notes()))
     yield from islice(parse_whole(text.whole(), text.name), streamed, None)
+
+
+def _has_float_as_text(items: list[Any], text: TextFile) -> bool:
+    """As floats, the ids 1.1 and 1.10 would be the same."""
+    records = [item if isinstance(item, dict) else {"text": item} for item in items]
+    keys = [key for key in set(chain.from_iterable(records)) if is_textual(key, text.options)]
+    return any(float in {type(record.get(key)) for record in records} for key in keys)
 
 
 def _nesting(chunk: bytes) -> int:

@@ -8,25 +8,31 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
-from textcomb_workers.text.cleaning.spans import Spans, Splice, rows_of, splice
+from textcomb_workers.text.cleaning.spans import Splice, rows_of, splice
 
 _ENTITY = r"&(amp;)*([a-zA-Z][a-zA-Z0-9]{1,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _BLOCKS = "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|html|body|section|article|center"
 _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|inf|small|big|mark|code|tt|strike|wbr|italic|bold"
-_ATTRIBUTES = r"\s[^<>]*=[^<>]*"
-# One tag alone, as in "how to centre a <div>", is what the text is about.
+_OTHERS = (
+    "pre|blockquote|details|summary|head|title|header|footer|main|nav|aside|figure|figcaption|caption|colgroup"
+    r"|col|tfoot|label|button|form|img|del|ins|kbd|cite|abbr|q|sc|sec|\w+:\w+"
+)
+_KNOWN = f"{_BLOCKS}|{_INLINE}|{_OTHERS}"
+_ATTRIBUTES = r"\s+[\w:-]+\s*=[^<>]*"
+# A tag alone, as in "how to centre a <div>" or "my </div> is ignored", is what the text is about.
 _IS_HTML = (
-    rf"(?i)<(/({_BLOCKS}|{_INLINE}|pre|blockquote|details|\w+:\w+)>|br\s*/?>|!doctype|!--"
-    rf"|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>|p>(.*<p>|(?-i:[A-Z])))"
+    rf"(?i)\S</({_KNOWN}|style)>|</({_KNOWN})>(\S|\s*$|\s*[\n<])|\">[^<]*</\w+>"
+    rf"|<(br\s*/?>|!doctype|!--|!\[CDATA|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>|p>(.*<p>|(?-i:[A-Z])))"
 )
 # The search for an element's end stops at the next of its kind, so that unclosed ones take linear time.
 _COMMENT = r"!--([^<]|<[^!]|<!\[)*?-->"
 _HIDDEN = "|".join(rf"{name}\b([^<]|<[^{name[0]}])*?</{name}>" for name in ("head", "style", "script", "xml"))
+# An unknown name without attributes, as in List<String>, is the writer's.
 _TAG = (
-    rf"(?is)<({_HIDDEN}|{_COMMENT}|[!?][^<>]*>|/?[a-z][\w-]*(:\w+)?({_ATTRIBUTES}|\s*)/?>"
-    rf"|({_BLOCKS})\s[^<>]*>)"
+    rf"(?is)<({_HIDDEN}|{_COMMENT}|!\[CDATA\[|[!?][^<>]*>|/[a-z][\w:-]*\s*>|[a-z][\w:-]*({_ATTRIBUTES}|\s*/)>"
+    rf"|({_KNOWN})(\s+[a-z][^<>]*|\s*)>)|\]\]>"
 )
-_NAME = re.compile(r"</?(\w*)")
+_NAME = re.compile(r"^\W*(\w*)")
 # What a tag leaves. Quotations and code become the plain-text fences that `rules.py` knows.
 _PLAIN = dict.fromkeys(_BLOCKS.replace("h[1-6]", "h1|h2|h3|h4|h5|h6").split("|"), "\n")
 _PLAIN |= dict.fromkeys(_INLINE.split("|"), "") | {"pre": "\n{code}\n", "blockquote": "\n[quote]\n"}
@@ -35,33 +41,40 @@ _PLAIN |= dict.fromkeys(_INLINE.split("|"), "") | {"pre": "\n{code}\n", "blockqu
 def without_html(texts: pa.Array) -> tuple[pa.Array, list[Splice], np.ndarray]:
     """The plain texts, at the start of a buffer; the splices that made them; and which changed (bool).
 
-    Entities go first, because exports often escape a whole page once more.
+    Exports often escape a whole page once more. But in a page that is not, `&lt;div&gt;` is the writer's.
     """
     data, offsets = utf8(texts)
     texts = from_utf8(data[offsets[0] : offsets[-1]], offsets - offsets[0])
-    splices, changed = [], np.zeros(len(texts), bool)
-    for find, plain in ((_entities, _character), (_tags, _plain_tag)):
+    splices: list[Splice] = []
+
+    def replace(pattern: str, plain: Callable[[str], str], among: np.ndarray) -> np.ndarray:
+        nonlocal texts
         data, offsets = utf8(texts)
-        found = find(data, offsets)
+        found = rows_of(offsets).find(data, pattern, among)
         if len(found.starts):
-            changed[np.searchsorted(offsets, found.starts, "right") - 1] = True
             texts, change = splice(texts, found, _each_distinct(plain, found.strings(data)))
             splices.append(change)
-    return texts, splices, changed
+        return _rows_at(found.starts, offsets)
+
+    had_tags = replace(_TAG, _plain_tag, _is_html(texts, _rows_with("<", texts)))
+    had_entities = replace(_ENTITY, _character, _rows_with("&", texts))
+    if (escaped := had_entities & ~had_tags).any():
+        replace(_TAG, _plain_tag, _is_html(texts, escaped))
+    return texts, splices, had_tags | had_entities
 
 
-def _rows_with(character: str, data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    places = np.flatnonzero(data[: offsets[-1]] == ord(character))
+def _rows_at(places: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return np.bincount(np.searchsorted(offsets, places, "right") - 1, minlength=len(offsets) - 1) > 0
 
 
-def _entities(data: np.ndarray, offsets: np.ndarray) -> Spans:
-    return rows_of(offsets).find(data, _ENTITY, _rows_with("&", data, offsets))
+def _rows_with(character: str, texts: pa.Array) -> np.ndarray:
+    data, offsets = utf8(texts)
+    return _rows_at(np.flatnonzero(data[: offsets[-1]] == ord(character)), offsets)
 
 
-def _tags(data: np.ndarray, offsets: np.ndarray) -> Spans:
-    rows = rows_of(offsets)
-    return rows.find(data, _TAG, rows.matching(data, _IS_HTML, _rows_with("<", data, offsets)))
+def _is_html(texts: pa.Array, among: np.ndarray) -> np.ndarray:
+    data, offsets = utf8(texts)
+    return rows_of(offsets).matching(data, _IS_HTML, among)
 
 
 def _each_distinct(plain: Callable[[str], str], found: pa.Array) -> pa.Array:

@@ -15,10 +15,10 @@ _ANY, _BLANKS, _DIGITS = bytes(range(256)), bytes(range(33)), string.digits.enco
 _ALPHABET = string.ascii_letters.encode()
 
 # A line's hints are the pairs of bytes that it has. `_PAIRS` gives each pair's.
-DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, NOTICE, _LINK, _ENDS, _WIDE = (
-    1 << bit for bit in range(14)
+DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, NOTICE, SECRET, _LINK, _ENDS, _WIDE = (
+    1 << bit for bit in range(15)
 )
-ANY_SIGN = _LINK - 1 - DIGIT
+ANY_SIGN = SECRET - 1 - DIGIT
 _PAIRS = np.zeros((256, 256), np.uint16)
 for _hint, _firsts, _seconds in (
     (DIGIT, _DIGITS, _ANY),
@@ -28,19 +28,24 @@ for _hint, _firsts, _seconds in (
     (AT | _LINK, b"@", _ANY),
     (COLON, b":", _ANY),
     (TIME, b":", _DIGITS),
-    (TAG, b"[", b"/~cCiIqQ"),
+    (TAG, b"[", b"/~^cCiIqQ"),
     (FENCE, b"[", b"cqQ"),
     (TAG | FENCE, b"{", b"cnpq"),
     (TAG | FENCE, b"`", b"`"),
-    (TAG, b"!", _ALPHABET + _DIGITS),
+    (TAG, b"!", _ALPHABET + _DIGITS + b"["),
+    (TAG, b"]", b"("),
     (TAG, b"_", b"xX"),
     (TAG, b"h", b"123456"),
     (ANGLE, b">", _ANY),
-    (RULER, b"-", b"-"),
+    (RULER, b"-#", b"-"),
     (NOTICE, b"\xc2", b"\xa9"),  # ©
+    (NOTICE, b"Cc", b")"),  # (C)
     (NOTICE, b"i", b"P"),  # iPhone
+    (SECRET, b"nu", b"f"),  # confidential, poufne
+    (SECRET, b"u", b"lw"),  # vertraulich, vertrouwelijk
     (_LINK, b":", b"/"),
-    (_ENDS, b".!?:", _BLANKS),
+    (_ENDS, b".!?:]", _BLANKS),
+    (_ENDS, b":", b"*"),  # a label in bold
     (_ENDS, _ANY, b"\n\r"),
     (_WIDE, b"\xe3\xef", b"\x80\xbc"),
 ):
@@ -49,7 +54,8 @@ for _hint, _firsts, _seconds in (
 # Letters in small case and digits; 0 for what a sentence's key leaves out. Any byte beyond ASCII is a letter.
 LETTERS = np.frombuffer(_ANY.lower(), np.uint8) * np.array([b > 127 or chr(b).isalnum() for b in _ANY])
 _WIDE_STOPS = tuple(int.from_bytes(stop.encode()) for stop in "。！？：")
-_NEWLINE, _RETURN, _BLANK, _NINE = b"\n\r 9"
+_NEWLINE, _RETURN, _BLANK, _NINE, _COLON, _A, _Z = b"\n\r 9:AZ"
+_LONGEST_LABEL = 32  # bytes
 _NO_BREAK_SPACE = tuple("\xa0".encode())
 _HEAD = 32  # letters
 _BASE = np.uint64(257)  # a shift and an addition: each byte's hash waits for the last one's
@@ -65,7 +71,7 @@ class Lines(NamedTuple):
 
 
 class Sentences(NamedTuple):
-    """A sentence also ends with its line, and at a colon. Those without letters are left out."""
+    """A sentence also ends with its line, at `:` or `]`, and before a label. Each has letters."""
 
     starts: np.ndarray  # int64
     stops: np.ndarray
@@ -126,11 +132,21 @@ def _sentence(data: np.ndarray, at: int, stop: int, found: Sentences, count: int
     return end, hints
 
 
+@inline
+def _label_start(data: np.ndarray, start: int, colon: int) -> int:
+    """The last capital word before a colon, as in `Name: Ann Order number:`. 0 if there is none."""
+    for at in range(colon, max(start, colon - _LONGEST_LABEL), -1):
+        if data[at - 1] == _BLANK and _A <= data[at] <= _Z:
+            return at
+    return 0
+
+
 @kernel
 def _outline(data: np.ndarray, offsets: np.ndarray, lines: Lines, sentences: Sentences) -> tuple[int, int]:
     line, count = -1, 0
     for row in range(len(offsets) - 1):
         at, stop, opens_line = offsets[row], offsets[row + 1], True
+        has_label, next_label = False, 0  # in this line
         while at < stop:
             if data[at] <= _BLANK:
                 opens_line |= data[at] == _NEWLINE or data[at] == _RETURN
@@ -140,9 +156,17 @@ def _outline(data: np.ndarray, offsets: np.ndarray, lines: Lines, sentences: Sen
                 at += 2
                 continue
             if opens_line:
-                line, opens_line = line + 1, False
+                line, opens_line, has_label = line + 1, False, False
                 lines.starts[line], lines.row[line], lines.hints[line] = at, row, 0
-            at, hints = _sentence(data, at, stop, sentences, count)
+            limit = next_label if next_label > at else stop
+            end, hints = _sentence(data, at, limit, sentences, count)
+            if data[end - 1] == _COLON:
+                if has_label and next_label < at:
+                    next_label = _label_start(data, at, end - 1)
+                    if next_label:
+                        continue  # with only the value before that label
+                has_label = True
+            at = end
             lines.stops[line], sentences.line[count] = at, line
             lines.hints[line] |= hints
             count += sentences.keys[count] != 0

@@ -9,13 +9,24 @@ from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel, step
 from textcomb_workers.numerics.strings import utf8
-from textcomb_workers.text.cleaning.data import ADDRESS, LINK, LOG, MARKUP, OWN, OWN_LOG, PLACEHOLDER, QUOTE
+from textcomb_workers.text.cleaning.data import (
+    ADDRESS,
+    HANDLE,
+    LINK,
+    LOG,
+    MARKUP,
+    OWN,
+    OWN_LOG,
+    PLACEHOLDER,
+    QUOTE,
+)
 from textcomb_workers.text.cleaning.outline import LETTERS
 from textcomb_workers.text.cleaning.rules import Ruled
 
 ONLY_LINKS = 1 << OWN  # in `found`: a row has no words but links, addresses and handles
 _BLANK = ord(" ")
-_ABOUT_ITS_LINK = 12  # letters: a text with fewer of its own, as "look at this" has, differs by its links
+# Letters. A text with fewer of its own points at something, as "this page is gone" and "see below" do.
+_ABOUT_ITS_LINK, _ABOUT_ITS_QUOTE = 32, 64
 
 
 class Painted(NamedTuple):
@@ -69,16 +80,20 @@ def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...],
 @step
 def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: Painted) -> None:
     """A row with no words of its own goes by its background, or else by its templates and signatures."""
-    kinds, own, links, worded = painted.kinds, 0, np.uint64(0), 0  # a bit for each kind that has a letter
+    kinds, own, worded = painted.kinds, 0, 0  # `worded` has a bit for each kind that has a letter
+    links = quotes = np.uint64(0)
     for at in range(start, stop):
         if LETTERS[data[at]]:
             worded, own = worded | 1 << kinds[at], own + (1 if kinds[at] == OWN else 0)
-            links = _with_letter(links, data[at]) if kinds[at] == LINK else links
-            if own == _ABOUT_ITS_LINK:
+            if kinds[at] == LINK or (kinds[at] == HANDLE and own):  # a handle in front only addresses it
+                links = _with_letter(links, data[at])
+            elif kinds[at] == QUOTE:
+                quotes = _with_letter(quotes, data[at])
+            if own == _ABOUT_ITS_QUOTE:
                 return
     background = worded & (1 << QUOTE | 1 << LOG)
     if own:
-        painted.details[row] += links
+        painted.details[row] += quotes + links if own < _ABOUT_ITS_LINK else quotes
     elif worded >= 1 << LINK and worded % (1 << MARKUP) == 0:
         painted.found[row] |= ONLY_LINKS
     elif background or not worded & 1 << PLACEHOLDER:

@@ -46,17 +46,19 @@ class _Rules:
 
     def all(self) -> Found:
         """Where two spans overlap, the first that is dropped wins."""
-        may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTt")
+        may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTtSsBb")
         yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
         may_be = self._has(hint.NOTICE) | self._ends_with(b"dS")  # Android, iOS
         yield kind.SIGNATURE, self._find(patterns.DEVICE_ENDING, may_be)
-        yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, self._has(hint.NOTICE))
+        may_be = self._matching(patterns.COPYRIGHT_SIGN, self._has(hint.NOTICE))
+        yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, may_be)
+        yield kind.SIGNATURE, self._legal_notices()
         if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
             return  # a plain query
         if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
             yield from self._mail()
-        yield kind.QUOTE, self._blocks(patterns.QUOTE_BLOCK)
-        yield kind.LOG, self._blocks(patterns.CODE_BLOCK)
+        yield kind.QUOTE, self._in_rows_of(patterns.QUOTE_BLOCK, self._has(hint.FENCE))
+        yield kind.LOG, self._in_rows_of(patterns.CODE_BLOCK, self._has(hint.FENCE))
         may_be = (
             self._has(hint.INNER_DOT | hint.COLON)
             | self._starts_with(b"[.#")
@@ -68,15 +70,13 @@ class _Rules:
         yield kind.LOG, self._find(patterns.FRAME, self._has(hint.INNER_DOT) & self._has(hint.TIME) & ~logs)
 
         yield kind.MARKUP, self._find(patterns.MARKUP, self._has(hint.TAG))
-        yield (
-            kind.LINK,
-            self._find(patterns.LINK, self._has(hint.PATH) & self._has(hint.INNER_DOT | hint.TIME)),
-        )
+        may_be = self._has(hint.PATH) & self._has(hint.INNER_DOT | hint.TIME)
+        yield kind.LINK, self._find(patterns.LINK, may_be)
         yield kind.ADDRESS, self._find(patterns.ADDRESS, self._has(hint.AT) & self._has(hint.INNER_DOT))
         handles = self._find(patterns.HANDLE, self._has(hint.AT | hint.TAG | hint.PATH))
         row_stops = self.rows.stops[np.searchsorted(self.rows.stops, handles.stops)]
         after = self.data.take(handles.stops, mode="clip") * (handles.stops < row_stops)
-        yield kind.HANDLE, handles.take(~is_one_of(after, b"(`}"))  # @Test(timeout) is code
+        yield kind.HANDLE, handles.take(~is_one_of(after, b"(`}/"))  # @Test(timeout) and @types/node are code
 
     def _mail(self) -> Found:
         """Quoted messages, their headers, and signatures."""
@@ -84,17 +84,21 @@ class _Rules:
         leads_in = self._previous(quoted | self._matching(r"(?i)^\[quote", self._has(hint.TAG)))
         dated = self._has(hint.DIGIT) & (self._has(hint.ANGLE | hint.TIME) | self._ends_with(b":"))
         may_be = self._has(hint.RULER) | self._has(hint.COLON) & (dated | self._has(hint.AT))
-        headers = self._find(patterns.REPLY_HEADER, may_be & ~quoted)
+        headers = self._find(patterns.REPLY_HEADER, self._matching(patterns.REPLY_SIGN, may_be & ~quoted))
         header_lines = np.searchsorted(self.lines.starts, headers.starts, "right") - 1
         # In any language, a line with a time or an address that leads into a quotation says whose it is.
-        credits = self._matching(patterns.WROTE, leads_in & ~quoted & self._ends_with(b":"))
-        credits[header_lines] = False
-        credits |= self._matching(patterns.REPLY_OPENING, self._previous(credits) & ~quoted)
+        introduces = ~quoted & self._ends_with(b":")
+        introduces[header_lines] = False
+        credits = self._matching(patterns.WROTE, leads_in & introduces)
+        wrote = self._matching(patterns.ENDS_WITH_WROTE, introduces & ~leads_in)
+        wrapped = self._matching(patterns.REPLY_OPENING, self._previous(credits | wrote) & ~quoted)
+        unmarked = wrapped & self._previous(wrote) & self._has(hint.TIME)
+        credits |= wrapped & self._previous(credits) | unmarked | self._next(unmarked)
         fields, subjects, first_fields = self._header_blocks()
         forwarded = self._matching(patterns.FORWARDED, self.is_short & self._starts_with(b"-B"))
 
         # An earlier message runs to the end, unless it is marked: then the reply may go on below it.
-        replies = first_fields & ~self.opens_row & ~self._next(forwarded)
+        replies = first_fields & ~self.opens_row & ~self._next(forwarded) | unmarked
         starts = np.sort(np.append(headers.starts[~leads_in[header_lines]], self.lines.starts[replies]))
         rows, first = np.unique(np.searchsorted(self.rows.starts, starts, "right") - 1, return_index=True)
         yield kind.QUOTE, Spans(starts[first], self.rows.stops[rows])
@@ -102,10 +106,9 @@ class _Rules:
         yield kind.HEADER, headers
         yield kind.HEADER, self.spans.take(credits | forwarded | fields & ~subjects)
         yield kind.HEADER, self._find(patterns.SUBJECT, subjects)
-        yield (
-            kind.HEADER,
-            self._find(patterns.PREFIX, self._has(hint.COLON) & self._starts_with(b"RrFfAWSO0123")),
-        )
+        labelled = self._has(hint.COLON)
+        yield kind.HEADER, self._find(patterns.PREFIX, labelled & self._starts_with(b"RrFfAWSO0123["))
+        yield kind.HEADER, self._find(patterns.EXTERNAL_WARNING, labelled & self._starts_with(b"CWE[*"))
         opens_part = self.opens_row | quoted | credits | fields | forwarded
         opens_part[header_lines] = True
         yield kind.SIGNATURE, self.spans.take(self._signatures(opens_part))
@@ -117,38 +120,51 @@ class _Rules:
         return self._starts_with(b">") & ~compares | self._starts_with(b"|") & (second == ord(">"))
 
     def _header_blocks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The fields of mail headers, those of them that are subjects, and the first field of each header."""
+        """The fields of mail headers, those that are subjects, and the first field of each earlier message.
+
+        A booking has From, To and Date too, and a contact form has From and Subject.
+        """
         labelled = self._has(hint.COLON) & ~self._quoted
         fields = self._matching(patterns.FIELD, labelled & (self._next(labelled) | self._previous(labelled)))
         opens = fields & ~self._next(fields)
         block = np.cumsum(opens)
-        of_mail = np.bincount(block, self._matching(patterns.MAIL_FIELD, fields)) > 0
-        fields &= (of_mail & (np.bincount(block, fields) > 1))[block]
-        return fields, self._matching(patterns.SUBJECT, fields), opens & fields
+        if not opens.any():
+            return fields, fields, fields
+
+        def block_has(pattern: str) -> np.ndarray:
+            return (np.bincount(block, self._matching(pattern, fields)) > 0)[block]
+
+        was_sent = block_has(patterns.SENT) | block_has(patterns.DATE) & block_has(patterns.SUBJECT)
+        fields &= (
+            block_has(patterns.FROM) & (was_sent | block_has("@")) & (np.bincount(block, fields) > 1)[block]
+        )
+        return fields, self._matching(patterns.SUBJECT, fields), opens & fields & was_sent
 
     def _signatures(self, opens_part: np.ndarray) -> np.ndarray:
-        """Greetings, and near the end of a part of a message: legal notices, and what follows a sign-off."""
+        """Greetings, and near the end of a part of a message: what follows a sign-off, and devices."""
         short, part = self.is_short & ~self._quoted, np.cumsum(opens_part)
         lines_left = np.cumsum(np.bincount(part))[part] - np.arange(len(part))
         closing = ~opens_part & (lines_left <= _SIGNATURE_LINES)
         dashes = self._matching("^--$", closing & short & self._starts_with(b"-"))
-        signs_off = self._matching(patterns.SIGN_OFF, closing & short)
+        signs_off = dashes | self._matching(patterns.SIGN_OFF, closing & short)
+        # Only mail's own mark, with its space, claims whatever follows.
+        dashes[dashes] = self.data.take(self.lines.stops[dashes], mode="clip") == ord(" ")
         greets = self._matching(
             patterns.GREETING, short & self._starts_with(b"HhDdGgSLBbECOW") & (lines_left > 1)
         )
-        device = self._matching(patterns.DEVICE, closing & short & self._starts_with(b"SsGVEIW"))
-        notice = self._matching(patterns.LEGAL_NOTICE, closing & ~short & self._starts_with(b"CDILNPT*"))
-        # A postscript is no part of the signature: it is long, or starts or ends as a sentence does.
-        small = self._starts_with(string.ascii_lowercase.encode()) & ~self._has(hint.INNER_DOT)
-        prose = ~short | small | self._ends_with(b".?!")
-        prose |= self._matching(r"^P\.?S\b", closing & self._starts_with(b"P"))
-        return (
-            _between(dashes, opens_part) | _between(signs_off, opens_part | prose) | greets | device | notice
-        )
+        device = self._matching(patterns.DEVICE, closing & short & self._starts_with(b"SsGVEIW\xd0"))
+        # A postscript is no part of the signature: it is long, starts in small letters or is a sentence.
+        prose = ~short | self._starts_with(string.ascii_lowercase.encode()) & ~self._has(hint.INNER_DOT)
+        prose |= self._matching(patterns.SENTENCE, _between(signs_off, opens_part | prose))
+        return _between(dashes, opens_part) | _between(signs_off, opens_part | prose) | greets | device
 
-    def _blocks(self, pattern: str) -> Spans:
-        tagged = np.bincount(self.lines.row[self._has(hint.FENCE)], minlength=len(self.rows.starts))
-        return self.rows.find(self.data, pattern, tagged > 0)
+    def _legal_notices(self) -> Spans:
+        lines = self._matching(patterns.LEGAL_SIGN, self._has(hint.SECRET) & ~self._quoted)
+        return self._in_rows_of(patterns.LEGAL_NOTICE, lines)
+
+    def _in_rows_of(self, pattern: str, lines: np.ndarray) -> Spans:
+        among = np.bincount(self.lines.row[lines], minlength=len(self.rows.starts)) > 0
+        return self.rows.find(self.data, pattern, among)
 
     def _has(self, hints: int) -> np.ndarray:
         return self.lines.hints & hints > 0
