@@ -114,6 +114,9 @@ def test_json_ids_keep_their_spelling(saved, small_batches):
     ids = ["1", "1.10", "123456789012345678901234567890", "1e3"] * 50
     path = saved("a.jsonl", "".join(f'{{"id": {id_}, "text": "late"}}\n' for id_ in ids))
     assert read_all(path).ids == ids
+    ids = ["1"] * 100 + ["1.1", "1.10"]
+    path = saved("a.json", "[" + ",".join(f'{{"id": {id_}, "text": "late"}}' for id_ in ids) + "]")
+    assert read_all(path).ids == ids
 
 
 def test_a_broken_json_line_is_named_or_left_empty(saved):

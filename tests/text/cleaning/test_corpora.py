@@ -104,6 +104,8 @@ def test_short_texts_differ_by_what_they_point_at():
 def test_a_legal_notice_that_only_two_texts_share_makes_no_duplicates():
     notice = "Ta wiadomość jest poufna i tylko dla adresata. " + FOOTER
     assert duplicate_of([f"Cancel it. {notice}", f"Wrong size. {notice}"]) == [None, None]
+    assert duplicate_of([f"{notice}\nCancel it.", f"{notice}\nWrong size."]) == [None, None]
+    assert duplicate_of([f"{notice} {text}" for text in TEXTS[::9]]) == [None] * 12
 
 
 def test_addresses_numbers_and_logs_still_tell_texts_apart():

@@ -104,10 +104,10 @@ def _tagged_records(text: TextFile, form: _Format) -> Iterator[Record]:
         line = line.lstrip("\ufeff")  # from files that were joined
         if tagged := form.line.match(line):
             tag = tagged[1]
-            if tag == form.first_tag:
+            if tag in (form.first_tag, "ER"):  # the end of a record, which not every format marks
                 if record:
                     yield record
-                record = defaultdict(list)
+                record = None if tag == "ER" else defaultdict(list)
             if record is not None:
                 record[tag].append(tagged[2].strip())
         elif record and tag in form.listed:

@@ -39,14 +39,14 @@ CODE_BLOCK = (
 )
 QUOTE_BLOCK = r"(?is)\{quote\}.*?(\{quote\}|$)|\[quote(=[^\[\]]*)?\].*?(\[/quote\](\s*\[/quote\])*|$)"
 LEGAL_SIGN = "onfiden[tcz]|ertraulich|ertrouwelijk|poufn"
-# To the end of its paragraph. A writer may call a message confidential too, but not fear a wrong recipient.
+# To the first line that ends a sentence. A writer may say `confidential` too, but not of a wrong recipient.
 LEGAL_NOTICE = (
     r"(?s)((?i:((confidentiality|legal|important|privacy) )?(notice|note|disclaimer))\W+)?"
     r"\b(This|The (information|contents?)|Est[ea]|La información|Ce|Diese|Ta|Niniejsz\S+|Treść"
     r"|Quest[oa]|Dit|Deze)\s([^\s.]+\s){0,4}"
     r"(?i:e-?mail|mess?a[gj]|mensa[gj]|communication|correo|courriel|nachricht|wiadomo|bericht)"
     rf"[^.]{{0,160}}({LEGAL_SIGN}).{{0,240}}?(intended|addressee|(in|por)\serror|sole\suse"
-    r"|destinat(a|á)|[Aa]dress?at|Empfänger|geadresseerde).*?(\n\s*\n|$)"
+    r"|destinat(a|á)|[Aa]dress?at|Empfänger|geadresseerde).*?(\.\s*\n|\n\s*\n|$)"
 )
 
 # Whole lines

@@ -160,7 +160,11 @@ class _Rules:
 
     def _legal_notices(self) -> Spans:
         lines = self._matching(patterns.LEGAL_SIGN, self._has(hint.SECRET) & ~self._quoted)
-        return self._in_rows_of(patterns.LEGAL_NOTICE, lines)
+        notices = self._in_rows_of(patterns.LEGAL_NOTICE, lines)
+        # One that fills its row has run on into the message.
+        return notices.take(
+            ~(np.isin(notices.starts, self.rows.starts) & np.isin(notices.stops, self.rows.stops))
+        )
 
     def _in_rows_of(self, pattern: str, lines: np.ndarray) -> Spans:
         among = np.bincount(self.lines.row[lines], minlength=len(self.rows.starts)) > 0
