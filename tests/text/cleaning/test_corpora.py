@@ -92,13 +92,12 @@ def test_replies_are_no_duplicates_of_what_they_quote():
 
 def test_short_texts_differ_by_what_they_point_at():
     forms = [
-        "Please see below\n> {}",
         "This page is gone: https://a.org/{}",
         "Assign it to @{}",
         "@{} it is late",
     ]
     texts = [form.format(name) for form in forms for name in ("ann", "bob")]
-    assert duplicate_of(texts) == [*[None] * 7, 6]
+    assert duplicate_of(texts) == [*[None] * 5, 4]
 
 
 def test_a_legal_notice_that_only_two_texts_share_makes_no_duplicates():

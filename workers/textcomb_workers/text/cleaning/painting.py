@@ -25,8 +25,7 @@ from textcomb_workers.text.cleaning.rules import Ruled
 
 ONLY_LINKS = 1 << OWN  # in `found`: a row has no words but links, addresses and handles
 _BLANK = ord(" ")
-# Letters. A text with fewer of its own points at something, as "this page is gone" and "see below" do.
-_ABOUT_ITS_LINK, _ABOUT_ITS_QUOTE = 32, 64
+_ABOUT_ITS_LINK = 32  # letters: a text with fewer of its own, as "this page is gone", differs by its links
 
 
 class Painted(NamedTuple):
@@ -81,19 +80,19 @@ def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...],
 def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: Painted) -> None:
     """A row with no words of its own goes by its background, or else by its templates and signatures."""
     kinds, own, worded = painted.kinds, 0, 0  # `worded` has a bit for each kind that has a letter
-    links = quotes = np.uint64(0)
+    links, in_quote = np.uint64(0), False
     for at in range(start, stop):
         if LETTERS[data[at]]:
             worded, own = worded | 1 << kinds[at], own + (1 if kinds[at] == OWN else 0)
-            if kinds[at] == LINK or (kinds[at] == HANDLE and own):  # a handle in front only addresses it
+            in_quote = kinds[at] == QUOTE or (in_quote and kinds[at] != OWN)
+            # A handle in front only addresses the text.
+            if not in_quote and (kinds[at] == LINK or (kinds[at] == HANDLE and own > 0)):
                 links = _with_letter(links, data[at])
-            elif kinds[at] == QUOTE:
-                quotes = _with_letter(quotes, data[at])
-            if own == _ABOUT_ITS_QUOTE:
+            if own == _ABOUT_ITS_LINK:
                 return
     background = worded & (1 << QUOTE | 1 << LOG)
     if own:
-        painted.details[row] += quotes + links if own < _ABOUT_ITS_LINK else quotes
+        painted.details[row] += links
     elif worded >= 1 << LINK and worded % (1 << MARKUP) == 0:
         painted.found[row] |= ONLY_LINKS
     elif background or not worded & 1 << PLACEHOLDER:
