@@ -11,9 +11,10 @@ import pytest
 
 import textcomb
 from textcomb import InputError
+from textcomb.folder.manifest import FORMAT
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_released_folder_opens_whole(version, tmp_path, command):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
     result = textcomb.load(tmp_path)
