@@ -33,7 +33,9 @@ def test_neighbours_equal_a_brute_force_product(news):
         scores[row] = 0
         found = slice(starts[row], starts[row + 1])
         best = np.sort(scores[scores > 0])[::-1][:15]
-        np.testing.assert_allclose(table["score"][found], best, atol=1e-6)
+        # A score is a float32 sum, whose rounding grows with the root of the number of its terms.
+        rounding = max(1e-6, np.finfo(np.float32).eps * weights[[row]].nnz ** 0.5)
+        np.testing.assert_allclose(table["score"][found], best, atol=rounding)
         np.testing.assert_allclose(scores[table["neighbour"][found]], best, atol=1e-6)
 
 

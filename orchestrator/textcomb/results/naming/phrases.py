@@ -12,7 +12,7 @@ from textcomb.results.naming.keywords import Keywords, entries_at
 from textcomb.results.naming.wording import Wording
 
 LONGEST_PHRASE = 4  # words
-RARE = 0.05  # a phrase must be in this share of a group's texts
+RARE = 0.03  # a phrase must be in this share of a group's texts
 COMMON = 0.12  # and counts fully from this one
 PHRASE_BONUS = 1.25  # "cancel a transfer" reads better than "cancel, transfer"
 NEGATION_BONUS = 1.3  # and "not working" is the point that "working" misses
