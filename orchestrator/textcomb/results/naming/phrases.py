@@ -99,8 +99,10 @@ def _collocations(
         # A phrase that mostly runs on into another term is a fragment: "get a disposable (card)".
         fragments = np.bincount(np.repeat(np.arange(len(spans)), np.diff(bounds)), runs_on[uses + length - 1])
         worth[fragments > 0.75 * np.diff(bounds)] /= 2
-        worth[wording.is_negation[spans].any(axis=1)] *= NEGATION_BONUS
-        worth[vague[entry[spans]].any(axis=1) & ((own > 0).sum(axis=1) == 1)] = 0  # "don't know"
+        lone = (own > 0).sum(axis=1) == 1
+        is_a_term = lone & wording.is_negated[spans].any(axis=1)  # whose score counts its negation already
+        worth[wording.is_negation[spans].any(axis=1) & ~is_a_term] *= NEGATION_BONUS
+        worth[lone & vague[entry[spans]].any(axis=1)] = 0  # "don't know"
         for at in np.flatnonzero(worth > own.max(axis=1)).tolist():
             terms = wording.term[spans[at]][own[at] > 0].tolist()
             if len(set(terms)) == len(terms):
