@@ -3,13 +3,14 @@
 import unicodedata
 from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb.results.naming.keywords import positions
+from textcomb.results.naming.keywords import entries_at, positions
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words, vague_words
 from textcomb_workers.numerics.strings import from_list, utf8
@@ -97,16 +98,17 @@ class Wording:
         for at in np.flatnonzero(usual[words]).tolist():
             uses = capitals[starts[words[at]] : starts[words[at] + 1]]
             spelt[at] = self.written(uses, 1) if mixed[words[at]] else spelt[at].capitalize()
-        for at, text in self._negations(terms).items():
-            spelt[at] = text
-        return [[spelt[at] for at in row.tolist()] for row in np.split(of_entry, scores.indptr[1:-1])]
+        entries = [spelt[at] for at in of_entry.tolist()]
+        for at, text in self._negations(scores).items():
+            entries[at] = text
+        return [entries[start:stop] for start, stop in pairwise(scores.indptr.tolist())]
 
-    def _negations(self, terms: np.ndarray) -> dict[int, str]:
-        """The usual wording of the negated terms, by their places: "can't log", "no answer"."""
+    def _negations(self, scores: sparse.csr_array) -> dict[int, str]:
+        """Each group's usual wording of its negated terms, by entry: "can't log", "no answer"."""
         negated = np.flatnonzero(self.is_negated)
         negations = np.append(-negation.SCOPE - 1, np.flatnonzero(self.is_negation))
         first = negations[np.searchsorted(negations, negated) - 1]
-        place, length = positions(self.term[negated], terms), negated - first + 1
+        place, length = entries_at(scores, self.group[negated], self.term[negated]), negated - first + 1
         near = (place >= 0) & (length <= negation.SCOPE + 1)
         near[near] = self.text[first[near]] == self.text[negated[near]]
         uses: dict[tuple[int, int], list[int]] = defaultdict(list)
