@@ -32,5 +32,5 @@ def comparisons(rounds: int) -> Iterator[Comparison]:
     for name in ("20news", "arxiv"):
         texts = [row["text"] for row in corpus(name)]
         seconds = race(partial(ours, texts), partial(peer, texts), agree, rounds)
-        note = "ours also detects the language and stems"
+        note = "ours also cleans, detects the language and stems"
         yield Comparison(f"Text to TF-IDF, one thread: `{name}`", "scikit-learn", *seconds, 4, note=note)
