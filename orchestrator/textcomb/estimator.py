@@ -97,13 +97,13 @@ class TextClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         result, source = self.result_, read_new(self.result_, _rows(X), {})
         if not (batches := list(source.batches)):
             raise InputError("There are no texts to transform. Give at least one.")
-        weights = _unit(
+        weights = with_unit_rows(
             weigh_new(texts_of(join_batches(batches), source.columns), result.model, result.settings)
         )
         rows = np.flatnonzero(self.labels_ >= 0)
         shape = self._n_features_out, len(self.labels_)
         members = csr_array((np.ones(len(rows), np.float32), (self.labels_[rows], rows)), shape)
-        centres = _unit(members @ _unit(result.tfidf))
+        centres = with_unit_rows(members @ with_unit_rows(result.tfidf))
         return np.maximum(1 - (weights[:, : centres.shape[1]] @ centres.T).toarray(), 0)
 
     def __sklearn_tags__(self) -> Any:
@@ -122,7 +122,3 @@ class TextClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
 def _rows(given: Any) -> Any:
     """scikit-learn's transformers pass one column on as an array of n x 1."""
     return given[:, 0] if isinstance(given, np.ndarray) and given.shape[1:] == (1,) else given
-
-
-def _unit(rows: csr_array) -> csr_array:
-    return with_unit_rows(rows, rows.data)

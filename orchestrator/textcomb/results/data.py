@@ -158,7 +158,7 @@ class ResultData:
 
     @property
     def clusters(self) -> pa.Table:
-        numbers = np.setdiff1d(np.flatnonzero(self.sizes), self.ignored).astype(np.int32)
+        numbers = self.cluster_numbers
         described = list(map(self.describe().__getitem__, numbers))
         examples = (self.texts[item.typical[0]].as_py() if item.typical else "" for item in described)
         return pa.table(
@@ -187,6 +187,11 @@ class ResultData:
     def ignored(self) -> list[int]:
         """The clusters that the user keeps out of counts and charts."""
         return self.info.get("ignored", [])
+
+    @property
+    def cluster_numbers(self) -> np.ndarray:
+        """Of the clusters that have rows and are not ignored."""
+        return np.setdiff1d(np.flatnonzero(self.sizes), self.ignored).astype(np.int32)
 
     @property
     def pinned(self) -> np.ndarray:

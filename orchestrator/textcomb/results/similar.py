@@ -127,7 +127,7 @@ def _by_meaning(
     """Every stored row is scored, a block at a time. Ties go to the lower row."""
     by_terms, kept = result.model.get_or(TERM_EMBEDDINGS, BY_ROWS), result.model.get_or(ROW_EMBEDDINGS, None)
     words, vectors = (
-        with_unit_rows(weights, weights.data)[:, : result.tfidf.shape[1]],
+        with_unit_rows(weights)[:, : result.tfidf.shape[1]],
         unit_rows(vectors.astype(np.float32)),
     )
     # A score's bits, then the row's, so that one sort ranks them.
@@ -137,7 +137,7 @@ def _by_meaning(
         meanings = by_terms.of_rows(stored) if kept is None else kept[start : start + BLOCK_ROWS]
         meanings = unit_rows(meanings.astype(np.float32)) * (np.diff(stored.indptr) > 0)[:, None]
         columns, later = (
-            with_unit_rows(stored, stored.data).T.tocsr(),
+            with_unit_rows(stored).T.tocsr(),
             _LAST_ROW - start - np.arange(len(meanings)),
         )
         for first in range(0, len(vectors), BLOCK_QUERIES):

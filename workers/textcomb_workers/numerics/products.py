@@ -85,8 +85,9 @@ def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
     return sums
 
 
-def with_unit_rows(matrix: csr_array, values: np.ndarray) -> csr_array:
-    """The matrix with `values` as its entries, and each row scaled to length 1."""
+def with_unit_rows(matrix: csr_array, values: np.ndarray | None = None) -> csr_array:
+    """The matrix with each row scaled to length 1. `values` take the place of its entries."""
+    values = matrix.data if values is None else values
     lengths = np.maximum(np.sqrt(row_sums(matrix, values * values)), 1e-30).repeat(np.diff(matrix.indptr))
     return csr_array((values / lengths, matrix.indices, matrix.indptr), matrix.shape)
 

@@ -86,7 +86,7 @@ def trends_of(
     if column is not None and (time_column or by):
         raise InputError("--column takes the place of time, so leave out --time-column and --by.")
     if not themes:
-        clusters = np.setdiff1d(np.flatnonzero(result.sizes), result.ignored).astype(np.int32)
+        clusters = result.cluster_numbers
         place = np.full(len(result.sizes) + 1, -1)
         place[clusters] = np.arange(len(clusters))
         group, described = place[result.groups()], result.describe()

@@ -89,7 +89,7 @@ def affinities(centres: np.ndarray) -> np.ndarray:
 def keywords_of(weights: csr_array, emphasis: np.ndarray) -> csr_array:
     emphasised = weights.data * emphasis.take(weights.indices)
     kept = largest(csr_array((emphasised, weights.indices, weights.indptr), weights.shape), TEXT_KEYWORDS)
-    return with_unit_rows(kept, kept.data)
+    return with_unit_rows(kept)
 
 
 def seeds_of(members: Members, term_cluster: np.ndarray, affinity: np.ndarray) -> np.ndarray:
@@ -123,7 +123,7 @@ def joined(totals: Totals, cluster: np.ndarray, across: bool) -> Totals:
     of different clusters join only if `across`. One that has joined another is left with no texts.
     """
     sums, sizes, target = totals.sums.matrix(), totals.sizes, np.arange(len(cluster))
-    main = largest(with_unit_rows(sums, sums.data), COMPARED_TERMS)
+    main = largest(with_unit_rows(sums), COMPARED_TERMS)
     cosines = main @ largest(main.T.tocsr(), TERM_GROUPS)
     one, other = target.repeat(np.diff(cosines.indptr)), cosines.indices
     cosines.data *= (sizes[other] > sizes[one]) & (across | (cluster[other] == cluster[one]))
@@ -136,7 +136,7 @@ def joined(totals: Totals, cluster: np.ndarray, across: bool) -> Totals:
 def profiles_of(totals: Totals) -> tuple[SparseRows, np.ndarray]:
     """The `profiles` and the `prior` of `FineGroups`."""
     sums = totals.sums.matrix()
-    profiles = largest(with_unit_rows(sums, sums.data).T.tocsr(), TERM_GROUPS)
+    profiles = largest(with_unit_rows(sums).T.tocsr(), TERM_GROUPS)
     return SparseRows.of(profiles), (totals.sizes**PRIOR_POWER).astype(np.float32)
 
 

@@ -52,7 +52,7 @@ def shared_terms(df: np.ndarray) -> np.ndarray:
 def narrowed(weights: csr_array, terms: np.ndarray) -> csr_array:
     """These columns alone, in rows of length 1."""
     kept = weights[:, terms]
-    return with_unit_rows(kept, kept.data)
+    return with_unit_rows(kept)
 
 
 def meaning_axes(embeddings: np.ndarray, whitening: float) -> Projection:
@@ -119,7 +119,7 @@ def with_phrases(weights: csr_array, phrases: csr_array, context: np.ndarray, sp
         (phrases.data * trust.take(phrases.indices), phrases.indices, phrases.indptr), phrases.shape
     )
     both = hstack([weights, trusted], format="csr")
-    return with_unit_rows(both, both.data)
+    return with_unit_rows(both)
 
 
 def learn_terms(

@@ -21,7 +21,7 @@ def grow(
     (_, cols, length), old_cells = grid.codebook.shape, len(grid.hits)
     of_cell = _bands(np.bincount(subject) * old_cells / grid.hits.sum(), cols)
     weights, cell, fit = (
-        with_unit_rows(weights, weights.data),
+        with_unit_rows(weights),
         np.empty_like(subject),
         np.empty(len(subject), np.float32),
     )

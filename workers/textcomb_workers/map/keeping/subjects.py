@@ -161,7 +161,7 @@ def _centres(rows: csr_array, clusters: np.ndarray) -> csr_array:
     placed = np.flatnonzero(clusters >= 0)
     shape = clusters.max() + 1, len(clusters)
     sums = csr_array((np.ones(len(placed), np.float32), (clusters[placed], placed)), shape) @ rows
-    return with_unit_rows(sums, sums.data)
+    return with_unit_rows(sums)
 
 
 def _closest_centre(group: csr_array, centres: csr_array) -> float:
@@ -194,7 +194,7 @@ def _cohesion(new: csr_array, members: np.ndarray, old: csr_array) -> float:
     # The batch's other rows count only if they outnumber the group, or they may be the rest of its subject.
     sides = [old, others] if others.shape[0] > len(members) else [old]
     samples = (rows[:: rows.shape[0] // COHESION_SAMPLE + 1] for rows in sides)
-    return float(within / max(1e-9, *((with_unit_rows(rows, rows.data) @ total).mean() for rows in samples)))
+    return float(within / max(1e-9, *((with_unit_rows(rows) @ total).mean() for rows in samples)))
 
 
 def _g_statistic(df: np.ndarray, old_df: np.ndarray, rate: float) -> np.ndarray:

@@ -21,7 +21,7 @@ def place_online(model: Reader, weights: csr_array, settings: Settings) -> Assig
 def scaled_rows(weights: csr_array, settings: Settings) -> csr_array:
     """The rows that have terms, as the trainer sees them."""
     rows = weights[np.diff(weights.indptr) > 0]
-    return with_unit_rows(rows, rows.data) if settings.row_scale == "unit" else rows
+    return with_unit_rows(rows) if settings.row_scale == "unit" else rows
 
 
 def placement_of(found: som.Nearest, has_terms: np.ndarray) -> Placement:
