@@ -87,3 +87,9 @@ class Tally(NamedTuple):
 def _tally(ids: np.ndarray, counts: np.ndarray) -> None:
     for value in ids:
         counts[np.uint32(value)] += 1
+
+
+def texts_with(ids: np.ndarray, text: np.ndarray) -> np.ndarray:
+    """How many texts have each id, given the id and the text of each use."""
+    pairs = np.sort(ids.astype(np.int64, copy=False) << 32 | text)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from textcomb.results.naming.keywords import Keywords, entries_at
 from textcomb.results.naming.wording import Wording
+from textcomb_workers.numerics.arrays import texts_with
 
 LONGEST_PHRASE = 4  # words
 RARE = 0.03  # a phrase must be in this share of a group's texts
@@ -85,7 +86,7 @@ def _collocations(
     present = entries_at(
         scores, wording.owners.repeat(np.diff(wording.weights.indptr)), wording.weights.indices
     )
-    texts_with = np.maximum(np.bincount(present + 1, minlength=len(score)), 1)
+    holding = np.maximum(np.bincount(present + 1, minlength=len(score)), 1)
     vague = np.append(False, keywords.vague)
     sizes = np.bincount(wording.owners, minlength=scores.shape[0])
     runs_on = wording.goes_on & np.roll(entry > 0, -1)
@@ -93,7 +94,7 @@ def _collocations(
     for length, uses, bounds, texts in _repeated(wording, entry > 0, np.maximum(2, RARE * sizes)):
         spans = uses[bounds[:-1], None] + np.arange(length)
         groups, own = wording.group[spans[:, 0]], score[entry[spans]]
-        earned = own * np.minimum(texts[:, None] / texts_with[entry[spans]], 1) ** 0.45
+        earned = own * np.minimum(texts[:, None] / holding[entry[spans]], 1) ** 0.45
         worth = -np.sort(-earned) @ _WORD_SHARES[:length]
         worth *= PHRASE_BONUS * np.minimum(texts / sizes[groups] / COMMON, 1) ** 0.7
         # A phrase that mostly runs on into another term is a fragment: "get a disposable (card)".
@@ -125,7 +126,7 @@ def _repeated(wording: Wording, is_key: np.ndarray, least: np.ndarray) -> Iterat
     for length in range(1, LONGEST_PHRASE + 1):
         encoded = pa.array(phrase << 32 | symbol[starts + length - 1]).dictionary_encode()
         phrase = encoded.indices.to_numpy().astype(np.int64)
-        texts = _texts_with(phrase, wording.text[starts], len(encoded.dictionary))
+        texts = texts_with(phrase, wording.text[starts])
         common = texts[phrase] >= least[wording.group[starts]]
         starts, phrase = starts[common], phrase[common]
         if length > 1:
@@ -135,9 +136,3 @@ def _repeated(wording: Wording, is_key: np.ndarray, least: np.ndarray) -> Iterat
             yield _Repeated(length, starts[whole], np.append(first, len(whole)), texts[found])
         longer = goes_on[starts + length - 1]
         starts, phrase = starts[longer], phrase[longer]
-
-
-def _texts_with(items: np.ndarray, texts: np.ndarray, count: int) -> np.ndarray:
-    """How many texts each of `count` items is in, given the item and the text of each use."""
-    pairs = np.sort(items << 32 | texts)
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=count)

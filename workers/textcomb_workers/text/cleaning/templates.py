@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.numerics.arrays import texts_with
 from textcomb_workers.text.cleaning.outline import DIGIT, Lines, Sentences
 from textcomb_workers.text.cleaning.spans import is_one_of
 
@@ -74,12 +75,6 @@ def _numbered(keys: np.ndarray) -> np.ndarray:
     return pa.array(keys).dictionary_encode().indices.to_numpy()
 
 
-def _texts_with(ids: np.ndarray, text: np.ndarray) -> np.ndarray:
-    """For each use, how many texts have its id."""
-    pairs = np.sort(ids.astype(np.int64) << 32 | text)
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32)[ids]
-
-
 def learn(sample: Sample) -> np.ndarray:
     """The sorted keys of the templates. Each column has its own, so that a whole cell is never one."""
     columns = (_learn_column(sample.take(sample.column == column)) for column in np.unique(sample.column))
@@ -117,9 +112,10 @@ def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray
 
     opens_text = np.diff(sample.row, prepend=-1) > 0
     firsts, text = np.flatnonzero(opens_text), np.cumsum(opens_text) - 1
-    texts = _texts_with(ids, text)
+    texts = texts_with(ids, text)[ids]
     # By its head, a sentence with a typo or another number in it is still the common one.
-    rarest = np.minimum.reduceat(_texts_with(_numbered(sample.heads), text), firsts)[text]
+    heads = _numbered(sample.heads)
+    rarest = np.minimum.reduceat(texts_with(heads, text)[heads], firsts)[text]
     common = texts >= np.maximum(FEWEST_TEXTS, COMMONER * rarest)
 
     # A passage is a run of common sentences. It closes its text if only numbers, such as a reference, follow.
