@@ -7,6 +7,8 @@ from scipy import sparse
 from tests.pairs import reference
 from tests.pairs.reference import MEASURES, METHODS, forced
 from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.pairs.copies import collapse
+from textcomb_workers.pairs.few import FEW_QUERIES
 from textcomb_workers.pairs.nearest import nearest
 
 
@@ -38,6 +40,19 @@ def test_an_answer_does_not_depend_on_the_batch(measure):
         alone = nearest(SparseRows.of(queries[[row]]), SparseRows.of(corpus), 10, measure)
         assert np.array_equal(alone[0][0], found[row])
         assert np.array_equal(alone[1][0], scores[row])
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("copies", [True, False])
+@given(seed=st.integers(0, 1000), terms=st.sampled_from([2, 30, 300]), levels=st.sampled_from([1, 1000]))
+def test_a_few_queries_get_the_bits_that_many_get(measure, copies, seed, terms, levels):
+    queries = reference.zipf(seed, 40, terms + 5, 8, measure, levels)
+    corpus = SparseRows.of(reference.zipf(seed + 1, 200, terms, 8, measure, levels))
+    many, few = (
+        nearest(SparseRows.of(rows), corpus, 10, measure, collapse(corpus), copies)
+        for rows in (queries, queries[:FEW_QUERIES])
+    )
+    assert all(np.array_equal(one[:FEW_QUERIES], other) for one, other in zip(many, few, strict=True))
 
 
 def test_unseen_terms_count_in_the_length_only():

@@ -5,23 +5,27 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar, TypeVarTuple
 
-Arrays = TypeVarTuple("Arrays")
+import numpy as np
+import pyarrow as pa
+
+Given = TypeVarTuple("Given")
 Value = TypeVar("Value")
+_ARRAYS = np.ndarray, pa.Array
 
 
-def kept(function: Callable[[*Arrays], Value]) -> Callable[[*Arrays], Value]:
-    """Cache a function of NumPy or Arrow arrays that nobody changes, such as a blob's, by their identity.
+def kept(function: Callable[[*Given], Value]) -> Callable[[*Given], Value]:
+    """Like `functools.cache`, with arrays known by their identity. Nobody may change them, as with a blob's.
 
     A value is freed with the first of its arrays to go, so it must hold no reference to any, nor a view.
     """
-    values: dict[tuple[int, ...], tuple[Value, list[weakref.ref]]] = {}
+    values: dict[tuple, tuple[Value, list[weakref.ref]]] = {}
 
     @wraps(function)
-    def look_up(*arrays: *Arrays) -> Value:
-        key = tuple(map(id, arrays))
+    def look_up(*given: *Given) -> Value:
+        key = tuple([id(item) if isinstance(item, _ARRAYS) else item for item in given])
         if key not in values:
-            watchers = [weakref.ref(array, lambda _: values.pop(key, None)) for array in arrays]
-            values[key] = function(*arrays), watchers
+            arrays = [item for item in given if isinstance(item, _ARRAYS)]
+            values[key] = function(*given), [weakref.ref(a, lambda _: values.pop(key, None)) for a in arrays]
         return values[key][0]
 
     return look_up
