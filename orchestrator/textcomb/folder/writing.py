@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from textcomb.execution.choice import available_cores
 from textcomb.folder.edited_names import LISTED, listed
 from textcomb.folder.manifest import FORMAT, check_destination, read_bytes, read_info
 from textcomb.folder.reading import BEHIND, NAMES, read_result, sources_of
@@ -21,6 +23,7 @@ from textcomb.folder.transaction import Transaction, transaction
 from textcomb.outputs.report.page import write_page
 from textcomb.outputs.report.picture import write_picture
 from textcomb.outputs.writers import write_table
+from textcomb.outputs.writers.strings import concatenation
 from textcomb.results import given_names
 from textcomb.results.data import Data, Names, Origin, ResultData
 from textcomb.results.editing import log
@@ -92,34 +95,39 @@ def _stage(result: ResultData, change: Transaction, leave: Collection[str]) -> N
         else:
             change.write(name, writer)
 
-    # Arrow and NumPy write without the GIL, so the bulk is written while Python names and draws.
-    with ThreadPoolExecutor(2) as pool:
-        bulk = [
-            pool.submit(put, name, partial(_write_bulk, result, source))
-            for name, source in sources_of(result).items()
-            if name != f"model/{LISTED.name}.blob"
-        ]
-        put(CLUSTERS, partial(write_table, result.clusters))
-        put("map.png", partial(write_picture, result))
+    stop = threading.Event()
+    writers: dict[str, Callable[[Path], object]] = {
+        name: partial(_write_bulk, result, source, stop)
+        for name, source in sources_of(result).items()
+        if name != f"model/{LISTED.name}.blob"
+    }
+    writers[CLUSTERS] = lambda path: write_table(result.clusters, path)
+    writers["map.png"] = partial(write_picture, result)
+    if lines := _log_text(result):
+        writers[LOG] = lambda path: path.write_bytes(lines)
+    # Arrow and NumPy write without the GIL, so the other files are written while Python makes the page.
+    pool = ThreadPoolExecutor(available_cores())
+    try:
+        written = pool.map(put, writers, writers.values())
         put("report.html", lambda path: write_page(result, path, texts=result.info["report_texts"]))
-        if lines := _log_text(result):
-            put(LOG, lambda path: path.write_bytes(lines))
-        names = Names.of(result.given_names, result.described)  # last: drawing describes the other levels
-        for key, blob in (NAMES, names), (LISTED, listed(result)):
-            change.write(f"model/{key.name}.blob", partial(_write_blob, to_fields(blob)))
-        for task in bulk:
-            task.result()
+        list(written)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    names = Names.of(result.given_names, result.described)  # last: drawing describes the levels
+    for key, blob in (NAMES, names), (LISTED, listed(result)):
+        change.write(f"model/{key.name}.blob", partial(_write_blob, to_fields(blob)))
 
 
-def _write_bulk(result: ResultData, source: Any, path: Path) -> None:
+def _write_bulk(result: ResultData, source: Any, stop: threading.Event, path: Path) -> None:
     if path.suffix == ".blob":
         _write_blob(source, path)
     elif isinstance(source, NeighbourTable):
-        _write_parquet(source.batches(), path)
+        _write_parquet(source.batches(), stop, path)
     elif path.suffix == ".parquet":
-        _write_parquet(iter([source() if callable(source) else source]), path)
+        _write_parquet(iter([source() if callable(source) else source]), stop, path)
     elif path.name == "vocabulary.txt":
-        path.write_text("".join(f"{term}\n" for term in result.vocabulary.to_pylist()), "utf-8", newline="\n")
+        path.write_bytes(concatenation(result.vocabulary, "\n"))
     else:
         write_table(result.corrections, path)
 
@@ -129,7 +137,7 @@ def _write_blob(fields: Fields, path: Path) -> None:
         codec.write_file(file, fields)
 
 
-def _write_parquet(batches: Iterator[pa.Table], path: Path) -> None:
+def _write_parquet(batches: Iterator[pa.Table], stop: threading.Event, path: Path) -> None:
     """Dictionaries and statistics would double the time, and gain little on texts, scores and row numbers."""
     table = next(batches)
     whole = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if field.name in ("row", "rank")}
@@ -137,6 +145,8 @@ def _write_parquet(batches: Iterator[pa.Table], path: Path) -> None:
     options = {"use_dictionary": False, "write_statistics": False, "column_encoding": whole}
     with pq.ParquetWriter(path, table.schema, **options) as writer:
         for batch in chain([table], batches):
+            if stop.is_set():  # the change has failed or was interrupted
+                return
             writer.write_table(batch)
 
 

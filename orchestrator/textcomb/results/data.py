@@ -1,5 +1,6 @@
 """A finished job's data, and the tables that follow from it."""
 
+import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, partial
@@ -45,9 +46,8 @@ class Names(NamedTuple):
 
     @classmethod
     def of(cls, given: list[GivenName], described: Described) -> "Names":
-        return cls(
-            list(map(vars, given)), {level: list(map(vars, items)) for level, items in described.items()}
-        )
+        levels = {level: list(map(vars, described[level])) for level in get_args(Level) if level in described}
+        return cls(list(map(vars, given)), levels)
 
     def parsed(self) -> tuple[list[GivenName], Described]:
         levels = self.described.items()
@@ -217,13 +217,19 @@ class ResultData:
         regions = self.regions(level)
         if level != "cluster" and np.array_equal(regions, self.regions()):
             return self.describe()
-        if level not in self.described:
-            self.described[level] = self.describe_afresh(level)
+        with self._describing[level]:
+            if level not in self.described:
+                self.described[level] = self.describe_afresh(level)
         shown = self.shown_names if level == "cluster" else {}
         return [
             replace(item, name=shown[group]) if group in shown else item
             for group, item in enumerate(self.described[level][: regions.max() + 1])
         ]
+
+    @cached_property
+    def _describing(self) -> dict[str, threading.Lock]:
+        """Levels are described side by side, and each only once."""
+        return {level: threading.Lock() for level in get_args(Level)}
 
     def describe_afresh(self, level: Level) -> list[naming.Description]:
         """With automatic names, from the rows that the groups hold now."""

@@ -1,5 +1,6 @@
 """The groups that the page and the picture show, at each level of the map."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,12 +42,14 @@ def groups_at(result: ResultData, level: Level) -> Groups:
 
 def all_levels(result: ResultData) -> dict[str, Groups]:
     """Coarsest first, without a level that adds nothing. The last is "cell", where each cell is a group."""
-    clusters, levels = result.regions(), dict[str, Groups]()
-    for level in ("broad", "cluster", "fine"):
-        if level == "cluster" or (result.regions(level).any() and (result.regions(level) != clusters).any()):
-            levels[level] = groups_at(result, level)
-    finest = list(levels.values())[-1]
-    return levels | {"cell": _cells(result, len(clusters) >= CELLS_TO_DESCRIBE * len(finest.sizes))}
+    clusters, levels = result.regions(), {}
+    with ThreadPoolExecutor() as pool:
+        for level in ("broad", "cluster", "fine"):
+            regions = result.regions(level)
+            if level == "cluster" or (regions.any() and (regions != clusters).any()):
+                levels[level], finest = pool.submit(groups_at, result, level), regions
+        cells = _cells(result, len(clusters) >= CELLS_TO_DESCRIBE * (finest.max() + 1))
+    return {level: groups.result() for level, groups in levels.items()} | {"cell": cells}
 
 
 def cells_of_rows(result: ResultData) -> np.ndarray:

@@ -1,11 +1,11 @@
 """JSON for the page, with its NumPy arrays packed beside it. `unpack` in assets/data.js is the inverse."""
 
 import base64
-import json
-import zlib
 from typing import Any
 
 import numpy as np
+import orjson
+from isal import isal_zlib
 
 _WHOLE_TYPES = ("uint8", "int16", "uint16", "int32", "float64")  # narrowest first
 _ALIGNMENT = 8  # bytes; a typed array in JavaScript must start at a multiple of its item size
@@ -27,7 +27,6 @@ def pack(contents: Any) -> bytes:
         arrays.extend(array.astype(np.dtype(kind).newbyteorder("<")).tobytes())
         return {"$": [kind, offset, array.size]}
 
-    text = json.dumps(contents, ensure_ascii=False, separators=(",", ":"), default=store)
     # Only "<" can end a script element or change how it is read.
-    body = text.encode(errors="replace").replace(b"<", rb"\u003c")
-    return b'{"contents":%b,"arrays":"%b"}' % (body, base64.b64encode(zlib.compress(arrays, 1)))
+    body = orjson.dumps(contents, store).replace(b"<", rb"\u003c")
+    return b'{"contents":%b,"arrays":"%b"}' % (body, base64.b64encode(isal_zlib.compress(arrays)))

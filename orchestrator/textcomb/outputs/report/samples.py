@@ -32,7 +32,7 @@ def sample_contents(
     longest = LONGEST_TEXT
     while longest > SHORTEST_CUT and np.minimum(sizes[rows], longest).sum() > room * TEXT_SHARE:
         longest = longest * 9 // 100 * 10
-    is_cut = pc.max(pc.utf8_length(result.texts.take(rows[sizes[rows] > longest]))).as_py() or 0
+    is_cut = any(len(result.texts[row].as_py()) > longest for row in rows[sizes[rows] > longest].tolist())
 
     values, absent, spare = [], [], room * VALUE_SHARE
     for name in other_columns(result):
@@ -43,7 +43,7 @@ def sample_contents(
             absent.append(name)
         spare -= min(size, room * VALUE_SHARE / 10) if size > spare else size  # few tries that fail
     return describe_rows(result, levels, rows, longest) | {
-        "longest": longest if is_cut > longest else None,
+        "longest": longest if is_cut else None,
         "neighbours": neighbours_of(result, rows),
         "values": values,
         "absentValues": absent,

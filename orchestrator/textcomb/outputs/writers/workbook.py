@@ -18,10 +18,10 @@ from xlsxwriter.utility import xl_col_to_name
 
 from textcomb.inputs.source import TEXT, as_text, unused_name
 from textcomb.outputs.writers.sheets import add_sheet, write_text
+from textcomb.outputs.writers.strings import concatenation, joined
 from textcomb.outputs.writers.times import without_nanoseconds
 from textcomb.results.columns import Typed
 from textcomb_workers.errors import InputError
-from textcomb_workers.numerics.strings import utf8
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
@@ -130,19 +130,16 @@ def _rows(table: pa.Table, columns: list[_Column], styles: dict[str, int]) -> It
         for at, (written, numbers, number_format) in enumerate(columns):
             opening, some = (f'<c r="{xl_col_to_name(at)}', rows), written.slice(start, step)
             if written.type == pa.bool_():
-                cell = _joined(*opening, '" t="b"><v>', some.cast(pa.int8()).cast(TEXT), "</v></c>")
+                cell = joined(*opening, '" t="b"><v>', some.cast(pa.int8()).cast(TEXT), "</v></c>")
             elif numbers is None:
                 cell = _text_cells(opening, some)
             else:
                 values = numbers.slice(start, step)
-                cell = _joined(*opening, f'" s="{styles[number_format]}"><v>', values.cast(TEXT), "</v></c>")
+                cell = joined(*opening, f'" s="{styles[number_format]}"><v>', values.cast(TEXT), "</v></c>")
                 if values.null_count > some.null_count:
                     cell = pc.coalesce(cell, _text_cells(opening, some))
             cells.append(cell.fill_null(""))
-        xml = _joined('<row r="', rows, '">', *cells, "</row>")
-        for chunk in xml.chunks if isinstance(xml, pa.ChunkedArray) else [xml]:
-            data, offsets = utf8(chunk)
-            yield data[offsets[0] : offsets[-1]].data
+        yield concatenation('<row r="', rows, '">', *cells, "</row>")
 
 
 def _text_cells(opening: tuple[str, pa.Array], values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -156,14 +153,7 @@ def _text_cells(opening: tuple[str, pa.Array], values: pa.ChunkedArray) -> pa.Ch
         for character in _NOT_XML:
             texts = pc.replace_substring(texts, character, f"_x{ord(character):04X}_")
     texts = pc.if_else(pc.equal(texts, ""), None, texts)
-    return _joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
-
-
-def _joined(*parts: str | pa.Array) -> pa.Array:
-    """Null in a row where any part is."""
-    return pc.binary_join_element_wise(
-        *(pa.scalar(one, TEXT) if isinstance(one, str) else one for one in (*parts, ""))
-    )
+    return joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
 
 
 def _continue_long_cells(table: pa.Table, notes: list[str]) -> pa.Table:

@@ -1,6 +1,7 @@
 """The terms that set groups of rows apart, from a bounded sample of each group."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,15 +30,15 @@ class Keywords(NamedTuple):
 class Held(NamedTuple):
     """Which of a group's keywords each of its texts holds."""
 
-    terms: np.ndarray
-    vague: np.ndarray
+    terms: list[int]
+    specific: int  # a mask of the terms that are not vague
     masks: np.ndarray  # int64[texts]: bit i is for terms[i]
 
     def share_with(self, terms: Collection[int]) -> float:
         """The share of the texts that hold two of these, or one that is not vague."""
-        bits = np.array([term in terms for term in self.terms.tolist()]) << np.arange(len(self.terms))
-        several = np.bitwise_count(self.masks & bits.sum()) > 1
-        return float(np.mean(several | (self.masks & bits[~self.vague].sum() > 0)))
+        held = self.masks & sum(1 << self.terms.index(term) for term in terms)
+        # `held & (held - 1)` is what is left without the lowest bit.
+        return np.count_nonzero(held & (held - 1 | self.specific)) / len(held)
 
 
 def spread(groups: np.ndarray, count: int, most: int | np.ndarray) -> np.ndarray:
@@ -83,7 +84,7 @@ class Sample(NamedTuple):
         shares = sums.data.imag / rows
         return cls(weights, owners, sparse.csr_array((means, sums.indices, sums.indptr), sums.shape), shares)
 
-    def best_terms(self, allowed: np.ndarray, vague: np.ndarray) -> Keywords:
+    def best_terms(self, allowed: np.ndarray, is_vague: Callable[[np.ndarray], np.ndarray]) -> Keywords:
         """A term scores its mean weight, less so the more of its weight other groups have."""
         means = self.means
         share = means.data / np.bincount(means.indices, means.data, means.shape[1])[means.indices]
@@ -91,7 +92,7 @@ class Sample(NamedTuple):
         best = best_of_rows(scores, KEYWORDS, allowed)
         groups = np.repeat(np.arange(best.shape[0]), np.diff(best.indptr))
         is_point = self.shares[entries_at(means, groups, best.indices)] >= VAGUE_IS_POINT
-        return Keywords(best, vague[best.indices] & ~is_point)
+        return Keywords(best, is_vague(best.indices) & ~is_point)
 
     def held(self, keywords: Keywords) -> list[Held]:
         """For each group."""
@@ -99,15 +100,33 @@ class Sample(NamedTuple):
         entry = entries_at(best, self.owners[row], self.weights.indices)
         row, entry = row[entry >= 0], entry[entry >= 0]
         masks = np.bincount(row, 1 << entry - best.indptr[self.owners[row]], len(self.owners))
-        by_group = np.split(masks.astype(np.int64), np.searchsorted(self.owners, np.arange(1, best.shape[0])))
-        terms, vague = (np.split(values, best.indptr[1:-1]) for values in (best.indices, keywords.vague))
-        return list(map(Held, terms, vague, by_group))
+        sizes = np.diff(best.indptr)
+        groups = np.arange(len(sizes))
+        specific = np.bincount(groups.repeat(sizes), ~keywords.vague << places(sizes), len(sizes))
+        terms = [best.indices[own].tolist() for own in slices(best.indptr)]
+        by_group = map(masks.astype(np.int64).__getitem__, runs(self.owners, len(sizes)))
+        return list(map(Held, terms, specific.astype(np.int64).tolist(), by_group))
+
+
+def slices(bounds: np.ndarray) -> list[slice]:
+    return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
+
+
+def runs(ascending: np.ndarray, count: int) -> list[slice]:
+    """Where each number from 0 to `count` - 1 is."""
+    return slices(np.searchsorted(ascending, np.arange(count + 1)))
 
 
 def entries_at(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Where each (row, column) is among the matrix's entries, or -1. A column of -1 is nowhere."""
-    stored = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)) << 32 | matrix.indices
-    return positions(rows.astype(np.int64) << 32 | columns, stored)
+    """Where each (row, column) is among the matrix's entries, or -1. Rows ascend; column -1 is nowhere."""
+    stored, wanted = matrix.indices.astype(np.intp), columns.astype(np.intp)
+    numbers, found = np.arange(len(stored)), np.empty(len(wanted), np.int64)
+    dense_row = np.full(matrix.shape[1] + 1, -1)
+    for own, asked in zip(slices(matrix.indptr), runs(rows, matrix.shape[0]), strict=True):
+        dense_row[stored[own]] = numbers[own]
+        found[asked] = dense_row[wanted[asked]]
+        dense_row[stored[own]] = -1
+    return found
 
 
 def best_of_rows(scores: sparse.csr_array, most: int, allowed: np.ndarray | None = None) -> sparse.csr_array:

@@ -1,16 +1,15 @@
 """A sample of texts as tokens and terms, and the way back to words as their authors wrote them."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from textcomb.results.naming.keywords import entries_at, positions
+from textcomb.results.naming.keywords import entries_at, positions, slices
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words, vague_words
 from textcomb_workers.numerics.strings import from_list, utf8
@@ -33,7 +32,7 @@ class Wording:
 
     `weighed` has the texts' weights and the blob `terms`; without it, the texts' own words are the terms.
     `text`, `group`, `term` (-1: none), `is_stop`, `is_negation` and `is_negated` have an entry for each
-    token; `labels`, `is_showable` and `is_vague` have one for each term.
+    token; `labels` and `is_showable` have one for each term.
     """
 
     def __init__(
@@ -53,7 +52,11 @@ class Wording:
         links, form = forms.links, forms.of_tokens(tokens.ids, tokens.flags)
         linked = np.flatnonzero(np.diff(links.indptr))
         term_of_form = np.full(len(links.indptr), -1)
-        term_of_form[linked] = positions(found, weighed[1].terms if weighed else found)[links.indices]
+        # The corpus's terms are sought among the sample's, which are far fewer to hash.
+        at = positions(weighed[1].terms if weighed else found, found)
+        term_of_found = np.full(len(found), -1)
+        term_of_found[at[at >= 0]] = np.flatnonzero(at >= 0)
+        term_of_form[linked] = term_of_found[links.indices]
         self.term, self.is_negated = (
             np.where(tokens.flags & scan.LINK, -1, term_of_form[form]),
             form != tokens.ids,
@@ -72,8 +75,11 @@ class Wording:
         self.is_stop = (positions(tokens.words, stops) >= 0)[tokens.ids]
         self.is_negation = np.asarray(is_negation(tokens.words), bool)[tokens.ids]
         self.is_showable = positions(self.labels, stops) < 0
-        unnegated = pc.replace_substring_regex(self.labels, r".* ", "")
-        self.is_vague = positions(unnegated, from_list(vague_words())) >= 0
+
+    def is_vague(self, terms: np.ndarray) -> np.ndarray:
+        distinct, of_term = np.unique(terms, return_inverse=True)
+        unnegated = pc.replace_substring_regex(self.labels.take(distinct), r".* ", "")
+        return (positions(unnegated, from_list(vague_words())) >= 0)[of_term]
 
     @cached_property
     def goes_on(self) -> np.ndarray:
@@ -101,7 +107,7 @@ class Wording:
         entries = [spelt[at] for at in of_entry.tolist()]
         for at, text in self._negations(scores).items():
             entries[at] = text
-        return [entries[start:stop] for start, stop in pairwise(scores.indptr.tolist())]
+        return [entries[own] for own in slices(scores.indptr)]
 
     def _negations(self, scores: sparse.csr_array) -> dict[int, str]:
         """Each group's usual wording of its negated terms, by entry: "can't log", "no answer"."""
@@ -126,9 +132,9 @@ class Wording:
         tokens = self.tokens
         inner = uses[tokens.flags[uses] & scan.SENTENCE_START == 0]
         uses = (inner if len(inner) else uses)[:_VOTES]
-        ends = tokens.starts[uses + length - 1] + tokens.lengths[uses + length - 1]
-        forms = Counter(
-            self.data[a:b].tobytes() for a, b in zip(tokens.starts[uses].tolist(), ends.tolist(), strict=True)
-        )
-        form = unicodedata.normalize("NFC", " ".join(max(forms, key=forms.__getitem__).decode().split()))
+        data, starts, lengths = self.data.data, tokens.starts.data, tokens.lengths.data
+        forms = [
+            data[starts[at] : starts[at + length - 1] + lengths[at + length - 1]] for at in uses.tolist()
+        ]
+        form = unicodedata.normalize("NFC", " ".join(str(max(forms, key=forms.count), "utf-8").split()))
         return form.lower() if not len(inner) and form[1:].islower() else form
