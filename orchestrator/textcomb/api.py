@@ -7,15 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcomb.execution.choice import execute
-from textcomb.execution.options import FileName, prepare
-from textcomb.execution.progress import Listener, ignore
-from textcomb.execution.request import Finished
+from textcomb.execution.choice import finish
+from textcomb.execution.options import FileName
 from textcomb.folder.reading import read_result
 from textcomb.result import Result
 from textcomb.results import tables
 from textcomb.results.export import with_index
-from textcomb_workers.engine.job import Kind
 
 
 def run(inputs: Any, **options: Any) -> Result:
@@ -61,18 +58,3 @@ def edit(
     from textcomb.folder.writing import change_result
 
     return change_result(Path(folder), change, Result, known, draw, patience=patience)
-
-
-def finish(
-    kind: Kind,
-    inputs: Any,
-    *,
-    broker: str | None = None,
-    store: FileName | None = None,
-    jobs: int | None = None,
-    cores: int | None = None,
-    progress: Listener = ignore,
-    **options: Any,
-) -> Finished:
-    """Run a job of any kind to its end."""
-    return execute(prepare(inputs, kind, **options), broker, jobs, cores, progress, store)

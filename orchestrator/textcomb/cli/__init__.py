@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import re
+import sys
 from importlib import import_module
 from itertools import pairwise
 from typing import Any
@@ -26,14 +27,15 @@ COMMANDS = {
     **dict.fromkeys(("worker", "flower"), "workers.services"),
 }
 INTERRUPTED = 130
+_OWN_PROCESS = "own process"  # the command is no guest of another program, such as a test
 
 
-class _Warnings(logging.Handler):
+class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
 
 
-_WARNINGS = _Warnings(logging.WARNING)
+_MESSAGES = _Messages()
 
 
 class Commands(click.Group):
@@ -56,8 +58,11 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn errors into one message and an exit code. TEXTCOMB_DEBUG=1 keeps the traceback."""
-        logging.getLogger("textcomb").addHandler(_WARNINGS)
+        logging.getLogger("textcomb").addHandler(_MESSAGES)
+        logging.getLogger("textcomb.compiling").setLevel(logging.INFO)
         try:
+            if ctx.obj == _OWN_PROCESS and not set(ctx.help_option_names) & set(ctx.args):
+                _import_arrow_without_pandas()
             return super().invoke(ctx)
         except KeyboardInterrupt:
             say("Interrupted.")
@@ -70,6 +75,23 @@ class Commands(click.Group):
             explained = _explained(error)
             say(f"Error: {explained}")
             ctx.exit(explained.exit_code)
+
+
+def _import_arrow_without_pandas() -> None:
+    """Arrow's first array imports pandas, if that is installed, which takes a fifth of a small job's time.
+
+    When that has failed once, Arrow tries again only where it is asked for a pandas object.
+    """
+    import pyarrow as pa
+
+    class NoPandas:
+        def find_spec(self, name: str, *where: Any) -> None:
+            if name == "pandas":
+                raise ImportError(name)
+
+    sys.meta_path.insert(0, finder := NoPandas())
+    pa.array([])
+    sys.meta_path.remove(finder)
 
 
 def _explained(error: Exception) -> TextcombError:
@@ -100,7 +122,9 @@ def main() -> None:
     # Imports make 300,000 objects that live to the end. Looking through them for garbage, again and again
     # and once more at exit, takes a quarter of a small job's time.
     gc.set_threshold(500_000)
+    # Each copy of OpenBLAS would keep the other cores spinning for a while after it is loaded.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
-        cli(prog_name="textcomb")
+        cli(prog_name="textcomb", obj=_OWN_PROCESS)
     finally:
         gc.freeze()

@@ -3,8 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
 
 from textcomb.cli.terminal import printable, say
 from textcomb.execution.progress import Listener, Progress
@@ -12,10 +11,8 @@ from textcomb.execution.progress import Listener, Progress
 LOG_EVERY = 30  # seconds between lines about a phase that has not ended
 
 
-@contextmanager
-def progress_display() -> Iterator[Listener]:
-    with _bars() if sys.stderr.isatty() else _lines() as listener, _compile_notice():
-        yield listener
+def progress_display() -> AbstractContextManager[Listener]:
+    return _bars() if sys.stderr.isatty() else _lines()
 
 
 @contextmanager
@@ -60,23 +57,3 @@ def _lines() -> Iterator[Listener]:
             ended.update([event.phase] if event.fraction == 1 else [])
 
     yield listen
-
-
-@contextmanager
-def _compile_notice() -> Iterator[None]:
-    """Say why the first run on a machine is slow."""
-    from numba.core import event
-
-    class Notice(event.Listener):
-        said = False
-
-        def on_start(self, started: Any) -> None:
-            if not self.said and started.data["dispatcher"].py_func.__module__.startswith("textcomb"):
-                say("Compiling for this processor. It happens once; later runs start at once.")
-                self.said = True
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Notice()):
-        yield

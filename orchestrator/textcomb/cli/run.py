@@ -34,7 +34,7 @@ def run(inputs: tuple[Path, ...], output: Path, overwrite: bool, report_texts: b
     """
 
     def work(listener: Listener) -> "Finished":
-        from textcomb.api import finish
+        from textcomb.execution.choice import finish
 
         return finish("run", list(inputs), progress=listener, **options)
 

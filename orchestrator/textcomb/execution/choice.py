@@ -2,18 +2,18 @@
 
 import math
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from textcomb.execution import embedded
+from textcomb.execution.options import FileName, prepare
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Finished, Request
 from textcomb_workers.cluster import store_url
+from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
-from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.text.tokens import tokenise
 
 MAX_CORES = 4096
 
@@ -43,19 +43,32 @@ def check_cores(option: str, count: int | None, when_left_out: str) -> None:
         raise InputError(f"{option} must be from 1 to {MAX_CORES}, or left out {when_left_out}.")
 
 
+def finish(
+    kind: Kind,
+    inputs: Any,
+    *,
+    broker: str | None = None,
+    store: FileName | None = None,
+    jobs: int | None = None,
+    cores: int | None = None,
+    progress: Listener = ignore,
+    **options: Any,
+) -> Finished:
+    """Run a job of any kind to its end."""
+    return execute(prepare(inputs, kind, **options), broker, jobs, cores, progress, store)
+
+
 def execute(
     request: Request,
     broker: str | None = None,
     jobs: int | None = None,
     cores: int | None = None,
     listener: Listener = ignore,
-    store: str | os.PathLike[str] | None = None,
+    store: FileName | None = None,
 ) -> Finished:
     """Run on `jobs` threads here, or on the workers of `broker`. The work is cut into `cores` ranges."""
     check_cores("--jobs", jobs, "to use every core")
     check_cores("--cores", cores, "to use every core")
-    # Numba's first kernel takes long to load, and reading hardly needs the GIL, so they share the wait.
-    threading.Thread(target=tokenise, args=[from_list([""])]).start()
     if broker:
         from textcomb.execution import cluster
 

@@ -17,7 +17,6 @@ from textcomb_workers.errors import InputError
 from textcomb_workers.languages.names import language_code
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
-from textcomb_workers.text.tokens import tokenise
 
 FileName = str | os.PathLike[str]
 LARGEST_EMBEDDING = 1e36  # they are stored as 32-bit floats
@@ -102,8 +101,11 @@ def _stop_words(given: FileName | Iterable[str] | None) -> list[str]:
     )
     if not isinstance(words, Iterable) or not _are_texts(words := list(words)):
         raise InputError("stop_words takes a file, or a list of words.")
-    text = " ".join(words)
-    return sorted(set(tokenise(from_list([text])).words.to_pylist())) if text else []
+    if not words:
+        return []
+    from textcomb_workers.text.tokens import tokenise  # with numba, which is otherwise imported while reading
+
+    return sorted(set(tokenise(from_list([" ".join(words)])).words.to_pylist()))
 
 
 def _are_texts(values: Iterable[object]) -> bool:

@@ -6,13 +6,17 @@ fork would kill the child.
 
 import hashlib
 import inspect
+import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Numba's stubs lack the options that leave out unused wrappers, which would add to the compile time.
 _KERNEL: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -36,15 +40,35 @@ def _digest(source: Path) -> str:
     return digest.hexdigest()[:12]
 
 
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("textcomb.compiling").info(
+        "Compiling for this processor. It happens once; later runs start at once."
+    )
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba's own first imports its whole compiler, which takes longer than loading every kernel."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            if found := self._load_overload(sig, target_context):
+                return found
+        _announce_compiling()
+        return None
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls, once per machine."""
     # Numba's cache sees only a kernel's own file. After an upgrade that changed a step or a constant in
     # another, it would run the old code. It files by name, so the name stands for the imported files too.
     function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)))}"
-    try:
-        return numba.njit(function, cache=True, nogil=True, **_KERNEL)
-    except RuntimeError:  # no folder for the cache can be written, so each process compiles for itself
-        return numba.njit(function, nogil=True, **_KERNEL)
+    compiled: Any = numba.njit(function, nogil=True, **_KERNEL)
+    with suppress(
+        RuntimeError
+    ):  # no folder for the cache can be written, so each process compiles for itself
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -32,7 +32,7 @@ def correct(inputs: tuple[Path, ...], output: Path, changes: Path | None, **opti
     """
     import pyarrow.compute as pc
 
-    from textcomb.api import finish
+    from textcomb.execution.choice import finish
     from textcomb.results import tables
     from textcomb_workers.spelling.data import CORRECTIONS, EDITS, SPELLING
 

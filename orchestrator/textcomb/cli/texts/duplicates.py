@@ -28,7 +28,7 @@ def duplicates(inputs: tuple[Path, ...], output: Path, unique: Path | None, **op
     By default a duplicate differs from the first text of its group in case, spacing, punctuation, typos or
     a small share of a long text.
     """
-    from textcomb.api import finish
+    from textcomb.execution.choice import finish
     from textcomb.results import summary, tables
 
     check_outputs([output, unique], inputs)
