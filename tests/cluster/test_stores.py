@@ -109,6 +109,16 @@ def test_a_sweep_spares_other_files_and_another_clusters_jobs_until_they_are_lon
     assert len(list(store.iterdir())) == 3
 
 
+def test_a_redis_restored_from_a_backup_spares_the_originals_later_jobs(make_cluster, tmp_path):
+    original, restored, store = make_cluster(), make_cluster(), tmp_path / "store"
+    original.submit(["pass"], store=str(store))
+    for key in original.redis.keys("*"):
+        restored.redis.client.restore(key, 0, original.redis.client.dump(key))
+    original.submit(["pass"], store=str(store))
+    sweep(restored.ledger, locate(store))
+    assert len(list(store.iterdir())) == 2
+
+
 def test_a_worker_without_the_jobs_store_is_named_and_fails_no_job_beside_one_that_has_it(cluster, tmp_path):
     store, rows = str(tmp_path / "store"), ["pass"] * 6
     cluster.worker("wrong", 2, TEXTCOMB_STORE=tmp_path / "other")
@@ -192,10 +202,9 @@ def test_the_endpoint_region_and_keys_may_come_from_the_usual_variables(cluster,
 
 
 def test_a_record_cannot_lead_out_of_the_store(cluster, tmp_path):
-    job = cluster.submit(["pass"], store=str(tmp_path / "store"))
-    cluster.redis.client.hset(job_key(job), "owner", "/../..")
+    record = read_record(cluster.broker, cluster.submit(["pass"], store=str(tmp_path / "store")))
     with pytest.raises(StoreError, match="damaged"):
-        cluster.total(job, str(tmp_path / "store"))
+        open_store(cluster.broker, "/../..", record, str(tmp_path / "store"), 0)
 
 
 def test_a_misplaced_store_is_not_echoed(command):

@@ -11,14 +11,11 @@ import time
 
 from textcomb_workers.cluster import BROKER_VARIABLE, STORE_VARIABLE
 from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.cluster.keys import OWNER, UPLOAD, job_key
+from textcomb_workers.cluster.keys import STORED, UPLOAD, job_key
 from textcomb_workers.cluster.ledger import Ledger
-from textcomb_workers.cluster.store.in_files import JOB_FOLDER, KEEP_FILE
+from textcomb_workers.cluster.store.in_files import FOREIGN_SECONDS, JOB_FOLDER, KEEP_FILE
 from textcomb_workers.cluster.store.locations import Location, StoreError, locate
 from textcomb_workers.errors import TextcombError
-
-# A job of another Redis, or of one that lost its data, goes this long after it would have expired.
-FOREIGN_SECONDS = 30 * 86_400
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +24,7 @@ def sweep(ledger: Ledger, location: Location) -> None:
     """A folder that cannot be deleted gets a warning, and does not save the others."""
     broker = ledger.broker
     found = [match for entry in location.entries() if (match := JOB_FOLDER.fullmatch(entry.base_name))]
-    owner, needs = broker.call(broker.redis.get, OWNER), ledger.stored_needs()
+    needs = ledger.stored_needs()
     for match in found:
         folder, job_id = match[0], match["job"]
         try:
@@ -37,7 +34,7 @@ def sweep(ledger: Ledger, location: Location) -> None:
                         location.delete(f"{folder}/{entry.base_name}")
             elif broker.call(broker.redis.exists, job_key(job_id), job_key(job_id, UPLOAD)):
                 continue
-            elif match["owner"].encode() == owner or _is_forgotten(location, folder):
+            elif broker.call(broker.redis.exists, STORED + job_id) or _is_forgotten(location, folder):
                 location.delete(folder)
         except StoreError as error:
             log.warning("%s could not be cleared. %s", folder, error)

@@ -24,7 +24,7 @@ def open_files(
     """Machines may know one store by different paths, so it is the job's if the job's folder is in it."""
     problem = "none was given here"
     if url:
-        store = FileStore(broker, job_id, locate(url, outage_seconds), record["owner"])
+        store = FileStore(broker, job_id, locate(url, outage_seconds))
         if store.exists():
             return store
         problem = f"is not in {store.location.address}"

@@ -1,17 +1,16 @@
 """Blobs in a shared folder or an S3 bucket. Redis holds only their manifests.
 
-A job's folder is textcomb-OWNER-JOB, where OWNER tells its Redis from others that share the store. In it
-are a file `keep`, with the seconds for which the job is kept after it ends, and FAMILY/PACK.N. A pack is its
-blobs' files (see `codec`) end to end, in pieces N of the size that its location takes best.
+A job's folder is textcomb-job-JOB. In it are a file `keep`, with the seconds for which the job is kept after
+it ends, and FAMILY/PACK.N. A pack is its blobs' files (see `codec`) end to end, in pieces N of the size that
+its location takes best.
 """
 
 import re
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from textcomb_workers.cluster.broker import Broker
-from textcomb_workers.cluster.keys import OWNER, UPLOAD, job_key
+from textcomb_workers.cluster.keys import STORED, UPLOAD, job_key
 from textcomb_workers.cluster.store.base import DRAFT_SECONDS, BlobMissing, Draft, Manifest, Store, Write
 from textcomb_workers.cluster.store.locations import Folder, Location, StoreError
 from textcomb_workers.engine import codec
@@ -19,24 +18,26 @@ from textcomb_workers.engine.blobs import Fields, family
 
 KEEP_FILE = "keep"
 S3_REQUESTS = 16  # each waits tens of milliseconds, and a unit may read hundreds of small blobs
-JOB_FOLDER = re.compile(r"textcomb-(?P<owner>[0-9a-f]{16})-(?P<job>[0-9a-f]{10})")
+JOB_FOLDER = re.compile(r"textcomb-job-(?P<job>[0-9a-f]{10})")
+# A job of another Redis, or of one that lost its data, goes this long after it would have expired.
+FOREIGN_SECONDS = 30 * 86_400
 
 
 class FileStore(Store):
-    def __init__(self, broker: Broker, job_id: str, location: Location, owner: str) -> None:
+    def __init__(self, broker: Broker, job_id: str, location: Location) -> None:
         super().__init__(broker, job_id)
-        self.location, self.folder = location, f"textcomb-{owner}-{job_id}"
-        self.record = {"store": location.address, "owner": owner}
+        self.location, self.folder = location, f"textcomb-job-{job_id}"
+        self.record = {"store": location.address}
         self.is_local = isinstance(location, Folder)
         self.requests = 1 if self.is_local else S3_REQUESTS
         if not JOB_FOLDER.fullmatch(self.folder):  # nothing that Redis says may lead to another path
-            raise StoreError(f"The record of job {job_id} is damaged. Submit the job again.")
+            raise StoreError(f"The id of job {job_id} is damaged. Submit the job again.")
 
     @classmethod
     def begin(cls, broker: Broker, job_id: str, location: Location, keep: float) -> Draft:
         """Make a new job's folder. Until the job is submitted, a key that expires saves it from sweeps."""
-        broker.call(broker.redis.setnx, OWNER, secrets.token_hex(8))
-        store = cls(broker, job_id, location, broker.call(broker.redis.get, OWNER).decode())
+        broker.call(broker.redis.set, STORED + job_id, "", round(keep) + FOREIGN_SECONDS)
+        store = cls(broker, job_id, location)
         draft, lease = Draft(store), job_key(job_id, UPLOAD)
         draft.parts[lease] = 1
         broker.call(
