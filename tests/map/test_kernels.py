@@ -70,7 +70,7 @@ def test_merges_are_the_cheapest_at_each_step(generator, count, width, chain):
     sums, order = generator.standard_normal((count, width)), np.arange(count)
     touching = abs(order[:, None] - order) == 1 if chain else ~np.eye(count, dtype=bool)
     family = order >= generator.integers(count)
-    merges = merge_order(sums, touching.copy(), family)
+    merges = merge_order(sums, np.nonzero(touching), family)
     for expected in plain_merges(sums, touching, family):
         group = groups_after(merges, len(expected))
         assert {tuple(np.flatnonzero(group == number)) for number in range(len(expected))} == expected

@@ -36,10 +36,8 @@ def letters_of(words: pa.Array) -> Pair:
     return code_points(pc.replace_substring(fold(words), "'", ""))
 
 
-def keys_of(
-    texts: pa.Array, details: np.ndarray, words: pa.Array, tokens: ShardTokens, threshold: float
-) -> Keys:
-    """The keys of texts whose tokens are given. Their `details` (uint64) count among their signs."""
+def keys_of(texts: pa.Array, details: np.ndarray, words: Pair, tokens: ShardTokens, threshold: float) -> Keys:
+    """The keys of texts, given `letters_of` their words. Their `details` (uint64) count among their signs."""
     # The more that duplicates may differ, the fewer MinHash values a key can ask them to share.
     band = 4 if threshold >= 0.85 else 3 if threshold >= 0.75 else 2 if threshold >= 0.45 else 1
     slack = 1 - threshold + 1e-9
@@ -50,14 +48,12 @@ def keys_of(
     found = Keys(
         fingerprints, details.copy(), sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8)
     )
-    buffers = np.empty((len(words), 4), np.uint64), np.empty(_MINIMA, np.uint32)
-    written = _keys(
-        utf8(texts), letters_of(words), (tokens.ids, tokens.indptr), buffers, band, least_letters, found
-    )
+    buffers = np.empty((len(words[1]), 4), np.uint64), np.empty(_MINIMA, np.uint32)
+    written = _keys(utf8(texts), words, (tokens.ids, tokens.indptr), buffers, band, least_letters, found)
     wordless = np.flatnonzero(found.letters == 0)
     visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
     found.fingerprints[wordless[~visible]] = 0
-    return found._replace(keys=keys[:written].copy())
+    return found._replace(keys=keys[:written])
 
 
 @inline

@@ -15,7 +15,7 @@ from textcomb_workers.numerics.lanes import prefetch
 CROWDED = 16  # a key that more unlike rows have says too little. So a template's fillings take linear time
 _KEYS_A_CALL = 100_000  # between checks for a cancelled job
 _MEMO_BITS = 17  # a pair may share dozens of keys, so recent scores are remembered
-_AHEAD = 8  # rows whose summaries are fetched before their turn
+_AHEAD = 16  # rows whose summaries are fetched before their turn
 
 # A row's summary is four uint64, which rule out most pairs before their words are read. Its *bag* is the
 # last two: it counts the row's letters in 16 classes, a byte for each.
@@ -55,8 +55,10 @@ def _fill_bags(
 
 
 def with_rows(keys: np.ndarray, rows: np.ndarray, all_rows: int) -> np.ndarray:
-    """Each key gives its lowest bits to its row, because sorting is several times faster than arg-sorting."""
-    return keys & ~np.uint64(0) << np.uint64(all_rows.bit_length()) | rows.astype(np.uint64)
+    """In place, each key gives its lowest bits to its row: sorting is much faster than arg-sorting."""
+    keys &= ~np.uint64(0) << np.uint64(all_rows.bit_length())
+    keys |= rows
+    return keys
 
 
 def shared_keys(keys: np.ndarray, copy_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -171,7 +171,7 @@ def _row_kinds(texts: Compared, row: int) -> tuple[bool, bool]:
 
 @step
 def score(texts: Compared, buffers: PairBuffers, row: int, other: int, threshold: float) -> float:
-    """The score of two rows that have words. One that cannot ahead the threshold may be given as 0."""
+    """The score of two rows that have words. One that cannot reach the threshold may be given as 0."""
     ids, gaps = texts.ids, buffers.gaps
     a, a_stop = texts.indptr[row], texts.indptr[row + 1]
     b, b_stop = texts.indptr[other], texts.indptr[other + 1]

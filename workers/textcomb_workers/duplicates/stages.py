@@ -101,18 +101,19 @@ def merge_words(unit: Unit) -> None:
 
 def hash_shard(unit: Unit) -> None:
     job, (own, tokens) = unit.job, own_tokens(unit, unit.index)
-    keys = keys_of(*own_texts(unit, unit.index), own.words, tokens, job.settings.threshold)
+    letters = letters_of(own.words)
+    keys = keys_of(*own_texts(unit, unit.index), letters, tokens, job.settings.threshold)
     rows, filled = np.arange(*job.shard_starts[unit.index : unit.index + 2]), keys.fingerprints != 0
     COPIES.send(unit, rows[filled], keys.fingerprints[filled, None])
 
     # The shard's own copies are known already, and would only swell a bucket.
     sent = np.repeat(first_equal(keys.fingerprints[:, None]) == np.arange(len(rows)), keys.counts)
-    packed = with_rows(keys.keys, np.repeat(rows, keys.counts), job.rows)[sent]
+    packed = with_rows(keys.keys, np.repeat(rows.astype(np.uint32), keys.counts), job.rows)[sent]
     unit.send(KEYS, packed, bucket_of(packed, _key_buckets(job)), _key_buckets(job))
 
     summaries = np.empty((len(rows), 4), np.uint64)
     summaries[:, 0], summaries[:, 1] = keys.letters, keys.sketches
-    summaries[:, 2:] = bags_of(letters_of(own.words), tokens.ids, tokens.indptr)
+    summaries[:, 2:] = bags_of(letters, tokens.ids, tokens.indptr)
     ids = unit.load((PLAIN_WORD_IDS if _is_recipe(job) else WORD_IDS)[unit.index]).take(tokens.ids)
     unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, summaries))
     if not unit.index:

@@ -3,8 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
+from math import isqrt
 
 import numpy as np
+
+MERGED_AT_ONCE = 16
 
 Range = tuple[int, int]
 
@@ -54,6 +57,14 @@ def pieces(whole: Iterable[Range], most: int) -> list[Range]:
         if count := -((start - stop) // most):
             cut += pairwise(start + (stop - start) * piece // count for piece in range(count + 1))
     return cut
+
+
+def root_runs(parts: int) -> list[Range]:
+    """Many parts are merged in two steps, so that no unit takes more than the root of their number.
+
+    These are the runs of parts that the first step merges. Few parts need none.
+    """
+    return pieces([(0, parts)], isqrt(parts - 1) + 1) if parts > MERGED_AT_ONCE else []
 
 
 def _equal_rows(rows: int, cores: int) -> list[Range]:

@@ -74,9 +74,7 @@ class _Tree:
         """Each cell's leaf of the tree, and the leaves' merges. Cells of one `unit` are one leaf."""
         _, first, leaf = np.unique(unit, return_index=True, return_inverse=True)
         cell, side = np.nonzero(self._sides >= 0)
-        touching = np.zeros((len(first), len(first)), bool)
-        touching[leaf[cell], leaf[self._sides[cell, side]]] = True
-        np.fill_diagonal(touching, False)
+        touching = leaf[cell], leaf[self._sides[cell, side]]
         sums = group_sums(self._vectors * self._hits[:, None], leaf, len(first))
         return leaf, merge_order(sums, touching, family[first])
 

@@ -5,6 +5,7 @@ A keyword is a term whose texts, in the whole corpus, agree on what they are abo
 its neighbours, so a round costs the same with ten groups as with ten thousand.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +63,11 @@ class Totals(NamedTuple):
         return cls(keys, sizes, SparseRows.of(largest(members @ rows, GROUP_TERMS)))
 
     @classmethod
-    def of_all(cls, blocks: list["Totals"], keys: np.ndarray) -> "Totals":
+    def of_all(cls, blocks: Iterable["Totals"], keys: np.ndarray | None = None) -> "Totals":
+        """For these `keys`, or for all."""
+        blocks = list(blocks)
         key, sizes = (np.concatenate([block[field] for block in blocks]) for field in (0, 1))
+        keys = np.unique(key) if keys is None else keys
         group = np.minimum(np.searchsorted(keys, key), len(keys) - 1)
         sums = vstack([block.sums.matrix() for block in blocks], format="csr")
         return cls.of(keys, np.where(keys[group] == key, group, -1), sums, sizes)

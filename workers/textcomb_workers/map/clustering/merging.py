@@ -2,25 +2,34 @@
 
 import numpy as np
 
-from textcomb_workers.numerics.jit import kernel, step
+from textcomb_workers.numerics.jit import inline, kernel, step
+from textcomb_workers.numerics.lanes import lowest_bit
+
+WORD_BITS = 64
 
 
 def merge_order(
-    sums: np.ndarray, touching: np.ndarray | None = None, family: np.ndarray | None = None, balance: float = 1
+    sums: np.ndarray,
+    touching: tuple[np.ndarray, np.ndarray] | None = None,
+    family: np.ndarray | None = None,
+    balance: float = 1,
 ) -> np.ndarray:
     """int32[m - 1, 2]: which group takes in which, in order, given each group's sum of vectors[m, d].
 
-    Groups that are `touching[m, m]` join first, and of them, those of one `family[m]`. `touching` is used up.
+    The pairs that are `touching`, each listed both ways, join first, and of them, those of one `family[m]`.
     Ward's method favours groups of equal size. A `balance` under 1 weakens that: at 0, angles alone decide.
     """
     count = len(sums)
-    touching = ~np.eye(count, dtype=bool) if touching is None else touching
+    beside = np.zeros((count, count // WORD_BITS + 1), np.uint64)  # a bit for each pair
+    if touching:
+        word, bit = np.divmod(touching[1].astype(np.uint64), WORD_BITS)
+        np.bitwise_or.at(beside, (touching[0], word), np.uint64(1) << bit)
     family = np.zeros(count, np.int32) if family is None else family.astype(np.int32)
     sums = np.array(sums, np.float64, order="C")
     lengths = np.linalg.norm(sums, axis=1)
     merges, partners = np.zeros((count - 1, 2), np.int32), np.zeros(count, np.int32)
     costs = np.full(count, -np.inf)  # which makes each group look for a partner
-    _merge(sums, lengths, touching, family, 2 * lengths.sum() + 10, float(balance), partners, costs, merges)
+    _merge(sums, lengths, beside, family, 2 * lengths.sum() + 10, float(balance), partners, costs, merges)
     return merges
 
 
@@ -45,11 +54,27 @@ def _dot(sums: np.ndarray, one: int, other: int) -> float:
     return even + odd + (0.0 if last % 2 else sums[one, last] * sums[other, last])
 
 
+@inline
+def _loss(sums: np.ndarray, lengths: np.ndarray, one: int, other: int, balance: float) -> float:
+    square = lengths[one] ** 2 + lengths[other] ** 2 + 2 * _dot(sums, one, other)
+    loss = lengths[one] + lengths[other] - np.sqrt(max(square, 0.0))
+    if balance != 1:
+        loss *= (1 / max(lengths[one], 1) + 1 / max(lengths[other], 1)) ** (1 - balance)
+    return loss
+
+
+@inline
+def _mark(beside: np.ndarray, one: int, other: int, touches: bool) -> None:
+    bit = np.uint64(1) << np.uint64(other % WORD_BITS)
+    word = beside[one, other // WORD_BITS]
+    beside[one, other // WORD_BITS] = word | bit if touches else word & ~bit
+
+
 @kernel
 def _merge(
     sums: np.ndarray,
     lengths: np.ndarray,
-    touching: np.ndarray,
+    beside: np.ndarray,
     family: np.ndarray,
     penalty: float,
     balance: float,
@@ -58,32 +83,30 @@ def _merge(
     merges: np.ndarray,
 ) -> None:
     """Each group remembers its cheapest partner, and looks again only when either of them changes."""
-    count = len(sums)
-    done = 0
+    count, done = len(sums), 0
     while done < len(merges):
         one, least = 0, np.inf
         for group in range(count):
+            if costs[group] == -np.inf:
+                costs[group] = np.inf
+                _mark(beside, group, group, False)
+                for word in range(beside.shape[1]):
+                    bits = beside[group, word]
+                    while bits:
+                        other, bits = word * WORD_BITS + lowest_bit(bits), bits & bits - np.uint64(1)
+                        cost = _loss(sums, lengths, group, other, balance)
+                        cost += penalty * (family[group] != family[other])
+                        if cost < costs[group]:
+                            costs[group], partners[group] = cost, other
             if costs[group] < least:
                 one, least = group, costs[group]
-        if least == -np.inf:
-            costs[one] = np.inf
-            for other in range(count):
-                if touching[one, other]:
-                    square = lengths[one] ** 2 + lengths[other] ** 2 + 2 * _dot(sums, one, other)
-                    cost = lengths[one] + lengths[other] - np.sqrt(max(square, 0.0))
-                    if balance != 1:
-                        cost *= (1 / max(lengths[one], 1) + 1 / max(lengths[other], 1)) ** (1 - balance)
-                    cost += penalty * (family[one] != family[other])
-                    if cost < costs[one]:
-                        costs[one], partners[one] = cost, other
-            continue
 
-        if least == np.inf:  # islands are left, so from now on all touch
+        if least == np.inf:  # none touch, so from now on all do
             for group in range(count):
                 if lengths[group] >= 0:
                     costs[group] = -np.inf
                     for other in range(count):
-                        touching[group, other] = other != group and lengths[other] >= 0
+                        _mark(beside, group, other, lengths[other] >= 0)
             continue
 
         taken = partners[one]
@@ -92,10 +115,13 @@ def _merge(
         for at in range(sums.shape[1]):
             sums[one, at] += sums[taken, at]
         lengths[one] = np.sqrt(_dot(sums, one, one))
-        for other in range(count):
-            if touching[one, other] or touching[taken, other]:
-                touching[one, other] = touching[other, one] = other != one and other != taken
-                touching[other, taken] = False
+        for word in range(beside.shape[1]):
+            bits = beside[one, word] = beside[one, word] | beside[taken, word]
+            while bits:
+                other, bits = word * WORD_BITS + lowest_bit(bits), bits & bits - np.uint64(1)
+                _mark(beside, other, one, True)
+                _mark(beside, other, taken, False)
                 if partners[other] == one or partners[other] == taken:
                     costs[other] = -np.inf
+        _mark(beside, one, taken, False)
         costs[one], costs[taken], lengths[taken] = -np.inf, np.inf, -1

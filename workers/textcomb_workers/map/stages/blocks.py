@@ -3,15 +3,16 @@
 Sums of floats depend on where they are cut, so the blocks follow the corpus alone, never the cores.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Generic, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
-from textcomb_workers.engine.blobs import Key, concatenated
+from textcomb_workers.engine.blobs import Blob, Key, concatenated
 from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.partition import Range, root_runs
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.map.clustering import vectors
 from textcomb_workers.map.clustering.learning import Clustered
@@ -22,7 +23,7 @@ from textcomb_workers.weights import ranges
 
 BLOCK_WORK = 1_500_000  # weights
 TEXT_WORK = 20  # what a text costs, besides its weights
-MOST_BLOCKS = 64
+ENOUGH_BLOCKS, MOST_GROWTH = 64, 4  # past so many, blocks first grow this many times, as each has fixed costs
 
 
 class Blocks(NamedTuple):
@@ -69,7 +70,8 @@ class Block(NamedTuple):
 
 
 def block_starts(texts: int, weights_per_text: float) -> list[int]:
-    count = min(1 + int(texts * (weights_per_text + TEXT_WORK) / BLOCK_WORK), MOST_BLOCKS, texts)
+    count = 1 + int(texts * (weights_per_text + TEXT_WORK) / BLOCK_WORK)
+    count = min(count, max(ENOUGH_BLOCKS, count // MOST_GROWTH), texts)
     return [texts * block // count for block in range(count + 1)]
 
 
@@ -80,18 +82,12 @@ def range_of(unit: Unit) -> tuple[int, int]:
 
 def graph_of(unit: Unit, start: int, stop: int) -> Graph:
     """The neighbours that the map uses, of a range of distinct texts."""
-    return concatenated(
-        [
-            Graph(
-                *(
-                    table[max(start - first, 0) : stop - first, :MAP_NEIGHBOURS]
-                    for table in unit.load(GRAPH[at])
-                )
-            )
-            for at, (first, end) in enumerate(unit.load(GRAPH_BLOCKS))
-            if first < stop and start < end
-        ]
-    )
+    parts = []
+    for block, (first, end) in enumerate(unit.load(GRAPH_BLOCKS)):
+        if first < stop and start < end:
+            rows = slice(max(start - first, 0), stop - first)
+            parts.append(Graph(*(table[rows, :MAP_NEIGHBOURS] for table in unit.load(GRAPH[block]))))
+    return concatenated(parts)
 
 
 def labels_of(first_rows: np.ndarray, job: Job) -> list[str]:
@@ -105,6 +101,38 @@ def single_stage(name: str, run: Callable[[Unit], None], *reads: Key, work: floa
 
 def planned_stage(name: str, run: Callable[[Unit], None], *reads: Key, work: float = 4) -> Stage:
     return Stage(name, "map", run, planned, (BLOCKS, *reads), work)
+
+
+class Sum(Generic[Blob]):
+    """Totals that each block saves, and that one unit needs for all of them.
+
+    Where there are many blocks, a stage in between adds up runs of about the root of their number.
+    """
+
+    def __init__(self, name: str, kind: type[Blob], add: Callable[[Iterator[Blob]], Blob]) -> None:
+        self._blocks, self._runs, self._add = Key(name, kind), Key(f"{name}_runs", kind), add
+        self.reads = self._blocks, self._runs
+        self.stage = planned_stage(f"add {name}".replace("_", " "), self._add_run, self._blocks, work=0.5)
+
+    def save(self, unit: Unit, totals: Blob) -> None:
+        unit.save(self._blocks[unit.index], totals)
+        if not unit.index:
+            unit.plan(self.stage.name, [f"blocks {start + 1}-{stop}" for start, stop in _runs(unit)])
+
+    def parts(self, unit: Unit) -> Iterator[Blob]:
+        """What is left to add up."""
+        key, count = (
+            (self._runs, len(runs)) if (runs := _runs(unit)) else (self._blocks, unit.load(BLOCKS).size)
+        )
+        return (unit.load(key[part]) for part in range(count))
+
+    def _add_run(self, unit: Unit) -> None:
+        blocks = (unit.load(self._blocks[block]) for block in range(*_runs(unit)[unit.index]))
+        unit.save(self._runs[unit.index], self._add(blocks))
+
+
+def _runs(unit: Unit) -> list[Range]:
+    return root_runs(unit.load(BLOCKS).size)
 
 
 def _if_batch(job: Job) -> list[str]:

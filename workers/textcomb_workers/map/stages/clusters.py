@@ -36,27 +36,32 @@ from textcomb_workers.weights.data import TERMS
 
 WHOLE_ROWS = 100_000  # the most distinct rows that are all in the sample
 SAMPLE_ROWS = 32_000
-LINK_ROWS = 4_000
+LINK_ROWS = 1_000
 SPREAD_ENTRIES = 30_000  # with fewer weights, threads would only wait for one another
 
 SAMPLE_WEIGHTS = Key("sample_weights", SparseRows)
 SAMPLE_GRAPH = Key("sample_graph", Graph)
 
 
-def draw_sample(unit: Unit) -> None:
+def plan_blocks(unit: Unit) -> None:
     first, df = unit.load(DISTINCT).first, unit.load(TERMS).df
     drawn = np.arange(min(len(first), WHOLE_ROWS))
     if len(first) > WHOLE_ROWS:
         drawn = np.sort(
             np.random.default_rng(unit.settings.seed).choice(len(first), SAMPLE_ROWS, replace=False)
         )
-        unit.save(SAMPLE_WEIGHTS, SparseRows.of(ranges.weights_of(unit, first[drawn])))
-        unit.plan("link sample", labels := labels_of(first[drawn[::LINK_ROWS]], unit.job))
-        unit.join(SAMPLE_GRAPH, len(labels))
+        for stage, key in (("draw sample", SAMPLE_WEIGHTS), ("link sample", SAMPLE_GRAPH)):
+            unit.plan(stage, labels := labels_of(first[drawn[::LINK_ROWS]], unit.job))
+            unit.join(key, len(labels))
     starts = block_starts(len(first), df.sum() / unit.job.rows)
     terms = shared_terms(df)
     unit.save(BLOCKS, blocks := Blocks(starts, labels_of(first[starts[:-1]], unit.job), drawn, terms))
     unit.plan("survey terms", blocks.labels)
+
+
+def draw_sample(unit: Unit) -> None:
+    rows = unit.load(DISTINCT).first[unit.load(BLOCKS).drawn[unit.index * LINK_ROWS :][:LINK_ROWS]]
+    unit.save(SAMPLE_WEIGHTS[unit.index], SparseRows.of(ranges.weights_of(unit, rows)))
 
 
 def link_sample(unit: Unit) -> None:
@@ -92,7 +97,8 @@ def _phrases(unit: Unit, rows: np.ndarray) -> csr_array:
 
 _TEXTS = (DISTINCT, *ranges.READS, TERMS, *EMBEDDINGS, INPUT, TEMPLATES, SPELLING)
 STAGES = (
-    single_stage("sample", draw_sample, DISTINCT, *ranges.READS, TERMS),
+    single_stage("plan map", plan_blocks, DISTINCT, TERMS),
+    planned_stage("draw sample", draw_sample, DISTINCT, *ranges.READS, work=0.2),
     planned_stage("link sample", link_sample, SAMPLE_WEIGHTS),
     single_stage("learn clusters", learn, *_TEXTS, *GRAPH_READS, SAMPLE_WEIGHTS, SAMPLE_GRAPH, work=10),
 )

@@ -1,5 +1,6 @@
 """Learns the fine groups from every text: blocks of texts vote, a unit adds up their totals, and so on."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from textcomb_workers.map.stages.blocks import (
     GRAPH_READS,
     TEXTS,
     Block,
+    Sum,
     graph_of,
     planned_stage,
     range_of,
@@ -35,6 +37,14 @@ class TermSums(NamedTuple):
     sums: np.ndarray
     df: np.ndarray
 
+    @classmethod
+    def of_all(cls, blocks: Iterator["TermSums"]) -> "TermSums":
+        sums, df = map(np.copy, next(blocks))
+        for more in blocks:
+            sums += more.sums
+            df += more.df
+        return cls(sums, df)
+
 
 class Keywords(NamedTuple):
     emphasis: np.ndarray  # [t]
@@ -43,11 +53,11 @@ class Keywords(NamedTuple):
 
 
 SURVEYED = Key("surveyed", Members)  # with plain weights for keywords
-TERM_SUMS = Key("term_sums", TermSums)
+TERM_SUMS = Sum("term_sums", TermSums, TermSums.of_all)
 KEYWORDS = Key("keywords", Keywords)
 MEMBERS = Key("members", Members)
 # Before each round, and after the last: a block's totals, and the groups that those of all blocks give.
-TOTALS = [Key(f"group_totals_{done}", Totals) for done in range(ROUNDS + 1)]
+TOTALS = [Sum(f"totals_{done}", Totals, Totals.of_all) for done in range(ROUNDS + 1)]
 GROUPS = [Key(f"groups_{done}", FineGroups) for done in range(ROUNDS)]
 VOTED = [Key(f"voted_{number}", np.ndarray) for number in range(ROUNDS)]  # int16[texts]: their groups
 
@@ -61,16 +71,12 @@ def survey(unit: Unit) -> None:
     cluster[~block.free] = unit.load(CLUSTERED).cluster[block.drawn]
     weights = block.weights[:, unit.load(BLOCKS).terms]
     unit.save(SURVEYED[unit.index], Members(SparseRows.of(weights), cluster, block.free))
-    unit.save(TERM_SUMS[unit.index], TermSums(*term_sums(weights, _shortened(block.own.vectors), in_turn)))
+    TERM_SUMS.save(unit, TermSums(*term_sums(weights, _shortened(block.own.vectors), in_turn)))
 
 
 def weigh_keywords(unit: Unit) -> None:
     blocks, centres = unit.load(BLOCKS), unit.load(CLASSIFIER).centres
-    sums, df = map(np.copy, unit.load(TERM_SUMS[0]))
-    for block in range(1, blocks.size):
-        more = unit.load(TERM_SUMS[block])
-        sums += more.sums
-        df += more.df
+    sums, df = TermSums.of_all(TERM_SUMS.parts(unit))
     emphasis = groups.keyword_emphasis(sums, df, blocks.starts[-1], len(centres))
     any_free = len(blocks.drawn) < blocks.starts[-1] and len(centres) <= groups.MOST_AFFINE
     cluster = (sums @ _shortened(centres).T).argmax(axis=1) if any_free else np.zeros(len(df))
@@ -88,7 +94,7 @@ def seed(unit: Unit) -> None:
     members = Members(SparseRows.of(keywords), cluster, free & (len(affinity) > 0))
     unit.save(MEMBERS[unit.index], members)
     seeds, group = np.unique(groups.seeds_of(members, term_cluster, affinity), return_inverse=True)
-    unit.save(TOTALS[0][unit.index], Totals.of(seeds, group, keywords))
+    TOTALS[0].save(unit, Totals.of(seeds, group, keywords))
 
 
 def regroup(done: int, unit: Unit) -> None:
@@ -97,7 +103,7 @@ def regroup(done: int, unit: Unit) -> None:
         totals, cluster = totals_after(done, unit)
         totals = groups.joined(totals, cluster, across=len(unit.load(KEYWORDS).affinity) > 0)
     else:
-        parts = unit.load_all(TOTALS[0], blocks.size)
+        parts = list(TOTALS[0].parts(unit))
         totals = Totals.of_all(parts, groups.best_seeds(parts, blocks.starts[-1]))
         cluster = totals.keys >> 32
     unit.save(GROUPS[done], groups_from(unit, totals, cluster))
@@ -114,17 +120,12 @@ def vote(done: int, unit: Unit) -> None:
     fine = unit.load(GROUPS[done])
     group = groups.vote(members, fine, around, scores)
     unit.save(VOTED[done][unit.index], group.astype(np.int16))
-    unit.save(
-        TOTALS[done + 1][unit.index], Totals.of(np.arange(len(fine.prior)), group, members.keywords.matrix())
-    )
+    TOTALS[done + 1].save(unit, Totals.of(np.arange(len(fine.prior)), group, members.keywords.matrix()))
 
 
 def totals_after(done: int, unit: Unit) -> tuple[Totals, np.ndarray]:
     """The totals and the cluster of each group, after some rounds."""
-    cluster = unit.load(GROUPS[done - 1]).cluster
-    return Totals.of_all(
-        unit.load_all(TOTALS[done], unit.load(BLOCKS).size), np.arange(len(cluster))
-    ), cluster
+    return Totals.of_all(TOTALS[done].parts(unit)), unit.load(GROUPS[done - 1]).cluster
 
 
 def groups_from(unit: Unit, totals: Totals, cluster: np.ndarray) -> FineGroups:
@@ -138,19 +139,24 @@ def _shortened(vectors: np.ndarray) -> np.ndarray:
     return vectors if vectors.shape[1] == WORD_DIMENSIONS else unit_rows(vectors[:, :WORD_DIMENSIONS].copy())
 
 
-def _round(done: int) -> tuple[Stage, Stage]:
+def _round(done: int) -> tuple[Stage, ...]:
     last = slice(max(done - 1, 0), done)
     return (
-        single_stage(f"regroup {done + 1}", partial(regroup, done), KEYWORDS, TOTALS[done], *GROUPS[last]),
+        single_stage(
+            f"regroup {done + 1}", partial(regroup, done), KEYWORDS, *TOTALS[done].reads, *GROUPS[last]
+        ),
         planned_stage(
             f"vote {done + 1}", partial(vote, done), MEMBERS, GROUPS[done], *GRAPH_READS, *VOTED[last]
         ),
+        TOTALS[done + 1].stage,
     )
 
 
 STAGES = (
     planned_stage("survey terms", survey, *TEXTS),
-    single_stage("weigh keywords", weigh_keywords, CLASSIFIER, TERM_SUMS),
+    TERM_SUMS.stage,
+    single_stage("weigh keywords", weigh_keywords, CLASSIFIER, *TERM_SUMS.reads),
     planned_stage("seed groups", seed, SURVEYED, KEYWORDS),
+    TOTALS[0].stage,
     *(stage for done in range(ROUNDS) for stage in _round(done)),
 )

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Key, concatenated
-from textcomb_workers.engine.stage import Unit
+from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.partition import Range, pieces
+from textcomb_workers.engine.stage import Unit, rows_label
 from textcomb_workers.map import fit, place
 from textcomb_workers.map.clustering import groups
 from textcomb_workers.map.clustering.vectors import narrowed
@@ -40,11 +41,12 @@ from textcomb_workers.numerics.products import group_sums
 from textcomb_workers.pairs.data import DISTINCT
 
 SCORED_ROWS = 2_000
-
+UNIT_ROWS = 250_000  # of the input, in a unit that hands each the place of its distinct text
 
 UNPLACED = Key("unplaced_map", Map)  # without hits
 RENUMBERED = Key("renumbered", np.ndarray)  # int32[g + 1]: each voted group's number on the map, or -1
 PLACED = Key("placed", fit.Places)
+HITS = Key("hits", np.ndarray)  # as in `Map`, of a range of rows
 
 
 def train_som(unit: Unit) -> None:
@@ -82,6 +84,9 @@ def train_som(unit: Unit) -> None:
     unit.save(FINE_GROUPS, fine.groups_from(unit, totals, cluster))
     unit.save(RENUMBERED, renumbered)
     unit.plan("place", blocks.labels)
+    unit.join(PLACED, blocks.size)
+    unit.plan("place rows", [rows_label(*rows) for rows in _row_ranges(unit)])
+    unit.join(PLACEMENT, len(_row_ranges(unit)))
 
 
 def place_block(unit: Unit) -> None:
@@ -102,17 +107,26 @@ def place_block(unit: Unit) -> None:
     )
 
 
-def finish(unit: Unit) -> None:
-    places, trained = concatenated(unit.load_all(PLACED, unit.load(BLOCKS).size)), unit.load(UNPLACED)
+def place_rows(unit: Unit) -> None:
+    places, rows = unit.load(PLACED), unit.load(DISTINCT).of_row[slice(*_row_ranges(unit)[unit.index])]
+    usual, own = fit.norms(places.familiarity), fit.Places(*(column[rows] for column in places))
     if len(places.cell) == 1:
-        places.agreement[:] = 1  # it has nothing to be compared with but itself
-    usual, of_row = fit.norms(places.familiarity), unit.load(DISTINCT).of_row
-    cell = np.append(places.cell, np.int32(-1)).take(of_row)
-    trained = trained._replace(hits=tally(cell + 1, len(trained.hits) + 1)[1:])
-    unit.save(MAP, trained)
-    unit.save(NORMS, usual)
-    unit.save(PLACEMENT, Placement(cell, np.append(fit.judge(places, usual)[0], np.float32(0)).take(of_row)))
+        own.agreement[:] = 1  # it has nothing to be compared with but itself
+    cell = np.where(rows < 0, np.int32(-1), own.cell)
+    unit.save(PLACEMENT[unit.index], Placement(cell, fit.judge(own, usual)[0] * (rows >= 0)))
+    unit.save(HITS[unit.index], tally(cell + 1, len(unit.load(UNPLACED).hits) + 1)[1:])
+    if not unit.index:
+        unit.save(NORMS, usual)
+
+
+def finish(unit: Unit) -> None:
+    hits = np.sum(unit.load_all(HITS, len(_row_ranges(unit))), axis=0)
+    unit.save(MAP, trained := unit.load(UNPLACED)._replace(hits=hits))
     unit.save(REGIONS, cut(trained, int(trained.owner.max()) + 1))
+
+
+def _row_ranges(unit: Unit) -> list[Range]:
+    return pieces([(0, unit.job.rows)], UNIT_ROWS)
 
 
 def _plain(sums: SparseRows, terms: np.ndarray, space: Space) -> csr_array:
@@ -121,7 +135,7 @@ def _plain(sums: SparseRows, terms: np.ndarray, space: Space) -> csr_array:
     return narrowed(csr_array((sums.data, terms[sums.indices], sums.indptr), shape), space.terms)
 
 
-_VOTES = (fine.KEYWORDS, fine.VOTED[-1], fine.TOTALS[-1], fine.GROUPS[-1])
+_VOTES = (fine.KEYWORDS, fine.VOTED[-1], *fine.TOTALS[-1].reads, fine.GROUPS[-1])
 STAGES = (
     single_stage("train SOM", train_som, CLASSIFIER, CLUSTERED, *_VOTES),
     planned_stage(
@@ -135,5 +149,6 @@ STAGES = (
         RENUMBERED,
         FINE_GROUPS,
     ),
-    single_stage("cut map", finish, DISTINCT, PLACED, UNPLACED),
+    planned_stage("place rows", place_rows, DISTINCT, PLACED, UNPLACED, work=0.5),
+    single_stage("cut map", finish, HITS, UNPLACED),
 )
