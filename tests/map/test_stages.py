@@ -6,8 +6,10 @@ from benchmarks.timing import corpus
 from tests.map.topics import PLAIN, topic_texts
 from textcomb.execution import request
 from textcomb.results.scores import confusion
+from textcomb_workers.engine import partition
 from textcomb_workers.map.clustering import clusters
 from textcomb_workers.map.data import MAP, PLACEMENT
+from textcomb_workers.map.stages import blocks, grid
 from textcomb_workers.map.stages import clusters as map_stages
 from textcomb_workers.numerics import products
 
@@ -72,6 +74,20 @@ def test_a_large_corpus_is_learned_from_a_sample(sampled):
     result = textcomb.run(texts, **PLAIN)
     assert confusion(labels, result.groups()).accuracy > 0.995
     assert np.mean(result.assign(topic_texts(500, 6, seed=1)[0])["novel"]) < 0.15
+
+
+def test_totals_that_are_added_in_two_steps_give_the_same_groups(sampled, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_WORK", 2000)
+    texts = ["", *topic_texts(1500, 6)[0]]
+    monkeypatch.setattr(grid, "UNIT_ROWS", 400)
+    two = textcomb.run(texts, **PLAIN)
+    monkeypatch.setattr(grid, "UNIT_ROWS", 2000)
+    monkeypatch.setattr(partition, "MERGED_AT_ONCE", 1000)
+    one = textcomb.run(texts, **PLAIN)
+    added = [sum(s["name"].startswith("add ") for s in result.info["stages"]) for result in (one, two)]
+    assert added == [0, 4]
+    assert confusion(one.groups("fine"), two.groups("fine")).accuracy > 0.99
+    assert two.groups()[0] == -1 and two.model.load(MAP).hits.sum() == 1500
 
 
 @pytest.mark.parametrize("rows", [380, 900])
