@@ -158,7 +158,7 @@ def test_no_damaged_missing_or_foreign_file_is_believed(tickets, folder, tmp_pat
             path.unlink() if content is None else path.write_bytes(content)
             with pytest.raises(InputError, match=f"damaged.*{path.name}"):
                 result = textcomb.load(folder)
-                assert result.input and result.neighbours
+                assert result.documents and result.input and result.neighbours
             path.write_bytes(sound)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 import textcomb
 from textcomb.outputs.report.page import write_page
+from textcomb.results.large import held
 
 TICKETS = Path(__file__).parents[2] / "examples" / "tickets.csv"
 
@@ -92,4 +93,4 @@ def with_columns(result, **columns):
     """The result, as if its input had these columns beside the id and the text."""
     kept = [name for name in (result.columns.id, *result.columns.text) if name]
     rows = pa.table({name: result.input[name] for name in kept} | columns)
-    return replace(result, large_tables=result.large_tables | {"input": lambda: rows})
+    return replace(result, large_tables=result.large_tables | {"input": held(rows)})

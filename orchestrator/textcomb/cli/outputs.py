@@ -62,9 +62,9 @@ def _names_an_input(name: str, result: "Result") -> bool:
     """A result keeps its inputs' names, and not where they were."""
     from textcomb.inputs.source import TEXT
 
-    rows, listings = result.input, [result.info["input"]]
-    for column in rows.column_names:
-        if re.fullmatch(r"file(_\d+)?", column) and rows[column].type == TEXT:
-            listings += rows[column].unique().drop_null().to_pylist()
+    listings = [result.info["input"]]
+    for column in result.column_names:
+        if re.fullmatch(r"file(_\d+)?", column) and result.column(column).type == TEXT:
+            listings += result.column(column).unique().drop_null().to_pylist()
     listed = re.compile(rf"(^|/|, ){re.escape(name)}($|, | and )", re.IGNORECASE)
     return any(map(listed.search, listings))

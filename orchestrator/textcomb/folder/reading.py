@@ -1,22 +1,21 @@
 """Opens a result folder. No file is decoded before it has been checked."""
 
 from codecs import BOM_UTF8
-from functools import cache, partial
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from isal.isal_zlib import crc32
 
 from textcomb.folder import format_1
 from textcomb.folder.edited_names import with_edited_names
 from textcomb.folder.manifest import FORMAT
+from textcomb.folder.parquet import StoredTable
 from textcomb.folder.snapshot import CLUSTERS, Snapshot, stamp
 from textcomb.folder.transaction import tidy
 from textcomb.migrations import upgraded
 from textcomb.results import tables
 from textcomb.results.data import Data, Names, Origin, ResultData
 from textcomb.results.editing.log import entries
+from textcomb.results.large import LargeTable, held
 from textcomb_workers.engine import codec
 from textcomb_workers.engine.blobs import Blobs, Key, from_fields
 from textcomb_workers.map.data import PLACEMENT, REGIONS
@@ -52,34 +51,25 @@ def sources_of(result: ResultData) -> dict[str, object]:
     return {
         **{f"{name}.parquet": table for name, table in result.large_tables.items()},
         **{f"model/{name.replace('/', '.')}.blob": fields for name, fields in result.model.items()},
-        "documents.parquet": result.documents,
         "vocabulary.txt": result.model[TERMS.name],
         "corrections.csv": result.model[CORRECTIONS.name],
     }
 
 
 def _decoded(snapshot: Snapshot, kind: type[Data]) -> Data:
-    # The large tables are checked and read when first used. They stay this state's if the folder changes.
-    large = {
-        name.removesuffix(".parquet"): cache(partial(_read_table, snapshot, name))
+    large: dict[str, LargeTable] = {
+        name.removesuffix(".parquet"): StoredTable(snapshot, name)
         for name in snapshot.checksums
         if name.endswith(".parquet")
     }
-    documents = large.pop("documents")()
     if snapshot.info["format"] == 1:
+        documents = large["documents"]()
         model = upgraded(format_1.read_model(snapshot, documents), 1)
         fine = tables.groups_of(model.load(PLACEMENT).cell, model.load(REGIONS).fine)
-        documents = documents.append_column("fine", tables.unless_negative(fine))
+        large["documents"] = held(documents.append_column("fine", tables.unless_negative(fine)))
     else:
         blobs = {
             name: Path(name).stem.replace(".", "/") for name in snapshot.checksums if name.endswith(".blob")
         }
         model = Blobs({blob: codec.from_file_bytes(snapshot.verified(name)) for name, blob in blobs.items()})
-    return kind(
-        snapshot.info, model, documents, dict(large), *from_fields(Names, model.pop(NAMES.name)).parsed()
-    )
-
-
-def _read_table(snapshot: Snapshot, name: str) -> pa.Table:
-    with snapshot.decoding():
-        return pq.ParquetFile(pa.BufferReader(pa.py_buffer(snapshot.verified(name)))).read()
+    return kind(snapshot.info, model, large, *from_fields(Names, model.pop(NAMES.name)).parsed())

@@ -4,19 +4,16 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from textcomb.execution.choice import available_cores
 from textcomb.folder.edited_names import LISTED, listed
 from textcomb.folder.manifest import FORMAT, check_destination, read_bytes, read_info
+from textcomb.folder.parquet import write_parquet
 from textcomb.folder.reading import BEHIND, NAMES, read_result, sources_of
 from textcomb.folder.snapshot import CLUSTERS, Snapshot, stamp
 from textcomb.folder.transaction import Transaction, transaction
@@ -27,7 +24,6 @@ from textcomb.outputs.writers.strings import concatenation
 from textcomb.results import given_names
 from textcomb.results.data import Data, Names, Origin, ResultData
 from textcomb.results.editing import log
-from textcomb.results.neighbours import NeighbourTable
 from textcomb.results.queries import stored_rows
 from textcomb.results.themes.tagging import THEMES, in_step
 from textcomb_workers.engine import codec
@@ -122,10 +118,8 @@ def _stage(result: ResultData, change: Transaction, leave: Collection[str]) -> N
 def _write_bulk(result: ResultData, source: Any, stop: threading.Event, path: Path) -> None:
     if path.suffix == ".blob":
         _write_blob(source, path)
-    elif isinstance(source, NeighbourTable):
-        _write_parquet(source.batches(), stop, path)
     elif path.suffix == ".parquet":
-        _write_parquet(iter([source() if callable(source) else source]), stop, path)
+        write_parquet(source, path, stop)
     elif path.name == "vocabulary.txt":
         path.write_bytes(concatenation(result.vocabulary, "\n"))
     else:
@@ -135,19 +129,6 @@ def _write_bulk(result: ResultData, source: Any, stop: threading.Event, path: Pa
 def _write_blob(fields: Fields, path: Path) -> None:
     with path.open("wb") as file:
         codec.write_file(file, fields)
-
-
-def _write_parquet(batches: Iterator[pa.Table], stop: threading.Event, path: Path) -> None:
-    """Dictionaries and statistics would double the time, and gain little on texts, scores and row numbers."""
-    table = next(batches)
-    whole = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if field.name in ("row", "rank")}
-    whole = {name: encoding for name, encoding in whole.items() if pa.types.is_integer(table[name].type)}
-    options = {"use_dictionary": False, "write_statistics": False, "column_encoding": whole}
-    with pq.ParquetWriter(path, table.schema, **options) as writer:
-        for batch in chain([table], batches):
-            if stop.is_set():  # the change has failed or was interrupted
-                return
-            writer.write_table(batch)
 
 
 def _log_text(result: ResultData) -> bytes:

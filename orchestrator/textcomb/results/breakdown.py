@@ -143,12 +143,9 @@ class Breakdown:
 
 def variables_of(result: ResultData) -> Iterator[Variable]:
     """The columns worth counting by: ratings first, then categories, dates and other numbers."""
-    names = [
-        name for name in result.input.column_names if name not in (*result.columns.text, result.columns.id)
-    ]
     rows = np.arange(len(result.documents))
     some, ranks = rows[:: 1 + len(rows) // _SAMPLE_ROWS], {}
-    for name in names:
+    for name in result.other_columns:
         found = result.typed(name)
         counts = np.sort(pc.value_counts(found.values.take(some).drop_null()).field("counts"))[::-1]
         repeats = counts[:MOST_VALUES].sum() >= counts.sum() / 2 >= len(counts)

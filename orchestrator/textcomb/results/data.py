@@ -1,9 +1,9 @@
 """A finished job's data, and the tables that follow from it."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar, get_args
 
@@ -15,8 +15,9 @@ from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
 from textcomb.results.columns import Typed, typed
 from textcomb.results.given_names import GivenName
+from textcomb.results.large import LargeTable, held
 from textcomb.results.mapped import all_texts, mapped_if_large
-from textcomb.results.neighbours import NeighbourTable, neighbours_of
+from textcomb.results.neighbours import NeighbourTable
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns
@@ -70,8 +71,7 @@ class ResultData:
 
     info: dict[str, Any]  # run.json
     model: Blobs
-    documents: pa.Table
-    large_tables: dict[str, Callable[[], pa.Table]]  # by file name; each is built or read when first used
+    large_tables: dict[str, LargeTable]  # by file name
     given_names: list[GivenName] = field(default_factory=list)
     described: Described = field(default_factory=dict)
     origin: Origin | None = None
@@ -83,11 +83,10 @@ class ResultData:
         texts = all_texts(rows, columns)
         placed = blobs.load(PLACEMENT), blobs.load(REGIONS), blobs.load(DUPLICATES).duplicate_of
         documents = mapped_if_large(tables.documents(tables.ids_of(rows, columns), texts, *placed))
-        large: dict[str, Callable[[], pa.Table]] = {"input": held(rows)}
-        large["neighbours"] = NeighbourTable(finished)
+        large = {"documents": held(documents), "input": held(rows), "neighbours": NeighbourTable(finished)}
         if finished.job.settings.all_pairs is not None:
-            large["pairs"] = cache(lambda: tables.pairs(finished))
-        result = cls(summary.describe_job(finished, documents), model, documents, large)
+            large["pairs"] = LargeTable(lambda: tables.pairs(finished))
+        result = cls(summary.describe_job(finished, documents), model, large)
         result.texts = texts
         return result.counted()
 
@@ -101,18 +100,41 @@ class ResultData:
         return Columns.from_json(self.info["columns"])
 
     @property
+    def documents(self) -> pa.Table:
+        return self.large_tables["documents"]()
+
+    @documents.setter
+    def documents(self, table: pa.Table) -> None:
+        self.large_tables = self.large_tables | {"documents": held(table)}
+
+    @property
     def input(self) -> pa.Table:
         """The rows as read, with all their columns."""
         return self.large_tables["input"]()
 
+    @property
+    def column_names(self) -> list[str]:
+        """Of the input."""
+        return self.large_tables["input"].names
+
+    @property
+    def other_columns(self) -> list[str]:
+        """All of the input's but the text and the id."""
+        return [name for name in self.column_names if name not in (*self.columns.text, self.columns.id)]
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        """One column of the input, without reading the others."""
+        return self.large_tables["input"].select([name])[0]
+
     @cached_property
     def texts(self) -> pa.Array:
-        return all_texts(self.input, self.columns)
+        names = [name for name in self.column_names if name in self.columns.text]
+        return all_texts(self.large_tables["input"].select(names), self.columns)
 
     def typed(self, name: str) -> Typed:
         """One of the input's columns, as the numbers, dates or categories that people meant."""
         if name not in self._typed:
-            self._typed[name] = typed(name, self.input[name], self.settings)
+            self._typed[name] = typed(name, self.column(name), self.settings)
         return self._typed[name]
 
     @cached_property
@@ -125,7 +147,7 @@ class ResultData:
 
     def neighbours_of(self, rows: np.ndarray) -> pa.Table:
         """The part of `neighbours` that belongs to these rows, in their order."""
-        return neighbours_of(self.large_tables["neighbours"], rows)
+        return self.large_tables["neighbours"].of(rows)
 
     @property
     def pairs(self) -> pa.Table | None:
@@ -307,7 +329,9 @@ class ResultData:
         """With `documents`, the counts and the scores in step with the model."""
         ids, duplicate_of = self.documents["id"], self.documents["duplicate_of"].fill_null(-1).to_numpy()
         placed = self.model.load(PLACEMENT), self.model.load(REGIONS), duplicate_of, self.ignored
-        return self.changed(documents=tables.documents(ids, self.texts, *placed)).counted()
+        new = self.changed()
+        new.documents = tables.documents(ids, self.texts, *placed)
+        return new.counted()
 
     def counted(self) -> Self:
         """Bring the figures that depend on the clusters up to date, in place."""
@@ -318,23 +342,15 @@ class ResultData:
             "clusters": int(np.count_nonzero(self.sizes) - np.count_nonzero(ignored)),
         }
         if self.columns.label:
-            quality |= summary.label_scores(self.input[self.columns.label], self.groups())
+            quality |= summary.label_scores(self.column(self.columns.label), self.groups())
         self.info = self.info | {"counts": self.info["counts"] | counts, "quality": quality}
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the tables themselves, so it needs neither the job nor the folder."""
-        state = {part.name: getattr(self, part.name) for part in fields(self)}
-        large = {name: held(get()) for name, get in self.large_tables.items()}
-        return state | {"large_tables": large, "origin": None}
+        return {part.name: getattr(self, part.name) for part in fields(self)} | {"origin": None}
 
     def __repr__(self) -> str:
         return "<textcomb.Result: {rows:,} rows in {clusters:,} clusters>".format(**self.info["counts"])
 
 
 Data = TypeVar("Data", bound=ResultData)
-
-
-def held(table: pa.Table) -> Callable[[], pa.Table]:
-    """One of `large_tables` that is at hand. Unlike a lambda, it can be pickled."""
-    return partial(pa.concat_tables, [table])

@@ -13,7 +13,8 @@ from textcomb_workers.text.rows import texts_of
 
 def all_texts(rows: pa.Table, columns: Columns) -> pa.Array:
     """`texts_of`, which for many rows is never in memory at once."""
-    if rows.nbytes <= CLIENT_BYTES:
+    is_one_array = rows.num_columns == 1 and rows[0].num_chunks == 1
+    if is_one_array or rows.nbytes <= CLIENT_BYTES:
         return texts_of(rows, columns)
     step = len(rows) * SHARD_BYTES // rows.nbytes + 1
 

@@ -1,27 +1,26 @@
 """The table of neighbours, which is many times the size of the input, and so is built only where needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from textcomb.execution.request import Finished
+from textcomb.results.large import LargeTable
 from textcomb_workers.pairs.copies import RowGraph
 from textcomb_workers.pairs.data import DISTINCT, GRAPH
 
 BATCH_ENTRIES = 1 << 21
 
 
-class NeighbourTable:
-    """A finished job's. Calling it gives the whole."""
+class NeighbourTable(LargeTable):
+    """A finished job's."""
 
     def __init__(self, finished: Finished) -> None:
+        super().__init__(lambda: self.of(np.arange(self._rows)))
         self._blobs, self._rows = finished.blobs.only([DISTINCT, GRAPH]), finished.job.rows
         self._k = finished.job.settings.neighbours
-
-    def __call__(self) -> pa.Table:
-        return self._whole
 
     def batches(self) -> Iterator[pa.Table]:
         step = BATCH_ENTRIES // self._k
@@ -39,18 +38,3 @@ class NeighbourTable:
     @cached_property
     def _graph(self) -> RowGraph:
         return RowGraph(self._blobs.load(DISTINCT), self._blobs.load_all(GRAPH), self._k)
-
-    @cached_property
-    def _whole(self) -> pa.Table:
-        return self.of(np.arange(self._rows))
-
-
-def neighbours_of(source: Callable[[], pa.Table], rows: np.ndarray) -> pa.Table:
-    """The part of a table of neighbours that belongs to these rows, in their order."""
-    if isinstance(source, NeighbourTable):
-        return source.of(rows)
-    owners = source()["row"].to_numpy()
-    first, last = (np.searchsorted(owners, rows.astype(owners.dtype), side) for side in ("left", "right"))
-    return source().take(
-        np.repeat(last - np.cumsum(last - first), last - first) + np.arange((last - first).sum())
-    )

@@ -25,7 +25,7 @@ def export(folder: Path, output: Path, **conventions: str | None) -> None:
     result = open_result(folder).with_settings(**conventions)
     table = result.export()
     write_output(table, output, result, summaries=True)
-    added = table.column_names[result.input.num_columns :]
+    added = table.column_names[len(result.column_names) :]
     if renamed := [name for name in added if name.startswith("textcomb_")]:
         say(f"Your columns keep their names, so some of the added ones are renamed: {', '.join(renamed)}.")
     show(f"Rows: {len(table):,}. Written to {output}")

@@ -29,9 +29,7 @@ _LARGEST = 1e300  # so that no sum is infinite
 
 def other_columns(result: ResultData) -> list[str]:
     """All but the text and the id, with the label first."""
-    roles = result.columns
-    names = [name for name in result.input.column_names if name not in (*roles.text, roles.id)]
-    return sorted(names, key=lambda name: name != roles.label)
+    return sorted(result.other_columns, key=lambda name: name != result.columns.label)
 
 
 def describe_column(
@@ -49,7 +47,7 @@ def describe_column(
         numbers = numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         column = _means(numbers, cells, levels, least)
     if found.kind == "text" or is_label or (found.kind == "number" and has_few_values(found.values)):
-        encoded = trimmed(result.input[name]).dictionary_encode()
+        encoded = trimmed(result.column(name)).dictionary_encode()
         if is_label or _is_category(encoded.dictionary, len(encoded) - encoded.null_count, shared):
             column |= _values(encoded, cells, levels, grid, least)
     note = found.note

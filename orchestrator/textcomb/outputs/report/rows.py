@@ -31,7 +31,7 @@ def describe_rows(
 
 def column_values(result: ResultData, name: str, rows: np.ndarray) -> dict[str, Any]:
     """The rows' values, as written. Row i has `distinct[codes[i]]`, or none if its code is -1."""
-    encoded = trimmed(result.input[name].take(rows)).dictionary_encode()
+    encoded = trimmed(result.column(name).take(rows)).dictionary_encode()
     codes = encoded.indices.fill_null(-1).to_numpy()
     return {"name": name, "distinct": _cut(encoded.dictionary, _LONGEST_VALUE), "codes": codes}
 

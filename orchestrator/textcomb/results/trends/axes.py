@@ -50,7 +50,7 @@ def value_axis(result: ResultData, rows: np.ndarray, column: str) -> Axis:
     """Numbers are in their order, in bands if there are many. Other values go from the commonest."""
     name = _existing(result, column)
     found = result.typed(name)
-    values = (found.values if found.kind == "number" else trimmed(result.input[name])).take(rows)
+    values = (found.values if found.kind == "number" else trimmed(result.column(name))).take(rows)
     if values.null_count == len(rows):
         raise InputError(f"The column {name!r} has no values to count by. Name another with --column.")
     encoded = values.dictionary_encode()
@@ -80,7 +80,7 @@ def _bands(distinct: np.ndarray, numbers: np.ndarray, unit: str) -> tuple[list[s
 
 
 def _existing(result: ResultData, column: str) -> str:
-    names = result.input.column_names
+    names = result.column_names
     if column in names:
         return column
     close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(column, names, 1))
@@ -89,9 +89,7 @@ def _existing(result: ResultData, column: str) -> str:
 
 def _time_column(result: ResultData) -> str:
     """Of several, the one that says when a text was written, and not when it was closed or changed."""
-    names = [
-        name for name in result.input.column_names if name not in (*result.columns.text, result.columns.id)
-    ]
+    names = result.other_columns
     names.sort(
         key=lambda name: (bool(_LATER.search(name)) and not _WRITTEN.search(name), not _WRITTEN.search(name))
     )

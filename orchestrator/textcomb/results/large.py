@@ -1,0 +1,51 @@
+"""Tables that grow with the input. Each is built or read when first used, and only as far as it is needed."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+
+class LargeTable:
+    """Calling it gives the whole table. A subclass can give parts of it for less."""
+
+    def __init__(self, build: Callable[[], pa.Table]) -> None:
+        self._build, self._lock = build, threading.Lock()
+        self._whole: pa.Table | None = None
+
+    def __call__(self) -> pa.Table:
+        with self._lock:
+            if self._whole is None:
+                self._whole = self._build()
+        return self._whole
+
+    def __reduce__(self) -> tuple:
+        """A pickle holds the table itself, so it needs neither the job nor the folder."""
+        return held, (self(),)
+
+    @property
+    def names(self) -> list[str]:
+        return self().column_names
+
+    def select(self, names: Sequence[str]) -> pa.Table:
+        return self().select(names)
+
+    def batches(self) -> Iterator[pa.Table]:
+        """All of the table in order, in at least one piece."""
+        yield self()
+
+    def of(self, rows: np.ndarray) -> pa.Table:
+        """Of a table that is sorted by its column `row`, the part for these rows, in their order."""
+        return part_for(self(), rows)
+
+
+def held(table: pa.Table) -> LargeTable:
+    return LargeTable(lambda: table)
+
+
+def part_for(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    owners = table["row"].to_numpy()
+    first, last = (np.searchsorted(owners, rows.astype(owners.dtype), side) for side in ("left", "right"))
+    sizes = last - first
+    return table.take(np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum()))
