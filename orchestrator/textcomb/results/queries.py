@@ -1,13 +1,16 @@
 """Placing new texts on a finished map, and what every job on such a map needs."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cache, partial
+from itertools import chain, islice
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
-from textcomb.execution.choice import execute
+from textcomb.execution.choice import check_cores, execute
 from textcomb.execution.options import load_embeddings, take_read_options
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Request
@@ -17,20 +20,34 @@ from textcomb.results import tables
 from textcomb.results.data import ResultData
 from textcomb.results.themes.tagging import THEMES, in_step, tag_new, theme_columns
 from textcomb_workers.duplicates.data import DUPLICATES
-from textcomb_workers.engine.blobs import Blobs, concatenated
+from textcomb_workers.embeddings.data import BY_ROWS, TERM_EMBEDDINGS
+from textcomb_workers.embeddings.models import embed
+from textcomb_workers.engine.blobs import Blobs, Reader, concatenated
 from textcomb_workers.engine.job import Kind
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
 from textcomb_workers.map.keeping.data import with_defaults
+from textcomb_workers.map.keeping.placing import place_texts
+from textcomb_workers.numerics.kept import kept
+from textcomb_workers.numerics.lookup import places_in
 from textcomb_workers.pipelines import PIPELINES
+from textcomb_workers.text.cleaning.cleaner import cleaned_texts
+from textcomb_workers.text.cleaning.data import templates_of
 from textcomb_workers.text.rows import texts_of
 
 
 def stored_rows(result: ResultData, texts: pa.Array) -> np.ndarray:
     """For each text, a row that has exactly this text, or -1: the one last moved, or else the first."""
-    rows = np.flatnonzero(pc.is_in(result.texts, texts))  # few, so the table of them below is small
-    rows = np.append(result.pinned[np.isin(result.pinned, rows)], rows)
-    return np.append(rows, -1)[pc.index_in(texts, result.texts.take(rows)).fill_null(-1).to_numpy()]
+    rows = places_in(result.texts, texts)
+    if len(result.pinned):
+        moved = places_in(_texts_of(result.texts, result.pinned), texts)
+        rows = np.where(moved >= 0, result.pinned[moved], rows)
+    return rows
+
+
+@kept
+def _texts_of(texts: pa.Array, rows: np.ndarray) -> pa.Array:
+    return texts.take(rows)
 
 
 def assign(
@@ -45,27 +62,28 @@ def assign(
     report: Callable[[str], None] = lambda note: None,
     **options: Any,
 ) -> pa.Table:
-    model = model_for("assign", result)
-    request = Request(
-        "assign",
-        result.settings,
-        read_new(result, inputs, options),
-        new_embeddings(result, embeddings),
-        model,
-    )
-    finished = execute(request, broker, jobs, None, progress, store)
-    for note in finished.notes:
+    source, vectors = read_new(result, inputs, options), new_embeddings(result, embeddings)
+    model, first = loaded(result.model), list(islice(source.batches, 2))
+    if sum(map(len, first)) == 1 and vectors is None and not broker:  # a job would cost more than its work
+        check_cores("--jobs", jobs, "to use every core")
+        rows, duplicate_of = first[0], np.full(1, -1, np.int32)
+        texts = texts_of(rows, source.columns)
+        placed = place_texts(texts, model, result.settings, partial(embedded_as_stored, result, texts))
+    else:
+        source.batches = chain(first, source.batches)
+        request = Request("assign", result.settings, source, vectors, model_for("assign", result))
+        finished = execute(request, broker, jobs, None, progress, store)
+        rows, duplicate_of = finished.input(), finished.blobs.load(DUPLICATES).duplicate_of
+        texts, placed = texts_of(rows, source.columns), concatenated(finished.blobs.load_all(ASSIGNED))
+    for note in source.notes:
         report(note)
 
-    rows, placed = finished.input(), concatenated(finished.blobs.load_all(ASSIGNED))
-    texts = texts_of(rows, finished.job.columns)
     stored = stored_rows(result, texts)
     seen = stored >= 0
-    cell, fit = result.model.load(PLACEMENT)
+    cell, fit = model.load(PLACEMENT)
     placed.cell[seen], placed.fit[seen], placed.novel[seen] = cell[stored[seen]], fit[stored[seen]], False
-    ids = tables.ids_of(rows, finished.job.columns)
-    duplicate_of = finished.blobs.load(DUPLICATES).duplicate_of
-    table = tables.documents(ids, texts, placed, result.model.load(REGIONS), duplicate_of, result.ignored)
+    ids = tables.ids_of(rows, source.columns)
+    table = tables.documents(ids, texts, placed, model.load(REGIONS), duplicate_of, result.ignored)
     table = table.append_column("novel", pa.array(placed.novel))
     table = table.append_column("name", result.names_of(table["cluster"]))
     if THEMES in result.info:
@@ -76,7 +94,7 @@ def assign(
         for name, column in theme_columns(tags, len(table)).items():
             table = table.append_column(name, column)
     for name in rows.column_names:
-        if not name == finished.job.columns.id == "id":
+        if not name == source.columns.id == "id":
             is_free = unused_name(name, table.column_names) == name
             table = table.append_column(
                 name if is_free else unused_name(f"input_{name}", table.column_names), rows[name]
@@ -106,6 +124,22 @@ def new_embeddings(result: ResultData, given: Any) -> np.ndarray | None:
             "This map was made without embeddings, so new texts need none. Leave --embeddings out."
         )
     return load_embeddings(given)
+
+
+def embedded_as_stored(result: ResultData, texts: pa.Array, weights: csr_array) -> np.ndarray | None:
+    """The embeddings of a few new texts, which have these weights, if the map was made with `--model`."""
+    if not result.settings.model:
+        return None
+    if len((by_terms := result.model.get_or(TERM_EMBEDDINGS, BY_ROWS)).terms):
+        return by_terms.of_rows(weights)
+    own = cleaned_texts(texts, templates_of(result.model, result.settings))
+    return embed(result.settings.model, own.to_pylist())
+
+
+@kept
+def loaded(model: Blobs) -> Reader:
+    """The model of a result, with each blob put together once."""
+    return cast(Reader, SimpleNamespace(load=cache(with_defaults(model).load)))
 
 
 def model_for(kind: Kind, result: ResultData) -> Blobs:

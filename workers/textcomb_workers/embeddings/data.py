@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Unit
+from textcomb_workers.numerics.arrays import in_columns
+from textcomb_workers.numerics.kept import kept
 
 UNIT_ROWS = 256
 
@@ -20,7 +22,12 @@ class TermEmbeddings(NamedTuple):
     vectors: np.ndarray  # float16[t, e], less their mean
 
     def of_rows(self, weights: csr_array) -> np.ndarray:
-        return weights[:, self.terms] @ self.vectors.astype(np.float32)
+        return in_columns(weights, self.terms).matrix() @ _widened(self.vectors)
+
+
+@kept
+def _widened(vectors: np.ndarray) -> np.ndarray:
+    return vectors.astype(np.float32)
 
 
 BY_ROWS = TermEmbeddings(np.zeros(0, np.int32), np.zeros((0, 0), np.float16))

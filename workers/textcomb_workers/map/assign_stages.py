@@ -1,5 +1,6 @@
 """Places new texts on a finished map, whose blobs were uploaded beside them."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,9 +11,6 @@ from textcomb_workers.engine.stage import Stage, Unit, rows_label
 from textcomb_workers.map.data import ASSIGNED
 from textcomb_workers.map.keeping import placing
 from textcomb_workers.map.keeping.placing import UNIT_ROWS
-from textcomb_workers.numerics.arrays import SparseRows
-from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS
-from textcomb_workers.pairs.nearest import nearest
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.weights import new_texts
@@ -39,12 +37,9 @@ def _labels(job: Job) -> list[str]:
 
 def assign(unit: Unit) -> None:
     shard, start, stop = _pieces(unit.job)[unit.index]
-    settings, stored = unit.settings, unit.load(WEIGHTS)
-    weights = new_texts.weigh_new(shard_texts(unit, shard)[start:stop], unit, settings)
-    queries, distinct = SparseRows.of(weights), unit.load(DISTINCT)
-    rows, scores = nearest(queries, stored, MAP_NEIGHBOURS, settings.measure, distinct, False, unit.check)
-    vectors = embeddings_of(unit, unit.job.shard_starts[shard] + np.arange(start, stop), weights)
-    unit.save(ASSIGNED[unit.index], placing.place_new(unit, settings, weights, rows, scores, vectors))
+    texts = shard_texts(unit, shard)[start:stop]
+    embed = partial(embeddings_of, unit, unit.job.shard_starts[shard] + np.arange(start, stop))
+    unit.save(ASSIGNED[unit.index], placing.place_texts(texts, unit, unit.settings, embed, unit.check))
 
 
 _MODEL = (WEIGHTS, *new_texts.READS, *placing.READS)

@@ -10,9 +10,7 @@ from textcomb_workers.map.clustering import graph, groups, vectors, votes
 from textcomb_workers.map.data import (
     CLASSIFIER,
     FINE_GROUPS,
-    MAP,
     NORMS,
-    PLACEMENT,
     Assigned,
     Classifier,
     FineGroups,
@@ -21,7 +19,7 @@ from textcomb_workers.map.data import (
     Space,
 )
 from textcomb_workers.map.grid import som
-from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.arrays import SparseRows, in_columns
 from textcomb_workers.numerics.products import padded, times, unit_rows, with_unit_rows
 
 CLUSTER_PULL = 0.5  # how far a text's vector moves towards its cluster's, so that the map shows the votes
@@ -31,34 +29,34 @@ BLOCK_VOTES = 1 << 19
 
 def place(
     model: Reader,
+    trained: Map,
     weights: csr_array,
-    neighbours: np.ndarray,
+    cells: np.ndarray,
     scores: np.ndarray,
     embeddings: np.ndarray | None,
 ) -> Assigned:
-    """Place rows, given their weights[n, terms] and their nearest stored rows[n, k] (best first, -1 pads).
+    """Place rows, given their weights[n, terms] and the cells and scores[n, k] of their nearest stored rows.
 
     Columns past the map's terms are words that it has never seen. With embeddings, those are enough.
     """
-    trained, classifier, fine = model.load(MAP), model.load(CLASSIFIER), model.load(FINE_GROUPS)
+    classifier, fine = model.load(CLASSIFIER), model.load(FINE_GROUPS)
     projection, codebook = classifier.space.projection, trained.codebook.reshape(len(trained.hits), -1)
     if embeddings is not None and projection and embeddings.shape[1] != len(projection.mean):
         raise InputError(
             f"The map was made with embeddings of {len(projection.mean)} numbers, and these have "
             f"{embeddings.shape[1]}. Make them with the same model."
         )
-    cells = np.where(neighbours >= 0, model.load(PLACEMENT).cell[neighbours], -1)
     walk = graph.cell_walk(cells, scores, len(codebook))
     plain, classifier = _for_terms_of(weights, classifier)
     own = own_vectors(classifier.space, plain, vectors.meanings(embeddings, projection))
     cluster = voted_clusters(classifier, plain, own.vectors, walk, trained.owner)
-    keywords = SparseRows.of(groups.keywords_of(weights[:, fine.terms], fine.emphasis))
+    keywords = SparseRows.of(groups.keywords_of(in_columns(weights, fine.terms).matrix(), fine.emphasis))
     members = groups.Members(keywords, cluster, np.full(len(cluster), len(fine.affinity) > 0))
     group = groups.vote(members, fine, np.where(cells >= 0, trained.group[cells], -1), scores)
     points = unit_rows(own.vectors + NEIGHBOUR_PULL * times(walk, codebook))
     cell = best_cells(trained, classifier.centres, fine, points, cluster, group)
     fits, novel = fit.judge(fit.describe(own, scores, cell, codebook), model.load(NORMS))
-    placed = neighbours[:, 0] >= 0
+    placed = scores[:, 0] > 0
     if embeddings is not None:
         placed |= embeddings.any(axis=1) & (np.diff(weights.indptr) > 0)
     return Assigned(np.where(placed, cell, np.int32(-1)), fits * placed, novel)
@@ -118,11 +116,9 @@ def _for_terms_of(weights: csr_array, classifier: Classifier) -> tuple[csr_array
 
     So a few texts never wait for whole tables to be widened to float32.
     """
-    space, kept = classifier.space, weights[:, classifier.space.terms]
+    space, kept = classifier.space, in_columns(weights, classifier.space.terms)
     held, columns = np.unique(kept.indices, return_inverse=True)
-    plain = with_unit_rows(
-        csr_array((kept.data, columns, kept.indptr), (kept.shape[0], len(held))), kept.data
-    )
+    plain = with_unit_rows(kept._replace(indices=columns.astype(np.int32), columns=len(held)).matrix())
     space = space._replace(term_vectors=space.term_vectors[held], emphasis=space.emphasis[held])
     profiles = classifier.profiles and Profiles(*(table[held] for table in classifier.profiles))
     return plain, classifier._replace(space=space, profiles=profiles)

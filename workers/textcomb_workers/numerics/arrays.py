@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.numerics.kept import kept
 
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]  # a matrix's offsets, columns and values
 
@@ -47,6 +48,20 @@ def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
 
 def entries(rows: SparseRows | csr_array) -> Entries:
     return frozen(rows.indptr, np.int64), frozen(rows.indices, np.int32), frozen(rows.data, np.float32)
+
+
+def in_columns(rows: SparseRows | csr_array, columns: np.ndarray) -> SparseRows:
+    """`rows[:, columns]`, in a time that depends on the rows alone once these stored `columns` are known."""
+    places = _places_of(columns).take(rows.indices, mode="clip")
+    held = np.flatnonzero(places >= 0)
+    return SparseRows(np.searchsorted(held, rows.indptr), places[held], rows.data[held], len(columns))
+
+
+@kept
+def _places_of(columns: np.ndarray) -> np.ndarray:
+    places = np.full(columns.max(initial=-1) + 2, -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    return places
 
 
 def ranks(values: np.ndarray, part: np.ndarray) -> np.ndarray:

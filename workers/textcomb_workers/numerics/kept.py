@@ -5,27 +5,24 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar, TypeVarTuple
 
-import numpy as np
-import pyarrow as pa
-
 Given = TypeVarTuple("Given")
 Value = TypeVar("Value")
-_ARRAYS = np.ndarray, pa.Array
+_PLAIN = str, int
 
 
 def kept(function: Callable[[*Given], Value]) -> Callable[[*Given], Value]:
-    """Like `functools.cache`, with arrays known by their identity. Nobody may change them, as with a blob's.
+    """Like `functools.cache`, but knows arrays and other objects by their identity, so nobody may change them.
 
-    A value is freed with the first of its arrays to go, so it must hold no reference to any, nor a view.
+    A value is freed with the first of them to go, so it must hold no reference to any, nor a view of one.
     """
     values: dict[tuple, tuple[Value, list[weakref.ref]]] = {}
 
     @wraps(function)
     def look_up(*given: *Given) -> Value:
-        key = tuple([id(item) if isinstance(item, _ARRAYS) else item for item in given])
+        key = tuple([item if isinstance(item, _PLAIN) else id(item) for item in given])
         if key not in values:
-            arrays = [item for item in given if isinstance(item, _ARRAYS)]
-            values[key] = function(*given), [weakref.ref(a, lambda _: values.pop(key, None)) for a in arrays]
+            objects = [item for item in given if not isinstance(item, _PLAIN)]
+            values[key] = function(*given), [weakref.ref(o, lambda _: values.pop(key, None)) for o in objects]
         return values[key][0]
 
     return look_up

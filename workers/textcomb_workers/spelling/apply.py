@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textcomb_workers.numerics.kept import kept
+from textcomb_workers.numerics.lookup import places_in
 from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.candidates import candidates_for, nearest_words
@@ -15,7 +17,7 @@ from textcomb_workers.spelling.dictionary.lexicon import lexicon
 from textcomb_workers.spelling.judge import judge_alone
 from textcomb_workers.spelling.rules import TokenArrays, extended, replaced
 from textcomb_workers.spelling.sites import NAME, find_sites
-from textcomb_workers.spelling.survey import corrector_for, doubts_about, usage_of
+from textcomb_workers.spelling.survey import Usage, corrector_for, doubts_about, usage_of
 from textcomb_workers.text.tokenisers import tokens_of
 from textcomb_workers.text.tokens import Tokens
 
@@ -66,7 +68,8 @@ def new_changes(tokens: Tokens, spelling: Spelling, settings: Settings) -> tuple
 
     A word of the corpus keeps its verdict, and a new one is judged alone, so no text depends on another.
     """
-    stored, places = spelling.rules, extended(spelling.words, tokens.words)[1]
+    stored, places = spelling.rules, places_in(spelling.words, tokens.words)
+    places[places < 0] = len(spelling.words)
     fix, max_level = _picked(stored.fix, places, -1), _picked(stored.max_level, places, 0)
     rules = replace(stored, fix=fix, max_level=max_level)
     votes = _picked(spelling.votes, places, 0)
@@ -92,7 +95,9 @@ def new_changes(tokens: Tokens, spelling: Spelling, settings: Settings) -> tuple
 
 def _picked(values: np.ndarray, places: np.ndarray, blank: int) -> np.ndarray:
     """`values[places]`, with a blank for each place past the end."""
-    return np.append(values, values.dtype.type(blank)).take(places, mode="clip")
+    picked, held = np.full(len(places), blank, values.dtype), places < len(values)
+    picked[held] = values[places[held]]
+    return picked
 
 
 def _judge_new(
@@ -103,12 +108,17 @@ def _judge_new(
     if corrector == "norvig":
         candidates = nearest_words(words, known)
         return candidates["word"].to_numpy(), candidates["text"].combine_chunks(), NAME
-    # The corpus's misspellings are no corrections.
-    counts = spelling.counts * (spelling.rules.max_level[: len(spelling.counts)] == 0)
-    corpus = spelling.words[: len(counts)]
-    candidates = candidates_for(words, known, usage_of(corpus, counts, known.look_up(corpus), known))
+    usage = _usage(spelling.words, spelling.counts, spelling.rules.max_level, spelling.language)
+    candidates = candidates_for(words, known, usage)
     best, max_level = judge_alone(candidates, spelling.error_rate, spelling.language)
     return candidates["word"].to_numpy()[best], candidates["text"].combine_chunks().take(best), max_level
+
+
+@kept
+def _usage(words: pa.Array, counts: np.ndarray, max_level: np.ndarray, language: str) -> Usage:
+    """The corpus's misspellings are no corrections."""
+    corpus, known = words[: len(counts)], lexicon(language)
+    return usage_of(corpus, counts * (max_level[: len(counts)] == 0), known.look_up(corpus), known)
 
 
 def _rewrite(texts: pa.Array, tokens: Tokens, changed: np.ndarray, fixes: pa.Array) -> pa.Array:

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from textcomb_workers.engine.blobs import Reader
+from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.lookup import places_in
+from textcomb_workers.numerics.products import row_sums
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.apply import correct_new
 from textcomb_workers.spelling.data import SPELLING, Spelling
@@ -53,22 +55,18 @@ def count_new(tokens: Tokens, spelling: Spelling, model: Reader, settings: Setti
 
 
 def weigh_counted(counted: Counted, stored: Terms, settings: Settings) -> sparse.csr_array:
-    counts, terms, lengths = counted.counts, counted.terms, counted.counts.sum(axis=1)
-    counts = counts @ _columns(terms, stored.terms, settings.fuzzy)
+    counts, terms, known = counted.counts, counted.terms, len(stored.terms)
+    lengths, columns = row_sums(counts, counts.data), places_in(stored.terms, terms)
+    is_new = columns < 0
+    if settings.fuzzy:
+        own_columns = sparse.diags_array(is_new.astype(np.float32))
+        counts = counts @ sparse.hstack([matches(terms, stored.terms, settings.fuzzy), own_columns], "csr")
+    else:
+        columns[is_new] = known + np.flatnonzero(is_new)
+        counts = SparseRows(
+            counts.indptr, columns[counts.indices], counts.data.copy(), known + len(terms)
+        ).matrix()
     counts.sort_indices()
     rarest = inverse_frequency(np.ones(len(terms)), stored.documents, settings.idf, settings.idf_floor)
     idf = np.concatenate([stored.idf, rarest])
     return weigh(counts, lengths, idf, settings.tf, unit_length=settings.measure == "cosine")
-
-
-def _columns(terms: pa.Array, stored: pa.Array, fuzzy: float | None) -> sparse.csr_array:
-    """New terms x (stored terms, then new terms): the columns that each new term counts towards."""
-    found = pc.index_in(stored, terms).fill_null(-1).to_numpy()
-    columns = np.flatnonzero(found >= 0)
-    shape = len(terms), len(stored)
-    known = sparse.csr_array((np.ones(len(columns), np.float32), (found[columns], columns)), shape)
-    if fuzzy:
-        known = matches(terms, stored, fuzzy)
-    unknown = np.ones(len(terms), np.float32)
-    unknown[found[columns]] = 0
-    return sparse.hstack([known, sparse.diags_array(unknown)], format="csr", dtype=np.float32)

@@ -1,13 +1,15 @@
 """Places new texts on a map that may have been edited and updated."""
 
+from collections.abc import Callable
+
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Blob, Blobs, Key, Reader
+from textcomb_workers.engine.blobs import Reader
 from textcomb_workers.map.data import (
     CLASSIFIER,
     FINE_GROUPS,
-    MAP,
     NORMS,
     ONLINE,
     PLACEMENT,
@@ -18,8 +20,12 @@ from textcomb_workers.map.data import (
 from textcomb_workers.map.keeping.data import PINNED, SUBJECTS, TRAINED_MAP
 from textcomb_workers.map.online.place import place_online
 from textcomb_workers.map.place import place
-from textcomb_workers.pairs.data import DISTINCT
+from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS
+from textcomb_workers.pairs.nearest import nearest
 from textcomb_workers.settings import Settings
+from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.weights.new_texts import weigh_new
 
 UNIT_ROWS = 10_000  # the fewest new rows that are worth a unit of their own
 SAME = 1 - 1e-6  # the score of two rows with the same weights
@@ -27,6 +33,22 @@ SAME = 1 - 1e-6  # the score of two rows with the same weights
 # `python -m benchmarks.update moves` shows what other powers do.
 SHARPNESS = 8
 READS = (TRAINED_MAP, CLASSIFIER, FINE_GROUPS, NORMS, ONLINE, PINNED, SUBJECTS, PLACEMENT, REGIONS, DISTINCT)
+
+
+def place_texts(
+    texts: pa.Array,
+    model: Reader,
+    settings: Settings,
+    embed: Callable[[csr_array], np.ndarray | None],
+    check: Callable[[], None] = lambda: None,
+) -> Assigned:
+    """`embed` gives the texts' embeddings, if there are any, from their weights."""
+    weights = weigh_new(texts, model, settings)
+    stored, distinct = model.load(WEIGHTS), model.load(DISTINCT)
+    closest = nearest(
+        SparseRows.of(weights), stored, MAP_NEIGHBOURS, settings.measure, distinct, False, check
+    )
+    return place_new(model, settings, weights, *closest, embed(weights))
 
 
 def place_new(
@@ -38,45 +60,30 @@ def place_new(
     embeddings: np.ndarray | None,
 ) -> Assigned:
     """The trained map places each row, unless its words or its nearest stored rows[n, k] say otherwise."""
+    trained, stored = model.load(TRAINED_MAP), model.load(PLACEMENT)
+    near = np.where(neighbours >= 0, stored.cell[neighbours], -1)
     if settings.trainer == "online":
-        cell, fit, novel = place_online(_as_trained(model), weights, settings)
-    else:
-        cell, fit, novel = place(_as_trained(model), weights, neighbours, scores, embeddings)
-    stored, pinned = model.load(PLACEMENT), _pinned_copies(model, neighbours)
+        cell, fit, novel = place_online(trained.codebook, model.load(ONLINE), weights, settings)
+    else:  # the classifier knows nothing of the cells that updates added
+        cells = np.where(near < len(trained.hits), near, -1)
+        cell, fit, novel = place(model, trained, weights, cells, scores, embeddings)
     if len(model.load(SUBJECTS).of_cell):
-        near = np.where(neighbours >= 0, stored.cell[neighbours], -1)
         _claim_for_subjects(model, weights, near, scores, Placement(cell, fit))
 
-    leader = _leaders(pinned, scores, model.load(REGIONS).cluster[stored.cell[pinned]])
-    follows = np.flatnonzero(leader >= 0)
-    rows, closeness = pinned[follows, leader[follows]], scores[follows, leader[follows]]
-    cell[follows], fit[follows] = stored.cell[rows], stored.fit[rows] * np.minimum(closeness, 1)
+    if len(model.load(PINNED)):
+        pinned = _pinned_copies(model, neighbours)
+        leader = _leaders(pinned, scores, model.load(REGIONS).cluster[stored.cell[pinned]])
+        follows = np.flatnonzero(leader >= 0)
+        rows, closeness = pinned[follows, leader[follows]], scores[follows, leader[follows]]
+        cell[follows], fit[follows] = stored.cell[rows], stored.fit[rows] * np.minimum(closeness, 1)
+        neighbours = np.where(pinned >= 0, pinned, neighbours)
 
     # A stored text in other capitals or spacing has its weights, and goes where it went.
     same = scores[:, 0] >= SAME
-    rows = np.where(pinned[same, 0] >= 0, pinned[same, 0], neighbours[same, 0])
+    rows = neighbours[same, 0]
     cell[same], fit[same] = stored.cell[rows], stored.fit[rows]
-    is_known = same | (cell >= len(model.load(TRAINED_MAP).hits))
+    is_known = same | (cell >= len(trained.hits))
     return Assigned(cell, fit, novel & ~is_known & (np.diff(weights.indptr) > 0))
-
-
-class _Overlay(Blobs):
-    """A model with some of its blobs replaced."""
-
-    def __init__(self, beneath: Reader) -> None:
-        self._beneath = beneath
-
-    def load(self, key: Key[Blob]) -> Blob:
-        return super().load(key) if key.name in self else self._beneath.load(key)
-
-
-def _as_trained(model: Reader) -> Reader:
-    """The model without the cells that updates added, of which the classifier knows nothing."""
-    earlier, trained, (cell, fit) = _Overlay(model), model.load(TRAINED_MAP), model.load(PLACEMENT)
-    earlier.save(MAP, trained)
-    if len(model.load(SUBJECTS).of_cell):
-        earlier.save(PLACEMENT, Placement(np.where(cell < len(trained.hits), cell, -1), fit))
-    return earlier
 
 
 def _claim_for_subjects(

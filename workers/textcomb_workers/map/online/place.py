@@ -3,19 +3,17 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Reader
-from textcomb_workers.map.data import MAP, ONLINE, Assigned, Placement
+from textcomb_workers.map.data import Assigned, Online, Placement
 from textcomb_workers.map.online import som
 from textcomb_workers.numerics.products import with_unit_rows
 from textcomb_workers.settings import Settings
 
 
-def place_online(model: Reader, weights: csr_array, settings: Settings) -> Assigned:
-    codebook = model.load(MAP).codebook
+def place_online(codebook: np.ndarray, online: Online, weights: csr_array, settings: Settings) -> Assigned:
     weights = weights[:, : codebook.shape[2]]
     found = som.nearest(scaled_rows(weights, settings), codebook.reshape(-1, codebook.shape[2]))
     cell, fit = placement_of(found, np.diff(weights.indptr) > 0)
-    return Assigned(cell, fit, fit < model.load(ONLINE).novel_below)
+    return Assigned(cell, fit, fit < online.novel_below)
 
 
 def scaled_rows(weights: csr_array, settings: Settings) -> csr_array:
