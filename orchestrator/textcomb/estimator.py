@@ -8,9 +8,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textcomb import api
-from textcomb.inputs.source import join_batches
-from textcomb.results.queries import read_new
-from textcomb_workers.errors import InputError
+from textcomb.results.queries import read_all
 from textcomb_workers.numerics.products import with_unit_rows
 from textcomb_workers.text.rows import texts_of
 from textcomb_workers.weights.new_texts import weigh_new
@@ -94,12 +92,8 @@ class TextClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
     def transform(self, X: Any) -> np.ndarray:
         """[texts, clusters]: the cosine distance from each text's weights to each cluster's mean."""
         check_is_fitted(self)
-        result, source = self.result_, read_new(self.result_, _rows(X), {})
-        if not (batches := list(source.batches)):
-            raise InputError("There are no texts to transform. Give at least one.")
-        weights = with_unit_rows(
-            weigh_new(texts_of(join_batches(batches), source.columns), result.model, result.settings)
-        )
+        result, texts = self.result_, texts_of(*read_all(self.result_, _rows(X), {}))
+        weights = with_unit_rows(weigh_new(texts, result.model, result.settings))
         rows = np.flatnonzero(self.labels_ >= 0)
         shape = self._n_features_out, len(self.labels_)
         members = csr_array((np.ones(len(rows), np.float32), (self.labels_[rows], rows)), shape)

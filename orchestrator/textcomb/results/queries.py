@@ -15,7 +15,7 @@ from textcomb.execution.options import load_embeddings, take_read_options
 from textcomb.execution.progress import Listener, ignore
 from textcomb.execution.request import Request
 from textcomb.inputs import read
-from textcomb.inputs.source import Source, unused_name
+from textcomb.inputs.source import Source, join_batches, unused_name
 from textcomb.results import tables
 from textcomb.results.data import ResultData
 from textcomb.results.themes.tagging import THEMES, in_step, tag_new, theme_columns
@@ -23,7 +23,7 @@ from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.embeddings.data import BY_ROWS, TERM_EMBEDDINGS
 from textcomb_workers.embeddings.models import embed
 from textcomb_workers.engine.blobs import Blobs, Reader, concatenated
-from textcomb_workers.engine.job import Kind
+from textcomb_workers.engine.job import Columns, Kind
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.data import ASSIGNED, PLACEMENT, REGIONS
 from textcomb_workers.map.keeping.data import with_defaults
@@ -100,6 +100,11 @@ def assign(
                 name if is_free else unused_name(f"input_{name}", table.column_names), rows[name]
             )
     return table
+
+
+def read_all(result: ResultData, inputs: Any, options: dict[str, Any]) -> tuple[pa.Table, Columns]:
+    source = read_new(result, inputs, options)
+    return join_batches(list(source.batches)), source.columns
 
 
 def read_new(result: ResultData, inputs: Any, options: dict[str, Any]) -> Source:

@@ -34,14 +34,16 @@ def documents(
 ) -> pa.Table:
     unplaced = np.flatnonzero(placement.cell < 0)
     status = np.zeros(len(ids), np.int8)
-    status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), VISIBLE), 2, 1)
+    if len(unplaced):
+        status[unplaced] = np.where(pc.match_substring_regex(texts.take(unplaced), VISIBLE), 2, 1)
     cluster = groups_of(placement.cell, regions.cluster)
-    status[np.isin(cluster, ignored)] = STATUSES.index("ignored")
+    if len(ignored):
+        status[np.isin(cluster, ignored)] = STATUSES.index("ignored")
     return pa.table(
         {
             "row": np.arange(len(ids)),
             "id": ids,
-            "status": pa.array(STATUSES).take(status),
+            "status": pa.array(STATUSES, pa.string()).take(status),
             "cell": unless_negative(placement.cell),
             "cluster": unless_negative(cluster),
             "fit": pa.array(placement.fit, mask=placement.cell < 0),

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textcomb_workers.numerics.lookup import places_in
 from textcomb_workers.numerics.strings import from_list
 
 _BY_LANGUAGE = {
@@ -66,7 +67,7 @@ def is_negation(words: pa.Array) -> pa.Array:
 def roles_of(words: pa.Array, has_term: np.ndarray, language: str) -> np.ndarray:
     """uint8[words]"""
     listed, roles = _listed_roles(language)
-    found = np.append(roles, CONTENT)[pc.index_in(words, listed).fill_null(len(roles)).to_numpy()]
+    found = np.append(roles, CONTENT)[places_in(listed, words)]
     found[(found == CONTENT) & ~has_term] = STOP_WORD
     if language == "en":
         found[np.asarray(pc.ends_with(words, "n't"), bool)] = NEGATES

@@ -28,7 +28,7 @@ _SHORT_PARTICLES = "이|은|는|을|를|에|에서|으로"  # after one syllable
 
 def without_particles(words: pa.Array) -> pa.Array:
     """Korean words without their particles. All go, so that a noun that ends like one has one stem too."""
-    if not pc.any(pc.greater_equal(words, "가")).as_py():
+    if pc.string_is_ascii(words).false_count == 0 or not pc.any(pc.greater_equal(words, "가")).as_py():
         return words
     words = pc.replace_substring_regex(words, f"^(..+?)(?:{_PARTICLES})+$|^(.+?){_ENDINGS}$", r"\1\2")
     return pc.replace_substring_regex(words, f"^([가-힣])(?:{_SHORT_PARTICLES})$", r"\1")

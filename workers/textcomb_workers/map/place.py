@@ -19,7 +19,7 @@ from textcomb_workers.map.data import (
     Space,
 )
 from textcomb_workers.map.grid import som
-from textcomb_workers.numerics.arrays import SparseRows, in_columns
+from textcomb_workers.numerics.arrays import SparseRows, in_columns, row_range
 from textcomb_workers.numerics.products import padded, times, unit_rows, with_unit_rows
 
 CLUSTER_PULL = 0.5  # how far a text's vector moves towards its cluster's, so that the map shows the votes
@@ -82,7 +82,7 @@ def voted_clusters(
         # Double precision hides BLAS's rounding, which varies with the batch.
         tally = own[rows].astype(np.float64) @ classifier.anchors.T
         if walk is not None and owner is not None:
-            tally += weights.neighbours * votes.neighbour_votes(walk[rows], owner, count)
+            tally += weights.neighbours * votes.neighbour_votes(row_range(walk, rows), owner, count)
         if profiles:
             voters = votes.Voters.of(rows, plain, classifier.space.emphasis)
             tally += votes.term_votes(voters, profiles, weights, count)

@@ -10,6 +10,7 @@ from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.kept import kept
 
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]  # a matrix's offsets, columns and values
+_BLANK_MATRIX = vars(csr_array((0, 0)))
 
 
 class SparseRows(NamedTuple):
@@ -33,10 +34,28 @@ class SparseRows(NamedTuple):
         return SparseRows(indptr, self.indices[places], self.data[places], self.columns).matrix()
 
     def matrix(self) -> csr_array:
-        """It shares the entries."""
-        # With wide offsets, SciPy would widen the indices to match.
-        indptr = self.indptr.astype(np.int32) if self.indptr[-1] < 2**31 else self.indptr
-        return csr_array((self.data, self.indices, indptr), (len(indptr) - 1, self.columns))
+        """It shares the entries. It skips SciPy's constructor, whose checks cost more than one row's work."""
+        kind = np.int32 if self.indptr[-1] < 2**31 else np.int64  # SciPy wants one for offsets and indices
+        matrix = csr_array.__new__(csr_array)
+        vars(matrix).update(_BLANK_MATRIX, _shape=(len(self.indptr) - 1, int(self.columns)), data=self.data)
+        matrix.indptr, matrix.indices = (
+            self.indptr.astype(kind, copy=False),
+            self.indices.astype(kind, copy=False),
+        )
+        return matrix
+
+
+def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    """The matrix with `values` in place of its entries."""
+    return SparseRows(matrix.indptr, matrix.indices, values, matrix.shape[1]).matrix()
+
+
+def row_range(matrix: csr_array, rows: slice) -> csr_array:
+    """`matrix[rows]`, sharing its entries."""
+    start, stop, _ = rows.indices(matrix.shape[0])
+    indptr = matrix.indptr[start : stop + 1]
+    held = slice(indptr[0], indptr[-1])
+    return SparseRows(indptr - indptr[0], matrix.indices[held], matrix.data[held], matrix.shape[1]).matrix()
 
 
 def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:

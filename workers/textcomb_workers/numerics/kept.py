@@ -3,15 +3,16 @@
 import weakref
 from collections.abc import Callable
 from functools import wraps
+from numbers import Number
 from typing import TypeVar, TypeVarTuple
 
 Given = TypeVarTuple("Given")
 Value = TypeVar("Value")
-_PLAIN = str, int
+_PLAIN = str, Number
 
 
 def kept(function: Callable[[*Given], Value]) -> Callable[[*Given], Value]:
-    """Like `functools.cache`, but knows arrays and other objects by their identity, so nobody may change them.
+    """Like `functools.cache`, but it knows arrays and other objects by identity: nobody may change them.
 
     A value is freed with the first of them to go, so it must hold no reference to any, nor a view of one.
     """

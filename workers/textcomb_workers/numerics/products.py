@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.numerics.arrays import Entries, entries, frozen
+from textcomb_workers.numerics.arrays import Entries, entries, frozen, with_values
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, load, store, zeros
 
@@ -28,6 +28,8 @@ def in_turn(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
 
 def row_blocks(matrix: csr_array) -> list[slice]:
     """Runs of rows with about equal work."""
+    if matrix.indptr[-1] + ROW_ENTRIES * matrix.shape[0] < BLOCK_ENTRIES:
+        return [slice(0, matrix.shape[0])] if matrix.shape[0] else []
     work = matrix.indptr + ROW_ENTRIES * np.arange(len(matrix.indptr))
     cuts = np.searchsorted(work, np.linspace(0, work[-1], 2 + work[-1] // BLOCK_ENTRIES))
     return [slice(start, stop) for start, stop in pairwise(np.unique(cuts).tolist())]
@@ -80,8 +82,8 @@ def row_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
     """Each row's sum, with `values` in place of the matrix's entries."""
-    sums, filled = np.zeros(matrix.shape[0], np.float32), np.flatnonzero(np.diff(matrix.indptr))
-    sums[filled] = np.add.reduceat(values, matrix.indptr[filled])
+    sums, filled = np.zeros(matrix.shape[0], np.float32), matrix.indptr[1:] > matrix.indptr[:-1]
+    sums[filled] = np.add.reduceat(values, matrix.indptr[:-1][filled])
     return sums
 
 
@@ -89,7 +91,7 @@ def with_unit_rows(matrix: csr_array, values: np.ndarray | None = None) -> csr_a
     """The matrix with each row scaled to length 1. `values` take the place of its entries."""
     values = matrix.data if values is None else values
     lengths = np.maximum(np.sqrt(row_sums(matrix, values * values)), 1e-30).repeat(np.diff(matrix.indptr))
-    return csr_array((values / lengths, matrix.indices, matrix.indptr), matrix.shape)
+    return with_values(matrix, values / lengths)
 
 
 def padded(dense: np.ndarray) -> np.ndarray:

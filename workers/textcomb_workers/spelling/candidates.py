@@ -5,12 +5,14 @@ the mistake. A word's `name_zipf` is how often a name or a term that no list has
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
+from textcomb_workers.numerics.kept import kept
 from textcomb_workers.spelling import parts
 from textcomb_workers.spelling.dictionary.abbreviations import expansion_zipf
 from textcomb_workers.spelling.dictionary.letters import EncodedWords, encode
@@ -19,7 +21,7 @@ from textcomb_workers.spelling.dictionary.mistakes import errors_of, uniform_err
 from textcomb_workers.spelling.dictionary.orthography import orthography
 from textcomb_workers.spelling.dictionary.search import search
 from textcomb_workers.spelling.dictionary.shapes import shape_zipf
-from textcomb_workers.spelling.dictionary.word_index import build_index
+from textcomb_workers.spelling.dictionary.word_index import WordIndex, build_index
 from textcomb_workers.spelling.survey import Usage
 
 # Kinds of candidate. From ACCENT on, repeating the word does not make it right.
@@ -44,7 +46,7 @@ def candidates_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     `listed` is its own Zipf value, and `derived` says that it is another word with an affix, or a compound.
     """
     encoded, entries = encode(words), lexicon.look_up(words)
-    lengths, priors = np.diff(encoded.offsets), usage.zipf(lexicon.target_zipf, usage.target_uses)
+    lengths, priors = np.diff(encoded.offsets), _priors(lexicon, *usage)
     initials = INITIALS_ZIPF - np.log10(26) * lengths
     made_up = shape_zipf(encoded, lexicon.shapes) + UNLISTED[lexicon.language]
     name_zipf = np.maximum.reduce([made_up, initials, entries.foreign_zipf - BORROWING_COST])
@@ -87,8 +89,8 @@ def candidates_for(words: pa.Array, lexicon: Lexicon, usage: Usage) -> pa.Table:
     settled = np.zeros(len(words), np.int8)  # a stretch or a missing accent is the whole explanation
     np.maximum.at(settled, word, kind * (kind >= ACCENT))
     settled[entries.known & ~entries.dubious] = ACCENT
-    kept = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(typed, meant, lexicon)])
-    return candidates.filter(kept)
+    stands = (kind >= settled[word]) & ~np.isin(word, word[_is_variant(typed, meant, lexicon)])
+    return candidates.filter(stands)
 
 
 def nearest_words(words: pa.Array, lexicon: Lexicon) -> pa.Table:
@@ -98,6 +100,17 @@ def nearest_words(words: pa.Array, lexicon: Lexicon) -> pa.Table:
     found, _ = search(encode(words), floors, lexicon.index, lexicon.target_zipf, errors, 1, 0)
     word = np.flatnonzero(found[:, 0] >= 0)
     return _table(word, EDIT, lexicon.targets.take(found[word, 0]), 0, 0)
+
+
+@kept
+def _priors(lexicon: Lexicon, *usage: Any) -> np.ndarray:
+    """Of each target."""
+    return (used := Usage(*usage)).zipf(lexicon.target_zipf, used.target_uses)
+
+
+@kept
+def _index_of(learnt: pa.Array, language: str) -> WordIndex:
+    return build_index(encode(learnt), errors_of(language))
 
 
 def _listed(
@@ -127,7 +140,7 @@ def _listed(
 
 def _learnt(encoded: EncodedWords, floors: np.ndarray, lexicon: Lexicon, usage: Usage) -> pa.Table:
     errors, priors = errors_of(lexicon.language), usage.zipf(0, usage.learnt_uses) - LEARNT_COST
-    index = build_index(encode(usage.learnt), errors)
+    index = _index_of(usage.learnt, lexicon.language)
     found, scores = search(encoded, floors, index, priors, errors, 2, np.inf)
     other = (found >= 0) & (scores < np.append(priors, 0)[found] - 0.01)  # not the word itself
     word, target = np.nonzero(other)[0], found[other]

@@ -1,5 +1,6 @@
 """A first look at a corpus's words: which are in doubt, and which are its own."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.numerics.lookup import places_in
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED
@@ -71,8 +73,9 @@ def usage_of(words: pa.Array, counts: np.ndarray, entries: Entries, known: Lexic
     target_uses = np.zeros(len(known.targets) + 1, np.int32)
     target_uses[entries.target] = counts
     learnt = np.flatnonzero((counts >= LEARNT_USES) & (entries.target < 0) & (entries.accented < 0))
-    learnt = learnt[is_spellable(words.take(learnt), known.language, LEARNT_LETTERS)]
-    learnt = learnt[~matches(words.take(learnt), STRETCHED)]
+    if len(learnt):
+        learnt = learnt[is_spellable(words.take(learnt), known.language, LEARNT_LETTERS)]
+        learnt = learnt[~matches(words.take(learnt), STRETCHED)]
     return Usage(int(counts.sum()), target_uses[:-1], words.take(learnt), counts[learnt])
 
 
@@ -92,26 +95,35 @@ def _drops_accents(words: pa.Array, counts: np.ndarray, entries: Entries, langua
 
 def _in_doubt(words: pa.Array, entries: Entries, language: str, drops_accents: bool) -> np.ndarray:
     """Chat's function words and the commonest computing terms are in no dictionary, and are right."""
-    jargon = listed_words(Path(__file__).with_name("jargon.txt"))
-    right = pc.is_in(words, from_list([*jargon, *stop_words(language)])).to_numpy(zero_copy_only=False)
+    right = places_in(_right_words(language), words) >= 0
     bare = entries.accented >= 0
     doubted = ((~entries.known | entries.dubious) & (bare | ~right)) | (drops_accents & bare)
     return doubted & is_spellable(words, language)
+
+
+@cache
+def _right_words(language: str) -> pa.Array:
+    return from_list([*listed_words(Path(__file__).with_name("jargon.txt")), *stop_words(language)])
 
 
 def _language_votes(words: pa.Array, entries: Entries, language: str) -> np.ndarray:
     """int8: how much each word says that its text is in the language (above 0) or in another (below)."""
     lead = entries.zipf - entries.foreign_zipf
     foreign = (lead < -FOREIGN_LEAD) & (entries.foreign_zipf >= COMMON)
-    foreign[foreign] = ~_is_swapped_stop_word(words.filter(foreign), language)
+    foreign &= places_in(_swapped_stop_words(language), words) < 0
     native = (entries.known | (entries.accented >= 0)) & (lead >= NATIVE_LEAD)
-    strange = ~entries.known & (entries.zipf < RARE) & (entries.accented < 0) & matches(words, r"^\pL+$")
+    strange = ~entries.known & (entries.zipf < RARE) & (entries.accented < 0) & _is_letters(words)
     local = ~entries.known & (entries.zipf >= RARE) & (entries.international + entries.foreign_zipf == 0)
     kinds = foreign & (entries.foreign_zipf >= VERY_COMMON), foreign, native, strange, local
     return np.select(kinds, (-3, -2, 2, -1, 1)).astype(np.int8)
 
 
-def _is_swapped_stop_word(words: pa.Array, language: str) -> np.ndarray:
+def _is_letters(words: pa.Array) -> np.ndarray:
+    return np.asarray(pc.utf8_is_alpha(words), bool)
+
+
+@cache
+def _swapped_stop_words(language: str) -> pa.Array:
     """`teh` is Indonesian for tea, but in English texts it is `the`."""
     swapped = [
         word[:at] + word[at + 1] + word[at] + word[at + 2 :]
@@ -119,4 +131,4 @@ def _is_swapped_stop_word(words: pa.Array, language: str) -> np.ndarray:
         for at in range(len(word) - 1)
         if len(word) >= SHORTEST
     ]
-    return pc.is_in(words, from_list(swapped)).to_numpy(zero_copy_only=False)
+    return from_list(swapped)

@@ -29,7 +29,9 @@ class Forms(NamedTuple):
         roles, forms = self.roles.take(ids), ids.copy()
         negations = np.flatnonzero(roles >= role.NEGATES)
         at, kinds = negations, roles[negations]
-        for _ in range(SCOPE if len(at) else 0):
+        for _ in range(SCOPE):
+            if not len(at):
+                break
             goes_on = _joins_on(flags, at + 1)
             at, kinds = at[goes_on] + 1, kinds[goes_on]
             forms[at[roles[at] == role.CONTENT]] += len(self.roles)
@@ -37,7 +39,9 @@ class Forms(NamedTuple):
                 kinds != role.NEGATES_NEXT
             )
             at, kinds = at[passed], kinds[passed]
-        before = negations[(roles[negations] == role.NEGATES_EITHER_SIDE) & _joins_on(flags, negations)] - 1
+        if not len(trailing := negations[roles[negations] == role.NEGATES_EITHER_SIDE]):
+            return forms
+        before = trailing[_joins_on(flags, trailing)] - 1
         before = before[roles[before] == role.CONTENT]
         closes = ~_joins_on(flags, before + 2) | (roles.take(before + 2, mode="clip") != role.CONTENT)
         forms[before[closes]] = ids[before[closes]] + len(self.roles)
@@ -65,11 +69,11 @@ def forms_of(
     ):
         return terms, Forms(SparseRows.of(links), np.zeros(0, np.uint8))
     # No word has a space, so the negated terms sort as one block.
-    count, place = len(terms), pc.less(terms, PREFIX).true_count
+    count, place = len(terms), pc.less(terms, pa.scalar(PREFIX, terms.type)).true_count
     terms = pa.concat_arrays([terms[:place], _after(PREFIX, terms), terms[place:]])
     columns = np.concatenate([links.indices + count * (links.indices >= place), links.indices + place])
     indptr = np.concatenate([links.indptr, links.indptr[1:] + links.nnz]).astype(np.int64)
-    both = SparseRows(indptr, columns.astype(np.int32), np.tile(links.data, 2), len(terms))
+    both = SparseRows(indptr, columns.astype(np.int32), np.ones(len(columns), np.int8), len(terms))
     return terms, Forms(both, role.roles_of(words, np.diff(links.indptr) > 0, language))
 
 

@@ -63,9 +63,8 @@ def weigh_counted(counted: Counted, stored: Terms, settings: Settings) -> sparse
         counts = counts @ sparse.hstack([matches(terms, stored.terms, settings.fuzzy), own_columns], "csr")
     else:
         columns[is_new] = known + np.flatnonzero(is_new)
-        counts = SparseRows(
-            counts.indptr, columns[counts.indices], counts.data.copy(), known + len(terms)
-        ).matrix()
+        moved = SparseRows(counts.indptr, columns[counts.indices], counts.data.copy(), known + len(terms))
+        counts = moved.matrix()
     counts.sort_indices()
     rarest = inverse_frequency(np.ones(len(terms)), stored.documents, settings.idf, settings.idf_floor)
     idf = np.concatenate([stored.idf, rarest])

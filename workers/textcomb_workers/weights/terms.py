@@ -10,7 +10,9 @@ from scipy import sparse
 from textcomb_workers.languages.folding import fold
 from textcomb_workers.languages.stems import stems, unfolded, without_particles
 from textcomb_workers.languages.stop_words import all_stop_words, stop_words
-from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.lookup import places_in
+from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.settings import Settings
 from textcomb_workers.text.characters import is_emoji
 from textcomb_workers.text.tokens import normalise
@@ -30,7 +32,7 @@ def terms_of(
     `foreign` has the stop words of the corpus's other languages.
     """
     words = fold(words) if settings.language_rules else words
-    kept = np.flatnonzero(np.asarray(_is_kept(words, settings, language, foreign), bool))
+    kept = np.flatnonzero(_is_kept(words, settings, language, foreign))
     found = words.take(kept)
     if settings.terms == "chars":
         found, owners = _grams(found, settings.language_rules)
@@ -45,8 +47,8 @@ def terms_of(
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     indptr = np.searchsorted(kept, np.arange(len(words) + 1))
-    links = np.ones(len(kept), np.int8), rank[encoded.indices.to_numpy()], indptr
-    return encoded.dictionary.take(order), sparse.csr_array(links, (len(words), len(order)))
+    links = indptr, rank[encoded.indices.to_numpy()], np.ones(len(kept), np.int8)
+    return encoded.dictionary.take(order), SparseRows(*links, len(order)).matrix()
 
 
 def stems_of(words: pa.Array, settings: Settings, language: str) -> pa.Array:
@@ -65,25 +67,29 @@ def _listed_stop_words(language: str, kind: str, language_rules: bool) -> pa.Arr
     return fold(words) if language_rules else words
 
 
-def _is_kept(words: pa.Array, settings: Settings, language: str, foreign: pa.Array | None) -> pa.Array:
-    stops = [_users_stop_words(settings)] if settings.stop_words else [words[:0]]
-    length = pc.utf8_length(words)
+def _is_kept(words: pa.Array, settings: Settings, language: str, foreign: pa.Array | None) -> np.ndarray:
+    stops = [_users_stop_words(settings)] if settings.stop_words else []
+    length = pc.utf8_length(words).to_numpy()
     shortest, longest = settings.word_length or (1, LONGEST_WORD)
-    kept = pc.and_(pc.greater_equal(length, shortest), pc.less_equal(length, longest))
+    kept = (length >= shortest) & (length <= longest)
     if settings.terms == "words":  # in names and short records, every word and number tells
         stops.append(_listed_stop_words(language, settings.stop_list, settings.language_rules))
         stops += [fold(foreign)] if foreign else []
         if settings.tokeniser == "words":
-            stops.append(_lone_letters(words.filter(pc.equal(length, 1))))
-            kept = pc.and_not(kept, pc.utf8_is_decimal(words))
-    return pc.and_not(kept, pc.is_in(words, pa.concat_arrays(stops)))
+            kept &= ~_is_lone_letter(words, length) & ~np.asarray(pc.utf8_is_decimal(words), bool)
+    for listed in stops:
+        kept &= places_in(listed, words) < 0
+    return kept
 
 
-def _lone_letters(singles: pa.Array) -> pa.Array:
-    if pc.all(pc.string_is_ascii(singles), min_count=0).as_py():  # the pattern takes long to compile
-        return singles
-    letters = singles.filter(pc.invert(pc.match_substring_regex(singles, _WORD_BY_ITSELF)))
-    return from_list(letter for letter in letters.to_pylist() if not is_emoji(letter))
+def _is_lone_letter(words: pa.Array, length: np.ndarray) -> np.ndarray:
+    lone = length == 1
+    wide = np.flatnonzero(lone & (np.diff(utf8(words)[1]) > 1))
+    if len(wide):  # the pattern takes long to compile
+        singles = words.take(wide)
+        is_word = np.asarray(pc.match_substring_regex(singles, _WORD_BY_ITSELF), bool)
+        lone[wide] = ~is_word & ~np.array(list(map(is_emoji, singles.to_pylist())))
+    return lone
 
 
 def _grams(words: pa.Array, codes: bool) -> tuple[pa.Array, np.ndarray]:

@@ -3,13 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.arrays import SparseRows, with_values
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.text.tokens import BACKGROUND, CODE
 
 # What a term of a quotation counts for at most, and one of a log, which is more often the writer's evidence
 QUOTE_COUNT, LOG_COUNT = 0.5, 0.9
 BACKGROUND_SHARE = 0.75  # of the own terms: what the squares of those counts may sum to
+FEW_ENTRIES = 2_000
 
 
 def count_terms(
@@ -43,6 +44,9 @@ def _counted(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) 
     links = SparseRows(word_terms.indptr.astype(np.int32), term_ids, counts[:0], len(slots))
     _count(ids, indptr, links, slots, SparseRows(ends, terms, counts, len(slots)))
     matrix = SparseRows(ends, terms[: ends[-1]], counts[: ends[-1]], len(slots)).matrix()
+    if ends[-1] < FEW_ENTRIES:
+        matrix.sort_indices()
+        return matrix
     return matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
 
 
@@ -83,10 +87,11 @@ def weigh(
     counts: sparse.csr_array, lengths: np.ndarray, idf: np.ndarray, tf: str, unit_length: bool
 ) -> sparse.csr_array:
     """tf x idf in float32, without zeros. `tf` is `raw`, `log` (1 + ln count) or `share` (count / length)."""
-    matrix = counts.copy()
+    matrix = with_values(counts, counts.data.copy())
     scales = 1 / np.maximum(lengths, 1.0, dtype=np.float64) if tf == "share" else np.ones(len(lengths))
     _weigh(SparseRows.of(matrix), scales, idf, tf == "log", unit_length)
-    if not idf.all():
+    if not matrix.data.all():
+        matrix = matrix.copy()  # it shares its columns with the counts
         matrix.eliminate_zeros()
     return matrix
 

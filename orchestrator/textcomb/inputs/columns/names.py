@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from textcomb.inputs.source import ReadOptions, unused_name
 
@@ -13,6 +14,7 @@ TEXT_NAMES = frozenset(
 )
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """Headers that differ only in case, spacing or Unicode form are the same header."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from textcomb_workers.map.clustering.draws import Draws
 from textcomb_workers.map.clustering.kmeans import k_means
+from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.products import Spread, members, row_dots, row_sums
 
 MEANING_NEIGHBOURS = 8
@@ -50,7 +51,7 @@ def cell_walk(cells: np.ndarray, scores: np.ndarray, count: int) -> csr_array:
     shares = np.where(cells >= 0, scores * scores, 0)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
     starts = np.arange(0, cells.size + 1, cells.shape[1], dtype=np.int32)
-    return csr_array((shares.ravel(), np.maximum(cells, 0).ravel(), starts), (len(cells), count))
+    return SparseRows(starts, np.maximum(cells, 0).ravel(), shares.ravel(), count).matrix()
 
 
 def _close_in_meaning(meaning: np.ndarray, draws: Draws, spread: Spread) -> tuple[np.ndarray, np.ndarray]:

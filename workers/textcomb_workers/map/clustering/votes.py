@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.map.data import Profiles, VoteWeights
-from textcomb_workers.numerics.arrays import entries, frozen
+from textcomb_workers.numerics.arrays import SparseRows, entries, frozen, row_range
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.products import Spread, row_sums, times, with_unit_rows
 
@@ -24,7 +24,7 @@ class Voters(NamedTuple):
 
     @classmethod
     def of(cls, rows: slice, weights: csr_array, emphasis: np.ndarray) -> "Voters":
-        plain = weights[rows]
+        plain = row_range(weights, rows)
         keywords = with_unit_rows(plain, plain.data * emphasis.take(plain.indices))
         return cls(rows, plain, keywords, np.maximum(row_sums(plain, plain.data), 1e-9))
 
@@ -79,8 +79,7 @@ def own_votes(voters: Voters, cluster: np.ndarray, totals: Totals, weights: Vote
 
 def neighbour_votes(walk: csr_array, cluster: np.ndarray, clusters: int) -> np.ndarray:
     """[n, k]: the share of each row of `walk` that leads to each cluster, given its columns' `cluster`."""
-    shape = walk.shape[0], clusters
-    return csr_array((walk.data, cluster.take(walk.indices), walk.indptr), shape).toarray()
+    return SparseRows(walk.indptr, cluster.take(walk.indices), walk.data, clusters).matrix().toarray()
 
 
 @kernel
