@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The build's own environment would not have the pinned numba, so the kernels are compiled after it.
+INSTALL := HATCH_BUILD_NO_HOOKS=1 $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test lint bench clean
 
@@ -26,9 +28,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed-run: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) .
+	$(BIN)/python -m textcomb_workers.warmup
 	touch $@
 
 .venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	$(INSTALL) '.[$*]'
 	touch $@ .venv/.installed-run

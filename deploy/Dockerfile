@@ -7,9 +7,9 @@ COPY pyproject.toml constraints.txt README.md /src/
 COPY orchestrator /src/orchestrator
 COPY workers /src/workers
 
-# EXTRAS=[model] adds what --model needs.
+# EXTRAS=[model] adds what --model needs. The kernels are compiled below, by the pinned numba.
 ARG EXTRAS=""
-RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRAS}" \
+RUN HATCH_BUILD_NO_HOOKS=1 pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRAS}" \
     && useradd --create-home --uid 10001 textcomb \
     && install -d -o textcomb -m 700 /store
 

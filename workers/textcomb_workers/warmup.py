@@ -28,7 +28,8 @@ def warm_up() -> None:
     texts = [" ".join(generator.sample(topic.split(), 6)) for topic in _TOPICS * 20]
     texts += [f"{_TOPICS[0]} {ending}" for ending in ("tomorrow", "tomorow", "tomorrow!")]
     model = _run("run", texts, Settings(), Blobs())
-    _run("assign", texts, Settings(), with_defaults(model.only(MODEL)))
+    for new in (texts, texts[:1]):  # a few texts are searched for in another way
+        _run("assign", new, Settings(), with_defaults(model.only(MODEL)))
     _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), Blobs())
 
 

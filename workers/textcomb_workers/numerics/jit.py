@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 # Numba's stubs lack the options that leave out unused wrappers, which would add to the compile time.
@@ -24,6 +24,7 @@ _STEP: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True, "_nrt": False}
 
 
 _PACKAGE = Path(__file__).parents[1]
+PREBUILT = _PACKAGE / "prebuilt"  # filled by hatch_build.py
 _IMPORT = re.compile(rf"^from {_PACKAGE.name}([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -48,14 +49,24 @@ def _announce_compiling() -> None:
 
 
 class _Cache(FunctionCache):
+    """Looks among the kernels that came with the package, and then in numba's own cache."""
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba's own first imports its whole compiler, which takes longer than loading every kernel."""
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            if found := self._load_overload(sig, target_context):
+            if found := self._prebuilt(sig, target_context) or self._load_overload(sig, target_context):
                 return found
         _announce_compiling()
         return None
+
+    def _prebuilt(self, sig: Any, context: Any) -> Any:
+        """None unless it was built from this source, for this processor, by this numba and this Python."""
+        if numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
+            return None
+        files = IndexDataCacheFile(PREBUILT, self._impl.filename_base, self._impl.locator.get_source_stamp())
+        data = files.load(self._index_key(sig, context.codegen()))
+        return data and self._impl.rebuild(context, data)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,9 +75,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # another, it would run the old code. It files by name, so the name stands for the imported files too.
     function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)))}"
     compiled: Any = numba.njit(function, nogil=True, **_KERNEL)
-    with suppress(
-        RuntimeError
-    ):  # no folder for the cache can be written, so each process compiles for itself
+    with suppress(RuntimeError):  # with no folder to write a cache in, each process compiles for itself
         compiled._cache = _Cache(function)
     return compiled
 

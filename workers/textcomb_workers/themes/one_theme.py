@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from textcomb_workers.numerics.products import Spread, times, transposed_times
 from textcomb_workers.themes.spreading import Evidence, propagated
@@ -70,6 +69,8 @@ def _discriminant(vectors: np.ndarray, chances: np.ndarray) -> np.ndarray:
 
 def _evened(votes: np.ndarray) -> np.ndarray:
     """Chances, pulled some way towards themes of equal size: else a large theme swallows its neighbours."""
+    from scipy.special import softmax  # slow to import
+
     chances, boost = softmax(votes, axis=1), np.ones(votes.shape[1], np.float32)
     for _ in range(5):
         sizes = boost * ((1 / (chances @ boost)) @ chances) + 1

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from textcomb_workers.numerics.products import Spread, times, transposed_times
 
@@ -24,6 +23,8 @@ class Fitted(NamedTuple):
     bias: np.ndarray  # [themes]
 
     def chances(self, features: csr_array, meaning: np.ndarray, spread: Spread) -> np.ndarray:
+        from scipy.special import expit  # slow to import
+
         return expit(times(features, self.weights, spread) + meaning @ self.meaning_weights + self.bias)
 
 

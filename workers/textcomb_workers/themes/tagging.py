@@ -3,7 +3,6 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit
 
 from textcomb_workers.map.clustering.vectors import meanings
 from textcomb_workers.numerics.products import times
@@ -25,6 +24,8 @@ def tag(
     reader: WordReader,
 ) -> Tags:
     """What the user said holds, and the classifier decides the rest."""
+    from scipy.special import expit  # slow to import
+
     words, classifier = reader.read(texts), tagger.classifier
     matches = find_keywords(frame.keywords.texts, words, reader)
     matched = words.rows[matches.first], frame.keywords.theme[matches.keyword]
