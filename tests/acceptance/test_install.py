@@ -33,11 +33,14 @@ def check(*arguments, **options):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_main_job(source, tickets, tmp_path):
+def test_an_installed_copy_runs_the_main_job(source, tickets, tmp_path, monkeypatch):
+    """The wheel comes with its kernels. The other copy compiles them, and must give the same result."""
     if source == "wheel":
+        monkeypatch.setenv("PIP_CONSTRAINT", str(ROOT / "constraints.txt"))  # to build with the same numba
         check(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
         [package] = (tmp_path / "dist").glob("*.whl")
     else:
+        monkeypatch.setenv("HATCH_BUILD_NO_HOOKS", "1")
         package = f"git+{ROOT.as_uri()}"
     environment = tmp_path / "environment"
     venv.create(environment)
@@ -52,7 +55,8 @@ def test_an_installed_copy_runs_the_main_job(source, tickets, tmp_path):
     shutil.copy(TICKETS, tmp_path)
     arguments = ["run", TICKETS.name, "-o", "out", "--clusters", 6]
     fresh = os.environ | {"TEXTCOMB_CACHE": str(tmp_path / "cache")}
-    assert "Compiling" in check(python, "-c", OFFLINE_RUN, *arguments, cwd=tmp_path, env=fresh).stderr
+    first = check(python, "-c", OFFLINE_RUN, *arguments, cwd=tmp_path, env=fresh)
+    assert ("Compiling" in first.stderr) == (source == "git")
     assert textcomb.load(tmp_path / "out").documents == tickets.documents
     again = check(environment / "bin" / "textcomb", *arguments, "--overwrite", cwd=tmp_path, env=fresh)
     assert "Compiling" not in again.stderr
