@@ -87,3 +87,16 @@ def test_flags_tell_prose_from_names_and_code():
     assert having(flag.SENTENCE_START) == "ask then what"
     assert having(flag.LINK) == "http host page"
     assert having(flag.CODE) == "snake case a b flag in ticks x2 http host page"
+
+
+_PIECES = [*"ab Cd  \n.:!?'*@/1-#(,`+", "www", "é", "wordwordword", "x" * 70]
+
+
+@given(st.lists(st.lists(st.sampled_from(_PIECES), max_size=60).map("".join), max_size=4))
+def test_plain_chunks_get_the_tokens_that_any_other_would(texts):
+    """A wide space is no plain byte, so with it each chunk goes the general way."""
+    plain = tokenise(from_list(texts))
+    general = tokenise(from_list([re.sub(r"(?=\s|\Z)", "\u2003", text) for text in texts]))
+    assert plain.words.equals(general.words)
+    for name in ("ids", "flags", "indptr", "lengths"):
+        assert getattr(plain, name).tolist() == getattr(general, name).tolist()

@@ -2,6 +2,7 @@ import numpy as np
 
 from benchmarks.corpora import run_part
 from textcomb.execution import request
+from textcomb_workers.engine import partition
 from textcomb_workers.text import stages
 from textcomb_workers.text.data import TOKENS, VOCABULARY, WORD_IDS
 
@@ -20,5 +21,5 @@ def test_shards_that_are_merged_in_groups_give_the_vocabulary_of_one_shard(monke
         return words, counts.tolist(), [id_ for ids, tokens in pairs for id_ in ids[tokens.ids]]
 
     whole = counted()
-    monkeypatch.setattr(request, "SHARD_ROWS", 200 // (2 * stages.MERGED_AT_ONCE))
+    monkeypatch.setattr(request, "SHARD_ROWS", 200 // (2 * partition.MERGED_AT_ONCE))
     assert counted() == whole

@@ -1,18 +1,13 @@
-"""The tokeniser's inner loops. They take eight bytes at a time, so that a word's length costs no branch."""
+"""The distinct strings among tokens. They are compared eight bytes at a time, so a length costs no branch."""
 
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.numerics.edit_distance import popcount
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import from_utf8
 
-_RECENT_BITS = 15  # 768 kB, which stays in a core's own cache
-_ONES = 0x0101010101010101  # times a byte: that byte, eight times
-_TOPS, _LOWS = np.uint64(0x80 * _ONES), np.uint64(0x7F * _ONES)
-# Added to a byte under 128, these carry into its top bit if it is at least `a`, and if it is past `z`.
-_FROM_A, _PAST_Z = np.uint64((0x80 - ord("a")) * _ONES), np.uint64((0x7F - ord("z")) * _ONES)
+_RECENT_BITS = 15  # at most: 768 kB, which stays in a core's own cache
 _A, _Z, _TO_LOWER = *b"AZ", ord("a") - ord("A")
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -26,32 +21,22 @@ def _eight_bytes(data: np.ndarray, at: int) -> np.uint64:
     return bits
 
 
-@inline
-def past_small_letters(data: np.ndarray, at: int) -> int:
-    """The first byte from `at` on that is not a-z, or one of the last seven."""
-    while at + 8 <= len(data):
-        bits = _eight_bytes(data, at)
-        low = bits & _LOWS
-        others = (bits | ~(low + _FROM_A) | low + _PAST_Z) & _TOPS
-        if others:
-            return at + popcount(~others & others - np.uint64(1)) // 8  # the bits below the lowest
-        at += 8
-    return at
-
-
 def list_forms(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> tuple[pa.Array, np.ndarray]:
     """The tokens' strings with A-Z lowered, and each token's place among them (int32).
 
     A string that was listed lately is not listed again. That leaves Arrow a tenth of them to tell apart.
     """
     lowered, ends = np.empty(lengths.sum(dtype=np.int64), np.uint8), np.zeros(len(starts) + 1, np.int64)
-    forms, recent = np.empty(len(starts), np.int32), np.zeros((1 << _RECENT_BITS, 3), np.uint64)
-    listed = _list(data, starts, lengths, (recent, lowered, ends, forms))
+    bits = min(len(starts).bit_length() + 1, _RECENT_BITS)
+    forms, recent = np.empty(len(starts), np.int32), np.zeros((1 << bits, 3), np.uint64)
+    listed = _list(data, starts, lengths, bits, (recent, lowered, ends, forms))
     return from_utf8(lowered, ends[: listed + 1]), forms
 
 
 @kernel
-def _list(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray, out: tuple[np.ndarray, ...]) -> int:
+def _list(
+    data: np.ndarray, starts: np.ndarray, lengths: np.ndarray, bits: int, out: tuple[np.ndarray, ...]
+) -> int:
     """A slot of `recent` holds the last token of up to 16 bytes that hashed to it, whole, and its place."""
     (recent, lowered, ends, forms), listed = out, 0
     for token in range(len(starts)):
@@ -59,7 +44,7 @@ def _list(data: np.ndarray, starts: np.ndarray, lengths: np.ndarray, out: tuple[
         if length <= 16 and start + 16 <= len(data):
             head = _eight_bytes(data, start) & _FIRST_BYTES[np.uint64(min(length, 8))]
             tail = _eight_bytes(data, start + 8) & _FIRST_BYTES[np.uint64(max(length - 8, 0))]
-            slot = (head + tail * GOLDEN_RATIO) * GOLDEN_RATIO >> np.uint64(64 - _RECENT_BITS)
+            slot = (head + tail * GOLDEN_RATIO) * GOLDEN_RATIO >> np.uint64(64 - bits)
             if recent[slot, 0] == head and recent[slot, 1] == tail:
                 forms[token] = recent[slot, 2]
                 continue

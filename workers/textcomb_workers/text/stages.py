@@ -1,13 +1,11 @@
 """Clean and tokenise each shard, then merge the shards' words into one vocabulary and settle the language."""
 
-from math import isqrt
-
 import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Job
-from textcomb_workers.engine.partition import Range, pieces
+from textcomb_workers.engine.partition import root_runs
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, rows_label, single
 from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.names import language_code
@@ -33,7 +31,6 @@ from textcomb_workers.text.rows import shard_texts
 from textcomb_workers.text.tokenisers import cleaned_tokens, tokens_of
 from textcomb_workers.text.tokens import Tokens
 
-MERGED_AT_ONCE = 16  # shards
 RUNS = 1000  # in a shard, for cutting ranges of equal work
 
 GROUP_WORDS = Key("group_words", ShardWords)  # of a group of shards
@@ -49,8 +46,8 @@ def as_blobs(tokens: Tokens) -> tuple[ShardWords, ShardTokens]:
 def count(unit: Unit) -> None:
     texts = shard_texts(unit, unit.index)
     if unit.settings.clean:
-        ruled = unit.load(cleaning.RULED[unit.index]) if cleaning.learns(unit.job) else None
-        cleaned = clean(texts, unit.load(TEMPLATES), ruled)
+        surveyed = unit.load(cleaning.SURVEYED[unit.index]) if cleaning.learns(unit.job) else None
+        cleaned = clean(texts, unit.load(TEMPLATES), surveyed)
         changed = (cleaned.found > 0) & (cleaned.found & ONLY_LINKS == 0)  # a link is a copy of the same link
         own = OwnWords(changed, cleaned.own_words().filter(changed), cleaned.details[changed])
         unit.save(OWN_WORDS[unit.index], own)
@@ -77,17 +74,14 @@ def _merged(lists: list[ShardWords]) -> tuple[ShardWords, list[np.ndarray]]:
     return ShardWords(words, counts.astype(np.int64)), word_ids
 
 
-def _groups(job: Job) -> list[Range]:
-    """Many shards are merged in two steps, so that no unit takes more than the root of their number."""
-    return pieces([(0, job.shards)], isqrt(job.shards - 1) + 1) if job.shards > MERGED_AT_ONCE else []
-
-
 def _per_group(job: Job) -> list[str]:
-    return [rows_label(job.shard_starts[start], job.shard_starts[stop]) for start, stop in _groups(job)]
+    return [
+        rows_label(job.shard_starts[start], job.shard_starts[stop]) for start, stop in root_runs(job.shards)
+    ]
 
 
 def merge_group(unit: Unit) -> None:
-    shards = range(*_groups(unit.job)[unit.index])
+    shards = range(*root_runs(unit.job.shards)[unit.index])
     words, word_ids = _merged([unit.load(SHARD_WORDS[shard]) for shard in shards])
     unit.save(GROUP_WORDS[unit.index], words)
     for shard, ids in zip(shards, word_ids, strict=True):
@@ -95,7 +89,7 @@ def merge_group(unit: Unit) -> None:
 
 
 def vocabulary(unit: Unit) -> None:
-    groups = len(_groups(unit.job))
+    groups = len(root_runs(unit.job.shards))
     lists, ids_key = (GROUP_WORDS, GROUP_IDS) if groups else (SHARD_WORDS, WORD_IDS)
     (words, counts), word_ids = _merged(unit.load_all(lists, groups or unit.job.shards))
     for part, ids in enumerate(word_ids):
@@ -107,13 +101,13 @@ def vocabulary(unit: Unit) -> None:
 
 
 def number_words(unit: Unit) -> None:
-    for shard in range(*_groups(unit.job)[unit.index]):
+    for shard in range(*root_runs(unit.job.shards)[unit.index]):
         unit.save(WORD_IDS[shard], unit.load(GROUP_IDS[unit.index]).take(unit.load(IDS_IN_GROUP[shard])))
 
 
 STAGES = (
     *cleaning.STAGES,
-    Stage("count", "count", count, per_shard, reads=(INPUT, cleaning.RULED, TEMPLATES)),
+    Stage("count", "count", count, per_shard, reads=(INPUT, cleaning.SURVEYED, TEMPLATES)),
     Stage("join words", "count", merge_group, _per_group, reads=(SHARD_WORDS,), work=0.05),
     Stage("vocabulary", "count", vocabulary, single, reads=(SHARD_WORDS, GROUP_WORDS), work=0.05),
     Stage("number words", "count", number_words, _per_group, reads=(GROUP_IDS, IDS_IN_GROUP), work=0.01),

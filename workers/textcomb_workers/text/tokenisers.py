@@ -9,7 +9,7 @@ from textcomb_workers.text import characters as char
 from textcomb_workers.text.cleaning.cleaner import Cleaned, clean
 from textcomb_workers.text.cleaning.data import LOG, OWN_LOG, QUOTE
 from textcomb_workers.text.paper_tokens import tokenise_nltk
-from textcomb_workers.text.tokens import BACKGROUND, CODE, Tokens, mark_glued, tokenise
+from textcomb_workers.text.tokens import BACKGROUND, CODE, Tokens, tokenise
 
 _PART_FLAGS = np.zeros(LOG + 1, np.uint8)
 _PART_FLAGS[[OWN_LOG, QUOTE, LOG]] = CODE, BACKGROUND, BACKGROUND | CODE
@@ -24,10 +24,7 @@ def tokens_of(texts: pa.Array, settings: Settings, templates: np.ndarray | None 
     if settings.tokeniser == "nltk":
         return tokenise_nltk(texts)
     words = char.WORDS_AND_EMOJI if settings.language_rules else char.WORDS
-    tokens = tokenise(texts, char.LETTERS if settings.tokeniser == "letters" else words)
-    if settings.corrector == "cautious":
-        mark_glued(tokens, texts)
-    return tokens
+    return tokenise(texts, char.LETTERS if settings.tokeniser == "letters" else words)
 
 
 def cleaned_tokens(cleaned: Cleaned, settings: Settings) -> Tokens:

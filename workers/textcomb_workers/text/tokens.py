@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text import characters as char
-from textcomb_workers.text.forms import list_forms, past_small_letters
+from textcomb_workers.text.forms import list_forms
+from textcomb_workers.text.windows import WIDTH, below, bits_after_last, finder, first_bit, window_at
 
 # A token's flags
 CAPITAL = 1  # its first letter is a capital
@@ -22,9 +23,15 @@ AFTER_SPACE = 32  # only white space parts it from the token before
 BACKGROUND = 64  # it is in a quotation or a log, beside the writer's own words
 GLUED = 128  # the next character makes it a part (pre-), a call (foo()) or a label (nick:)
 
-_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _BLANK, _W = b"\n#+-./:` w"
-_GLUE = np.zeros(256, np.uint8)
-_GLUE[list(b"-(*[:")] = GLUED
+_NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _ZERO, _W = b"\n#+-./:`0w"
+_GLUE = tuple(b"-(*[:")
+_ONE = np.uint64(1)
+
+# What `_plain_chunks` looks for. A byte is unusual if it is not ASCII, or may mark its chunk as code.
+_small, _capitals, _digits = finder("[a-z]"), finder("[A-Z]"), finder(r"\d")
+_spaces, _dashes, _apostrophes = finder(r"\s"), finder("-"), finder("'")
+_breaks, _glue = finder(r"[.!?\n]"), finder("[-(*[:]")
+_unusual = finder(r"""[^a-zA-Z\d\s.,:;!?'"()*[\]-]|[.:][a-zA-Z\d]|www\.""")
 
 
 class Tokens(NamedTuple):
@@ -58,17 +65,12 @@ def tokenise(texts: pa.Array, split: int = char.WORDS_AND_EMOJI) -> Tokens:
     if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
         merged = normalise(words).dictionary_encode()
         words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
-    return Tokens(words, ids.take(forms), flags, indptr, starts, lengths)
+    return Tokens(words, by_token(ids, forms), flags, indptr, starts, lengths)
 
 
-def mark_glued(tokens: Tokens, texts: pa.Array) -> None:
-    data, offsets = utf8(texts)
-    ends = tokens.starts + tokens.lengths
-    glued = _GLUE[data.take(ends, mode="clip")]
-    rows = np.flatnonzero(np.diff(tokens.indptr))
-    last = tokens.indptr[rows + 1] - 1
-    glued[last[ends[last] == offsets[rows + 1]]] = 0  # that character is the next text's
-    np.bitwise_or(tokens.flags, glued, out=tokens.flags)
+def by_token(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`values[ids]`, read-only, for ids that are known to be in range. NumPy would widen them first."""
+    return pc.take(values, ids, boundscheck=False).to_numpy()
 
 
 def normalise(words: pa.Array) -> pa.Array:
@@ -111,7 +113,7 @@ def _word_end(data: np.ndarray, start: int, stop: int, classes: np.ndarray) -> t
     """Where the word that starts at a byte ends, and the flags that its own characters give it."""
     at, flags = start, 0
     while True:
-        at = min(past_small_letters(data, at), stop)  # nearly all of the work
+        at = min(at + first_bit(~_small(window_at(data, at))), stop)
         kind, length = _class_at(data, at, stop, classes)
         if kind == char.UPPER:
             flags |= CAPITAL if at == start else INNER_CAPITAL
@@ -145,6 +147,40 @@ def _code_flags(
     return CODE if kind == char.SYMBOL or (before_word and (dotted or (byte == _DASH and leading))) else 0
 
 
+@inline
+def _plain_chunks(
+    data: np.ndarray, at: int, stop: int, pending: int, found: tuple[np.ndarray, ...], count: int
+) -> tuple[int, int, int]:
+    """`_scan` for the chunks of ASCII prose that open a window: most of any text, without a branch.
+
+    Returns the next chunk's start, the flags that are pending for its first token, and the count of tokens.
+    """
+    (starts, lengths, flags, _), window, inside = found, window_at(data, at), below(stop - at)
+    capitals, digits = _capitals(window), _digits(window)
+    letters = (_small(window) | capitals) & inside
+    words = letters | digits & inside
+    words |= _apostrophes(window) & words << _ONE & letters >> _ONE
+    firsts, ends = words & ~(words << _ONE), ~words & words << _ONE
+    leading_dashes = _dashes(window) & ~ends & words >> _ONE
+    spaces = _spaces(window) & inside | inside + _ONE  # the end of the text is one
+    usual = below(first_bit((_unusual(window) | leading_dashes) & inside))
+    size = WIDTH - bits_after_last(spaces & usual)
+    signs, breaks, glue = ~(words | spaces), _breaks(window), _glue(window) & inside
+    ends, passed = ends & below(size), _ONE  # `passed`, `first` and `end` are single bits
+    while ends:
+        first, end = firsts & -firsts, ends & -ends
+        gap, word = first - passed, end - first
+        pending = pending & ~(AFTER_SPACE * (signs & gap != 0)) | SENTENCE_START * (breaks & gap != 0)
+        own = CAPITAL * (capitals & first != 0) | INNER_CAPITAL * (capitals & word - first != 0)
+        token, start = np.uint64(count), first_bit(first)
+        flags[token] = pending | own | CODE * (digits & word != 0) | GLUED * (glue & end != 0)
+        starts[token], lengths[token] = at + start, first_bit(end) - start
+        firsts, ends, passed, pending, count = firsts - first, ends - end, end, AFTER_SPACE, count + 1
+    gap = below(size) & -passed
+    pending = pending & ~(AFTER_SPACE * (signs & gap != 0)) | SENTENCE_START * (breaks & gap != 0)
+    return at + size, pending, count
+
+
 @kernel
 def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tuple[np.ndarray, ...]) -> None:
     """Find where each token lies, and its flags.
@@ -153,11 +189,18 @@ def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tup
     flags are added to its tokens when it ends.
     """
     (starts, lengths, flags, indptr), count = found, 0
+    splits_words = classes[_ZERO] == char.DIGIT
     for text in range(len(offsets) - 1):
         at, stop = offsets[text], offsets[text + 1]
         chunk_start, chunk_token, chunk_flags = at, count, 0
         pending, backticks, pair_end = SENTENCE_START, 0, 0
         while at <= stop:
+            if at == chunk_start and splits_words and not backticks:
+                chunk_start, pending, count = _plain_chunks(data, at, stop, pending, found, count)
+                chunk_token = count
+                if chunk_start > at:
+                    at = chunk_start
+                    continue
             kind, length = _class_at(data, at, stop, classes)
             end, own = at, 0
             if kind <= char.DIGIT:
@@ -194,9 +237,8 @@ def _scan(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray, found: tup
                     pending |= SENTENCE_START
             if end > at:
                 starts[count], lengths[count] = at, end - at
-                flags[count] = own | pending | (CODE if backticks else 0)
+                glued = end < stop and data[end] in _GLUE
+                flags[count] = own | pending | CODE * (backticks > 0) | GLUED * glued
                 count, pending = count + 1, AFTER_SPACE if kind < char.EMOJI else SENTENCE_START
-                if kind <= char.DIGIT and not chunk_flags and end < stop and data[np.uint64(end)] == _BLANK:
-                    chunk_start, chunk_token, length = end + 1, count, length + 1  # skip the space too
             at += length
         indptr[text + 1] = count

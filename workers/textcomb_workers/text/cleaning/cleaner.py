@@ -1,6 +1,7 @@
 """Clean texts: by rule, and of a corpus's templates. What a text becomes depends on nothing else."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,15 @@ from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.text.cleaning import data as kind
 from textcomb_workers.text.cleaning.data import SetAside
 from textcomb_workers.text.cleaning.markup import without_html
-from textcomb_workers.text.cleaning.outline import Lines, Sentences, outline, spans_of
+from textcomb_workers.text.cleaning.outline import Lines, lines_of, sentences_of, spans_of
 from textcomb_workers.text.cleaning.painting import paint
 from textcomb_workers.text.cleaning.rules import Ruled, apply_rules
-from textcomb_workers.text.cleaning.spans import Spans, Splice, is_one_of, splice
+from textcomb_workers.text.cleaning.spans import NO_SPANS, Spans, Splice, is_one_of, splice
 
+_FILTER_BITS = 16
 _SHOWN = 200  # characters of a template
 _BLANKS = from_list(["\n", " "])  # what a passage leaves, and what a part of a line does
+_NOTHING_ASIDE = SetAside(np.zeros(max(kind.KIND_NAMES) + 1, np.int64), _BLANKS[:0], np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,24 @@ class Cleaned:
         return positions
 
 
-def clean(texts: pa.Array, templates: np.ndarray, ruled: Ruled | None = None) -> Cleaned:
-    """`ruled` spares applying the rules again."""
-    texts, markup, had_html = without_html(texts)
+class Surveyed(NamedTuple):
+    """What a first look at some texts found, which cleaning them need not look for again."""
+
+    ruled: Ruled
+    any_html: bool
+
+
+def clean(texts: pa.Array, templates: np.ndarray, surveyed: Surveyed | None = None) -> Cleaned:
+    texts, markup, had_html = without_html(texts, surveyed is None or surveyed.any_html)
     numbers = np.zeros(len(texts), np.uint64)
-    if ruled is None or len(templates):
-        lines, sentences = outline(texts)
-        ruled = _with_templates(
-            ruled or apply_rules(texts, lines), texts, lines, sentences, templates, numbers
+    if surveyed is None or len(templates):
+        lines = lines_of(texts, hinted=surveyed is None)
+    ruled = surveyed.ruled if surveyed else apply_rules(texts, lines)
+    if len(templates):
+        ruled = _with_templates(ruled, texts, lines, templates, numbers)
+    if not len(ruled.kinds) and not markup:
+        return Cleaned(
+            texts, NO_SPANS, ruled.kinds, [], [], had_html.astype(np.uint16), numbers, _NOTHING_ASIDE
         )
     painted = paint(texts, ruled)
     found, edges = painted.found | had_html * np.uint16(1 << kind.MARKUP), painted.edges
@@ -71,25 +84,18 @@ def clean(texts: pa.Array, templates: np.ndarray, ruled: Ruled | None = None) ->
 
 
 def _with_templates(
-    ruled: Ruled,
-    texts: pa.Array,
-    lines: Lines,
-    sentences: Sentences,
-    templates: np.ndarray,
-    numbers: np.ndarray,
+    ruled: Ruled, texts: pa.Array, lines: Lines, templates: np.ndarray, numbers: np.ndarray
 ) -> Ruled:
     """The rules' spans and the templates'. Each row's numbers in templates are added to `numbers`."""
-    exact = _among(sentences.keys + sentences.digits, templates)
-    known = np.flatnonzero(exact | _among(sentences.keys, templates))
+    data = utf8(texts)[0]
+    sentences = sentences_of(data, spans_of(lines))
+    exact, by_words = _among(np.array([sentences.keys + sentences.digits, sentences.keys]), templates)
+    (known,) = (exact | by_words).nonzero()
     if not len(known):
         return ruled
     filled_in = known[~exact[known]]
     np.add.at(numbers, lines.row[sentences.line[filled_in]], sentences.digits[filled_in])
-    data, learnt, line = (
-        utf8(texts)[0],
-        spans_of(sentences).take(known),
-        spans_of(lines).take(sentences.line[known]),
-    )
+    learnt, line = spans_of(sentences).take(known), spans_of(lines).take(sentences.line[known])
     bracketed = is_one_of(data[learnt.starts], b"[<(") & is_one_of(data[learnt.stops - 1], b"]>)")
     is_placeholder = bracketed & (learnt.starts == line.starts) & (learnt.stops == line.stops)
     # Before the rules for links and addresses, so that a footer stays in one piece.
@@ -108,15 +114,18 @@ def own_words(texts: pa.Array, templates: np.ndarray | None) -> pa.Array:
 
 
 def _among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    if not len(ordered):
-        return np.zeros(len(keys), bool)
-    return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
+    """A table of the high bits spares nearly all keys the search."""
+    shift, table = np.uint64(64 - _FILTER_BITS), np.zeros(1 << _FILTER_BITS, bool)
+    table[ordered >> shift] = True
+    found = table.take((keys >> shift).view(np.int64))
+    found[found] = ordered.take(ordered.searchsorted(keys[found]), mode="clip") == keys[found]
+    return found
 
 
 def _tally(data: np.ndarray, templates: Spans, found: np.ndarray) -> SetAside:
-    bits = np.arange(max(kind.KIND_NAMES) + 1, dtype=np.uint16)
+    bits = np.arange(len(_NOTHING_ASIDE.rows), dtype=np.uint16)
     rows = (found[found > 0, None] >> bits & 1).sum(axis=0, dtype=np.int64)
     if not len(templates.starts):
-        return SetAside(rows, _BLANKS[:0], rows[:0])
+        return _NOTHING_ASIDE._replace(rows=rows)
     passages = pc.utf8_slice_codeunits(templates.strings(data), 0, _SHOWN).value_counts()
     return SetAside(rows, passages.field("values"), passages.field("counts").to_numpy())

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
-from textcomb_workers.text.cleaning.spans import Splice, rows_of, splice
+from textcomb_workers.text.cleaning.spans import Spans, Splice, rows_of, splice
 
 _ENTITY = r"&(amp;)*([a-zA-Z][a-zA-Z0-9]{1,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _BLOCKS = "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|html|body|section|article|center"
@@ -24,6 +24,8 @@ _IS_HTML = (
     rf"(?i)\S</({_KNOWN}|style)>|</({_KNOWN})>(\S|\s*$|\s*[\n<])|\">[^<]*</\w+>"
     rf"|<(br\s*/?>|!doctype|!--|!\[CDATA|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>|p>(.*<p>|(?-i:[A-Z])))"
 )
+# Either needs one of these, within so many bytes. Most `<` and `&` are in addresses and code.
+_TAG_SIGN, _ENTITY_SIGN, _SIGN_BYTES = r"(?i)^<([/!]|br|p>|\w+\s)", r"^&#?\w+;", 11
 # The search for an element's end stops at the next of its kind, so that unclosed ones take linear time.
 _COMMENT = r"!--([^<]|<[^!]|<!\[)*?-->"
 _HIDDEN = "|".join(rf"{name}\b([^<]|<[^{name[0]}])*?</{name}>" for name in ("head", "style", "script", "xml"))
@@ -38,17 +40,22 @@ _PLAIN = dict.fromkeys(_BLOCKS.replace("h[1-6]", "h1|h2|h3|h4|h5|h6").split("|")
 _PLAIN |= dict.fromkeys(_INLINE.split("|"), "") | {"pre": "\n{code}\n", "blockquote": "\n[quote]\n"}
 
 
-def without_html(texts: pa.Array) -> tuple[pa.Array, list[Splice], np.ndarray]:
+def without_html(texts: pa.Array, any_html: bool = True) -> tuple[pa.Array, list[Splice], np.ndarray]:
     """The plain texts, at the start of a buffer; the splices that made them; and which changed (bool).
 
     Exports often escape a whole page once more. But in a page that is not, `&lt;div&gt;` is the writer's.
+    `any_html=False` spares the search, for texts in which an earlier one found nothing.
     """
     data, offsets = utf8(texts)
     texts = from_utf8(data[offsets[0] : offsets[-1]], offsets - offsets[0])
     splices: list[Splice] = []
+    if not any_html:
+        return texts, splices, np.zeros(len(texts), bool)
 
     def replace(pattern: str, plain: Callable[[str], str], among: np.ndarray) -> np.ndarray:
         nonlocal texts
+        if not among.any():
+            return among
         data, offsets = utf8(texts)
         found = rows_of(offsets).find(data, pattern, among)
         if len(found.starts):
@@ -56,8 +63,8 @@ def without_html(texts: pa.Array) -> tuple[pa.Array, list[Splice], np.ndarray]:
             splices.append(change)
         return _rows_at(found.starts, offsets)
 
-    had_tags = replace(_TAG, _plain_tag, _is_html(texts, _rows_with("<", texts)))
-    had_entities = replace(_ENTITY, _character, _rows_with("&", texts))
+    had_tags = replace(_TAG, _plain_tag, _is_html(texts, _rows_with("<", _TAG_SIGN, texts)))
+    had_entities = replace(_ENTITY, _character, _rows_with("&", _ENTITY_SIGN, texts))
     if (escaped := had_entities & ~had_tags).any():
         replace(_TAG, _plain_tag, _is_html(texts, escaped))
     return texts, splices, had_tags | had_entities
@@ -67,9 +74,14 @@ def _rows_at(places: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return np.bincount(np.searchsorted(offsets, places, "right") - 1, minlength=len(offsets) - 1) > 0
 
 
-def _rows_with(character: str, texts: pa.Array) -> np.ndarray:
+def _rows_with(character: str, sign: str, texts: pa.Array) -> np.ndarray:
+    """The rows in which the pattern `sign` matches at a `character`."""
     data, offsets = utf8(texts)
-    return _rows_at(np.flatnonzero(data[: offsets[-1]] == ord(character)), offsets)
+    (places,) = (data[: offsets[-1]] == ord(character)).nonzero()
+    if not len(places):
+        return np.zeros(len(texts), bool)
+    openings = Spans(places, np.minimum(places + _SIGN_BYTES, np.append(places[1:], offsets[-1])))
+    return _rows_at(places[openings.matching(data, sign, np.ones(len(places), bool))], offsets)
 
 
 def _is_html(texts: pa.Array, among: np.ndarray) -> np.ndarray:

@@ -1,64 +1,71 @@
-"""The lines and sentences of texts, in one compiled pass. Its hints spare most lines every other test."""
+"""The lines and the sentences of texts. A line's hints spare most lines every other test."""
 
-import string
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.numerics.arrays import frozen
+from textcomb_workers.numerics.edit_distance import popcount
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text.cleaning.spans import Spans
+from textcomb_workers.text.windows import WIDTH, below, finder, first_bit, nth_bit, tester, window_at
 
-_ANY, _BLANKS, _DIGITS = bytes(range(256)), bytes(range(33)), string.digits.encode()
-_ALPHABET = string.ascii_letters.encode()
-
-# A line's hints are the pairs of bytes that it has. `_PAIRS` gives each pair's.
-DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, NOTICE, SECRET, _LINK, _ENDS, _WIDE = (
-    1 << bit for bit in range(15)
+DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, HANDLE, COPYRIGHT, DEVICE, SECRET = (
+    1 << bit for bit in range(14)
 )
-ANY_SIGN = SECRET - 1 - DIGIT
-_PAIRS = np.zeros((256, 256), np.uint16)
-for _hint, _firsts, _seconds in (
-    (DIGIT, _DIGITS, _ANY),
-    (INNER_DOT, b".", _ALPHABET),
-    (PATH, _ALPHABET + b":", b"/"),
-    (PATH, b"wW", b"."),
-    (AT | _LINK, b"@", _ANY),
-    (COLON, b":", _ANY),
-    (TIME, b":", _DIGITS),
-    (TAG, b"[", b"/~^cCiIqQ"),
-    (FENCE, b"[", b"cqQ"),
-    (TAG | FENCE, b"{", b"cnpq"),
-    (TAG | FENCE, b"`", b"`"),
-    (TAG, b"!", _ALPHABET + _DIGITS + b"["),
-    (TAG, b"]", b"("),
-    (TAG, b"_", b"xX"),
-    (TAG, b"h", b"123456"),
-    (ANGLE, b">", _ANY),
-    (RULER, b"-#", b"-"),
-    (NOTICE, b"\xc2", b"\xa9"),  # ©
-    (NOTICE, b"Cc", b")"),  # (C)
-    (NOTICE, b"i", b"P"),  # iPhone
-    (SECRET, b"nu", b"f"),  # confidential, poufne
-    (SECRET, b"u", b"lw"),  # vertraulich, vertrouwelijk
-    (_LINK, b":", b"/"),
-    (_ENDS, b".!?:]", _BLANKS),
-    (_ENDS, b":", b"*"),  # a label in bold
-    (_ENDS, _ANY, b"\n\r"),
-    (_WIDE, b"\xe3\xef", b"\x80\xbc"),
-):
-    _PAIRS[np.ix_(list(_firsts), list(_seconds))] |= _hint
+ANY_SIGN = COPYRIGHT - 1 - DIGIT
+_FENCE = r"\{[cnpq]|``"
+_usual_hints = tester(
+    {
+        DIGIT: r"\d",
+        INNER_DOT: r"\.[a-zA-Z]",
+        PATH: r"[wW]\.",
+        COLON: ":",
+        TIME: r":\d",
+        TAG: "h[1-6]",
+        ANGLE: ">",
+        RULER: "--",
+        COPYRIGHT: r"[Cc]\)",
+        DEVICE: " iP|k fo",
+        SECRET: "nfid|ulic|uwel|oufn",  # confidential, vertraulich, vertrouwelijk, poufne
+    }
+)
+_rare_signs = finder(r"[/@!#[\]_`{\xc2]")  # each of the following has one
+_rare_hints = tester(
+    {
+        PATH: r"[a-zA-Z:]/",
+        AT: "@",
+        TAG: rf"{_FENCE}|\[[/~^cCiIqQ]|![a-zA-Z]|!\d|!\[|\]\(|_[xX]",
+        FENCE: rf"{_FENCE}|\[[cqQ]",
+        RULER: "#-",
+        HANDLE: r"\W@|\[~|u/",
+        COPYRIGHT: r"\xc2\xa9",
+    }
+)
+_OVERLAP = 3  # bytes that two windows of a line share, so that the longest hint fits into one
+_line_breaks = finder(r"[\n\r]")
 
 # Letters in small case and digits; 0 for what a sentence's key leaves out. Any byte beyond ASCII is a letter.
+_ANY = bytes(range(256))
 LETTERS = np.frombuffer(_ANY.lower(), np.uint8) * np.array([b > 127 or chr(b).isalnum() for b in _ANY])
+_BLANK, _NINE, _COLON, _SLASH, _STAR, _AT, _A, _Z = b" 9:/*@AZ"
+_KEYED = (LETTERS * (LETTERS > _NINE)).astype(np.uint64)
+_IF_KEYED = -(_KEYED > 0).astype(np.uint64)  # all bits, or none
+_keyed = finder(r"[a-zA-Z\x80-\xff]")
+_STOPS = tuple(b".!?:]")
 _WIDE_STOPS = tuple(int.from_bytes(stop.encode()) for stop in "。！？：")
-_NEWLINE, _RETURN, _BLANK, _NINE, _COLON, _A, _Z = b"\n\r 9:AZ"
+_digits = finder(r"\d")
+# What may end a sentence or make a link, by its length in bytes
+_at_signs, _narrow_marks = finder("@"), finder(r"[.!?:\]][\x00-\x20]|:[/*]")
+_wide_marks = finder("|".join(f"\\x{stop.to_bytes(3).hex(' ')}".replace(" ", "\\x") for stop in _WIDE_STOPS))
 _LONGEST_LABEL = 32  # bytes
 _NO_BREAK_SPACE = tuple("\xa0".encode())
 _HEAD = 32  # letters
-_BASE = np.uint64(257)  # a shift and an addition: each byte's hash waits for the last one's
+_BASE = np.uint64(257)  # of the polynomial hashes
+_INVERSE = np.uint64(pow(257, -1, 2**64))
 
 
 class Lines(NamedTuple):
@@ -82,14 +89,20 @@ class Sentences(NamedTuple):
     heads: np.ndarray  # uint64: a hash of the first letters alone
 
 
-def outline(texts: pa.Array) -> tuple[Lines, Sentences]:
+def lines_of(texts: pa.Array, hinted: bool = True) -> Lines:
     data, offsets = utf8(texts)
     most = int(offsets[-1]) // 2 + len(texts)  # pages that are never written cost nothing
     lines = Lines(*(np.empty(most, kind) for kind in (np.int64, np.int64, np.int32, np.uint16)))
+    count = _find_lines(data, offsets, hinted, lines)
+    return Lines(*(part[:count] for part in lines))
+
+
+def sentences_of(data: np.ndarray, lines: Spans) -> Sentences:
+    most = int(lines.stops.sum() - lines.starts.sum()) // 2 + len(lines.starts) + 1
     kinds = np.int64, np.int64, np.int32, np.int32, np.uint64, np.uint64, np.uint64
     sentences = Sentences(*(np.empty(most, kind) for kind in kinds))
-    line_count, count = _outline(data, offsets, lines, sentences)
-    return Lines(*(part[:line_count] for part in lines)), Sentences(*(part[:count] for part in sentences))
+    count = _find_sentences(data, frozen(lines.starts), frozen(lines.stops), sentences)
+    return Sentences(*(part[:count] for part in sentences))
 
 
 def spans_of(parts: Lines | Sentences) -> Spans:
@@ -97,39 +110,116 @@ def spans_of(parts: Lines | Sentences) -> Spans:
 
 
 @inline
-def _sentence(data: np.ndarray, at: int, stop: int, found: Sentences, count: int) -> tuple[int, int]:
-    """Fill in the sentence that starts at a byte, but for its line. Returns its end and its hints."""
-    key = head = digits = key_before_word = digits_before_word = np.uint64(0)
-    start, letters, hints, in_link = at, 0, 0, False
-    while at < stop:
-        byte, after = data[np.uint64(at)], data[np.uint64(at + 1)] if at + 1 < stop else np.uint8(_BLANK)
-        at, pair = at + 1, _PAIRS[byte, after]
-        hints |= pair
-        if pair >= _LINK:
-            if pair & _LINK:
-                key, digits, in_link = key_before_word, digits_before_word, True
-            elif pair & _WIDE and at + 1 < stop and (byte << 16 | after << 8 | data[at + 1]) in _WIDE_STOPS:
-                at += 2
-                break
-        # Where a word ends cannot be predicted, so these are conditional moves and no branches.
-        in_link &= byte > _BLANK
-        letter = np.uint64(0 if in_link else LETTERS[byte])
-        key = key * _BASE + letter if letter > _NINE else key
-        if pair & DIGIT and letter:
-            digits = digits * _BASE + letter
-        key_before_word = key if byte <= _BLANK else key_before_word
-        digits_before_word = digits if byte <= _BLANK else digits_before_word
-        head = key if letters < _HEAD else head
-        letters += 1 if letter > _NINE else 0
-        if pair & _ENDS:
-            break
-    end = at
+def _is_no_break_space(data: np.ndarray, at: int) -> bool:
+    return data[at] == _NO_BREAK_SPACE[0] and data[at + 1] == _NO_BREAK_SPACE[1]
+
+
+@inline
+def _past_blanks(data: np.ndarray, at: int, stop: int) -> int:
+    while at < stop and (data[at] <= _BLANK or _is_no_break_space(data, at)):
+        at += 1 if data[at] <= _BLANK else 2
+    return at
+
+
+@inline
+def _is_wide_stop(data: np.ndarray, at: int) -> bool:
+    return data[at] >= 0xE0 and (data[at] << 16 | data[at + 1] << 8 | data[at + 2]) in _WIDE_STOPS
+
+
+@inline
+def _trimmed(data: np.ndarray, start: int, end: int) -> int:
+    """A line's end without its blanks. No-break spaces count as blanks only after a finished sentence."""
     while data[end - 1] <= _BLANK:
         end -= 1
-    found.starts[count], found.stops[count], found.letters[count] = start, end, letters
-    found.keys[count], found.heads[count] = (key ^ key >> np.uint64(29)) * GOLDEN_RATIO, head
-    found.digits[count] = digits
-    return end, hints
+    at = end
+    while at > start + 1 and (data[at - 1] <= _BLANK or _is_no_break_space(data, at - 2)):
+        at -= 1 if data[at - 1] <= _BLANK else 2
+    if at == end or (data[at - 1] in _STOPS and data[at] <= _BLANK):
+        return at
+    return at if at >= start + 3 and _is_wide_stop(data, at - 3) else end
+
+
+@kernel
+def _find_lines(data: np.ndarray, offsets: np.ndarray, hinted: bool, lines: Lines) -> int:
+    count = 0
+    for row in range(len(offsets) - 1):
+        stop = offsets[row + 1]
+        start = _past_blanks(data, offsets[row], stop)
+        while start < stop:
+            at, hints = start, 0
+            while True:
+                window = window_at(data, at)
+                length = min(first_bit(_line_breaks(window)), stop - at)
+                if hinted:
+                    hints |= _usual_hints(window, below(length))
+                    if _rare_signs(window) & below(length):
+                        hints |= _rare_hints(window, below(length))
+                if length < WIDTH:
+                    break
+                at += WIDTH - _OVERLAP
+            lines.starts[count], lines.stops[count] = start, _trimmed(data, start, at + length)
+            lines.row[count], lines.hints[count] = row, hints
+            count, start = count + 1, _past_blanks(data, at + length, stop)
+    return count
+
+
+@inline
+def _without_word(
+    data: np.ndarray, start: int, at: int, key: np.uint64, digits: np.uint64
+) -> tuple[np.uint64, np.uint64]:
+    """The two hashes as they were before the word that leads up to a byte."""
+    while at > start and data[at - 1] > _BLANK:
+        at -= 1
+        if _KEYED[data[at]]:
+            key = (key - _KEYED[data[at]]) * _INVERSE
+        elif LETTERS[data[at]]:
+            digits = (digits - np.uint64(data[at])) * _INVERSE
+    return key, digits
+
+
+@inline
+def _sentence(data: np.ndarray, start: int, stop: int, found: Sentences, count: int) -> int:
+    """Fill in the sentence that starts at a byte, but for its line. Returns its end."""
+    key = head = digits = np.uint64(0)
+    at, letters = start, 0
+    while at < stop:
+        # A run ends with the window, with the head, or at a mark's first `byte`.
+        window, in_head = window_at(data, at), letters < _HEAD
+        marks = (
+            _at_signs(window) | _narrow_marks(window) >> np.uint64(1) | _wide_marks(window) >> np.uint64(2)
+        )
+        room = min(nth_bit(_keyed(window), _HEAD - letters) + 1 if in_head else WIDTH, WIDTH - 2, stop - at)
+        run = min(first_bit(marks), room)
+        for place in range(np.uint64(at), np.uint64(at + run)):  # a branch would fail at the end of each word
+            key = key + _KEYED[data[place]] + (key << np.uint64(8) & _IF_KEYED[data[place]])
+        head, letters = key if in_head else head, letters + popcount(_keyed(window) & below(run))
+        numerals = _digits(window) & below(run)
+        while numerals:
+            digits = digits * _BASE + np.uint64(data[at + first_bit(numerals)])
+            numerals &= numerals - np.uint64(1)
+        at += run
+        if run == room:
+            continue
+        byte, wide_stop = data[at], data[at] >= 0xE0
+        at += 3 if wide_stop else 1
+        after = data[at] if at < stop else np.uint8(_BLANK)
+        if byte == _AT or (byte == _COLON and after == _SLASH):
+            key, digits = _without_word(data, start, at, key, digits)
+            head = key if letters < _HEAD else head
+            while at < stop and data[at] > _BLANK and not wide_stop:
+                wide_stop = _is_wide_stop(data, at)
+                byte, at = data[at], at + (3 if wide_stop else 1)
+                after = data[at] if at < stop else np.uint8(_BLANK)
+                if byte == _COLON and after == _STAR:
+                    break
+        if wide_stop or (byte in _STOPS and after <= _BLANK) or (byte == _COLON and after == _STAR):  # bold
+            break
+    while data[at - 1] <= _BLANK:
+        at -= 1
+    found.starts[count], found.stops[count], found.letters[count] = start, at, letters
+    found.keys[count] = (key ^ key >> np.uint64(29)) * GOLDEN_RATIO
+    found.digits[count], found.heads[count] = digits, head
+    return at
 
 
 @inline
@@ -142,32 +232,18 @@ def _label_start(data: np.ndarray, start: int, colon: int) -> int:
 
 
 @kernel
-def _outline(data: np.ndarray, offsets: np.ndarray, lines: Lines, sentences: Sentences) -> tuple[int, int]:
-    line, count = -1, 0
-    for row in range(len(offsets) - 1):
-        at, stop, opens_line = offsets[row], offsets[row + 1], True
-        has_label, next_label = False, 0  # in this line
+def _find_sentences(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, sentences: Sentences) -> int:
+    count = 0
+    for line in range(len(starts)):
+        at, stop, has_label, next_label = starts[line], stops[line], False, 0
         while at < stop:
-            if data[at] <= _BLANK:
-                opens_line |= data[at] == _NEWLINE or data[at] == _RETURN
-                at += 1
-                continue
-            if at + 1 < stop and data[at] == _NO_BREAK_SPACE[0] and data[at + 1] == _NO_BREAK_SPACE[1]:
-                at += 2
-                continue
-            if opens_line:
-                line, opens_line, has_label = line + 1, False, False
-                lines.starts[line], lines.row[line], lines.hints[line] = at, row, 0
-            limit = next_label if next_label > at else stop
-            end, hints = _sentence(data, at, limit, sentences, count)
+            end = _sentence(data, at, next_label if next_label > at else stop, sentences, count)
             if data[end - 1] == _COLON:
                 if has_label and next_label < at:
                     next_label = _label_start(data, at, end - 1)
                     if next_label:
                         continue  # with only the value before that label
                 has_label = True
-            at = end
-            lines.stops[line], sentences.line[count] = at, line
-            lines.hints[line] |= hints
+            at, sentences.line[count] = _past_blanks(data, end, stop), line
             count += sentences.keys[count] != 0
-    return line + 1, count
+    return count

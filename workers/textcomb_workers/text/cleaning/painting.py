@@ -22,6 +22,7 @@ from textcomb_workers.text.cleaning.data import (
 )
 from textcomb_workers.text.cleaning.outline import LETTERS
 from textcomb_workers.text.cleaning.rules import Ruled
+from textcomb_workers.text.windows import WIDTH, below, differing, first_bit, window_at
 
 ONLY_LINKS = 1 << OWN  # in `found`: a row has no words but links, addresses and handles
 _BLANK = ord(" ")
@@ -69,9 +70,12 @@ def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...],
         if found[row]:
             _keep_something(data, offsets[row], offsets[row + 1], row, painted)
             edges[count], count = offsets[row], count + 1
-            for at in range(np.uint64(offsets[row] + 1), np.uint64(offsets[row + 1])):
-                if kinds[at] != kinds[at - np.uint64(1)]:
-                    edges[count], count = at, count + 1
+            for at in range(offsets[row] + 1, offsets[row + 1], WIDTH):
+                changes = differing(window_at(kinds, at), window_at(kinds, at - 1))
+                changes &= below(offsets[row + 1] - at)
+                while changes:
+                    edges[count], count = at + first_bit(changes), count + 1
+                    changes &= changes - np.uint64(1)
             edges[count], count = offsets[row + 1], count + 1
     return count
 

@@ -26,26 +26,29 @@ MARKUP = (
     r"|\[(cid|image):[^\[\]]*\]|_x000d_"  # what mail programs leave of a picture, and Excel of a line break
 )
 FRAME = r"\bat [\w$/]+(\.[\w$<>/]+)+\([\w$ .]*(:\d+)?\)"
-COPYRIGHT_SIGN = r"©|\([Cc]\)"
+_MARK = r"(©|\([Cc]\))\s?"
+COPYRIGHT_SIGN = rf"{_MARK}(Copyright|The Author|(19|20)\d\d)"
 COPYRIGHT = (
-    rf"(Copyright:? )?({COPYRIGHT_SIGN})\s?"
+    rf"(Copyright:? )?{_MARK}"
     r"((Copyright|The Author|(19|20)\d\d,? ?([A-Z\x80-\xff]|by |[.-])).{0,160}|(19|20)\d\d)$"
 )
 DEVICE_ENDING = r"((Sent from my|Enviado desde mi|Envoyé de mon|Wysłane z) iP|Get Outlook for )[\w']+\.?$"
 
 # Within a row. A block that is never closed runs to the end.
+BLOCK_SIGN = r"```|\{(code|noformat)|\[code|(?i:[{\[]quote)"
 CODE_BLOCK = (
     r"(?s)```.*?(```|$)|\{code[:}].*?(\{code\}|$)|\{noformat[:}].*?(\{noformat\}|$)|\[code\].*?(\[/code\]|$)"
 )
 QUOTE_BLOCK = r"(?is)\{quote\}.*?(\{quote\}|$)|\[quote(=[^\[\]]*)?\].*?(\[/quote\](\s*\[/quote\])*|$)"
-LEGAL_SIGN = "onfiden[tcz]|ertraulich|ertrouwelijk|poufn"
+SECRET = "onfiden[tcz]|ertraulich|ertrouwelijk|poufn"
+_MESSAGE = "(?i:e-?mail|mess?a[gj]|mensa[gj]|communication|correo|courriel|nachricht|wiadomo|bericht)"
+LEGAL_SIGN = f"{_MESSAGE}[^.]*({SECRET})"
 # To the first line that ends a sentence. A writer may say `confidential` too, but not of a wrong recipient.
 LEGAL_NOTICE = (
     r"(?s)((?i:((confidentiality|legal|important|privacy) )?(notice|note|disclaimer))\W+)?"
     r"\b(This|The (information|contents?)|Est[ea]|La información|Ce|Diese|Ta|Niniejsz\S+|Treść"
     r"|Quest[oa]|Dit|Deze)\s([^\s.]+\s){0,4}"
-    r"(?i:e-?mail|mess?a[gj]|mensa[gj]|communication|correo|courriel|nachricht|wiadomo|bericht)"
-    rf"[^.]{{0,160}}({LEGAL_SIGN}).{{0,240}}?(intended|addressee|(in|por)\serror|sole\suse"
+    rf"{_MESSAGE}[^.]{{0,160}}({SECRET}).{{0,240}}?(intended|addressee|(in|por)\serror|sole\suse"
     r"|destinat(a|á)|[Aa]dress?at|Empfänger|geadresseerde).*?(\.\s*\n|\n\s*\n|$)"
 )
 
@@ -86,7 +89,7 @@ _RULED = (
     "|mensagem original|oorspronkelijk bericht|oryginalna wiadomość|wiadomość oryginalna|Исходное сообщение"
     "|(please (type your )?)?reply above this line"
 )
-REPLY_SIGN = f"{_WROTE}|--|##-|Subject:"
+REPLY_SIGN = rf"{_REPLY_OPENER}.*({_WROTE})|(?i:-- ?({_RULED}))|##- |From: .* Subject:"
 # What follows one of these is an earlier message, even in a text that has lost its line breaks.
 REPLY_HEADER = (
     rf"(^|\b|^-+ ){_REPLY_OPENER}[^!?]{{0,40}}?(\d:\d\d|@|20\d\d)[^!?]{{0,120}}?({_WROTE})([^:]{{0,80}}:| -+)"

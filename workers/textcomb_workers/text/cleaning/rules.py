@@ -14,7 +14,7 @@ from textcomb_workers.text.cleaning import data as kind
 from textcomb_workers.text.cleaning import outline as hint
 from textcomb_workers.text.cleaning import patterns
 from textcomb_workers.text.cleaning.outline import Lines, spans_of
-from textcomb_workers.text.cleaning.spans import Spans, is_one_of, rows_of
+from textcomb_workers.text.cleaning.spans import NO_SPANS, Spans, is_one_of, rows_of
 
 Found = Iterator[tuple[int, Spans]]
 
@@ -29,8 +29,13 @@ class Ruled(NamedTuple):
     kinds: np.ndarray  # uint8[spans]
 
 
+NOTHING = Ruled(NO_SPANS, np.zeros(0, np.uint8))
+
+
 def apply_rules(texts: pa.Array, lines: Lines) -> Ruled:
-    found = list(_Rules(*utf8(texts), lines).all())
+    found = [(own_kind, spans) for own_kind, spans in _Rules(*utf8(texts), lines).all() if len(spans.starts)]
+    if not found:
+        return NOTHING
     kinds = np.array([own_kind for own_kind, _ in found], np.uint8).repeat([len(s.starts) for _, s in found])
     return Ruled(concatenated([spans for _, spans in found]), kinds)
 
@@ -48,17 +53,17 @@ class _Rules:
         """Where two spans overlap, the first that is dropped wins."""
         may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTtSsBb")
         yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
-        may_be = self._has(hint.NOTICE) | self._ends_with(b"dS")  # Android, iOS
-        yield kind.SIGNATURE, self._find(patterns.DEVICE_ENDING, may_be)
-        may_be = self._matching(patterns.COPYRIGHT_SIGN, self._has(hint.NOTICE))
+        yield kind.SIGNATURE, self._find(patterns.DEVICE_ENDING, self._has(hint.DEVICE))
+        may_be = self._matching(patterns.COPYRIGHT_SIGN, self._has(hint.COPYRIGHT))
         yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, may_be)
         yield kind.SIGNATURE, self._legal_notices()
         if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
             return  # a plain query
         if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
             yield from self._mail()
-        yield kind.QUOTE, self._in_rows_of(patterns.QUOTE_BLOCK, self._has(hint.FENCE))
-        yield kind.LOG, self._in_rows_of(patterns.CODE_BLOCK, self._has(hint.FENCE))
+        fenced = self._rows_of(self._matching(patterns.BLOCK_SIGN, self._has(hint.FENCE)))
+        yield kind.QUOTE, self.rows.find(self.data, patterns.QUOTE_BLOCK, fenced)
+        yield kind.LOG, self.rows.find(self.data, patterns.CODE_BLOCK, fenced)
         may_be = (
             self._has(hint.INNER_DOT | hint.COLON)
             | self._starts_with(b"[.#")
@@ -73,7 +78,7 @@ class _Rules:
         may_be = self._has(hint.PATH) & self._has(hint.INNER_DOT | hint.TIME)
         yield kind.LINK, self._find(patterns.LINK, may_be)
         yield kind.ADDRESS, self._find(patterns.ADDRESS, self._has(hint.AT) & self._has(hint.INNER_DOT))
-        handles = self._find(patterns.HANDLE, self._has(hint.AT | hint.TAG | hint.PATH))
+        handles = self._find(patterns.HANDLE, self._has(hint.HANDLE) | self._starts_with(b"@"))
         row_stops = self.rows.stops[np.searchsorted(self.rows.stops, handles.stops)]
         after = self.data.take(handles.stops, mode="clip") * (handles.stops < row_stops)
         yield kind.HANDLE, handles.take(~is_one_of(after, b"(`}/"))  # @Test(timeout) and @types/node are code
@@ -126,19 +131,19 @@ class _Rules:
         """
         labelled = self._has(hint.COLON) & ~self._quoted
         fields = self._matching(patterns.FIELD, labelled & (self._next(labelled) | self._previous(labelled)))
-        opens = fields & ~self._next(fields)
-        block = np.cumsum(opens)
-        if not opens.any():
+        opens, places = fields & ~self._next(fields), np.flatnonzero(fields)
+        if not len(places):
             return fields, fields, fields
+        block = np.cumsum(opens[places])
 
         def block_has(pattern: str) -> np.ndarray:
-            return (np.bincount(block, self._matching(pattern, fields)) > 0)[block]
+            return (np.bincount(block, self._matching(pattern, fields)[places]) > 0)[block]
 
         was_sent = block_has(patterns.SENT) | block_has(patterns.DATE) & block_has(patterns.SUBJECT)
-        fields &= (
-            block_has(patterns.FROM) & (was_sent | block_has("@")) & (np.bincount(block, fields) > 1)[block]
-        )
-        return fields, self._matching(patterns.SUBJECT, fields), opens & fields & was_sent
+        is_header = block_has(patterns.FROM) & (was_sent | block_has("@")) & (np.bincount(block) > 1)[block]
+        fields[places] = is_header
+        opens[places] &= is_header & was_sent
+        return fields, self._matching(patterns.SUBJECT, fields), opens
 
     def _signatures(self, opens_part: np.ndarray) -> np.ndarray:
         """Greetings, and near the end of a part of a message: what follows a sign-off, and devices."""
@@ -159,16 +164,16 @@ class _Rules:
         return _between(dashes, opens_part) | _between(signs_off, opens_part | prose) | greets | device
 
     def _legal_notices(self) -> Spans:
-        lines = self._matching(patterns.LEGAL_SIGN, self._has(hint.SECRET) & ~self._quoted)
-        notices = self._in_rows_of(patterns.LEGAL_NOTICE, lines)
+        lines = self._matching(patterns.SECRET, self._has(hint.SECRET) & ~self._quoted)
+        rows = self.rows.matching(self.data, patterns.LEGAL_SIGN, self._rows_of(lines))
+        notices = self.rows.find(self.data, patterns.LEGAL_NOTICE, rows)
         # One that fills its row has run on into the message.
         return notices.take(
             ~(np.isin(notices.starts, self.rows.starts) & np.isin(notices.stops, self.rows.stops))
         )
 
-    def _in_rows_of(self, pattern: str, lines: np.ndarray) -> Spans:
-        among = np.bincount(self.lines.row[lines], minlength=len(self.rows.starts)) > 0
-        return self.rows.find(self.data, pattern, among)
+    def _rows_of(self, lines: np.ndarray) -> np.ndarray:
+        return np.bincount(self.lines.row[lines], minlength=len(self.rows.starts)) > 0
 
     def _has(self, hints: int) -> np.ndarray:
         return self.lines.hints & hints > 0

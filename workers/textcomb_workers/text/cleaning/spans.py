@@ -29,12 +29,13 @@ class Spans(NamedTuple):
         return reduce(lambda spans, change: Spans(*map(change.forwards, spans)), splices, self)
 
     def strings(self, data: np.ndarray) -> pa.Array:
-        edges = np.append(np.column_stack(self).ravel(), len(data))
+        edges = np.full(2 * len(self.starts) + 1, len(data))
+        edges[:-1:2], edges[1::2] = self
         return from_utf8(data, edges).take(np.arange(0, len(edges) - 1, 2))
 
     def matching(self, data: np.ndarray, pattern: str, among: np.ndarray) -> np.ndarray:
         """bool[spans]: those of the spans `among` (bool) in which the pattern occurs."""
-        found, chosen = np.zeros(len(among), bool), np.flatnonzero(among)
+        found, (chosen,) = np.zeros(len(among), bool), among.nonzero()
         if len(chosen):
             found[chosen] = pc.match_substring_regex(
                 self.take(chosen).strings(data).view(pa.large_binary()), pattern
@@ -43,9 +44,9 @@ class Spans(NamedTuple):
 
     def find(self, data: np.ndarray, pattern: str, among: np.ndarray) -> "Spans":
         """The matches within the spans `among`. Arrow gives no positions, so it marks each match's ends."""
+        if not among.any():
+            return NO_SPANS
         searched = self.take(np.flatnonzero(among))
-        if not len(searched.starts):
-            return searched
         strings = searched.strings(data).view(pa.large_binary())
         marked = pc.replace_substring_regex(strings, pattern, _MARKER + rb"\0" + _MARKER)
         marked_data, offsets = utf8(marked.view(pa.large_string()))
@@ -54,6 +55,9 @@ class Spans(NamedTuple):
         shifts = searched.starts - utf8(strings.view(pa.large_string()))[1][:-1]
         edges = markers - np.arange(len(markers)) + shifts[owner]
         return Spans(edges[::2], edges[1::2])
+
+
+NO_SPANS = Spans(*np.zeros((2, 0), np.int64))
 
 
 class Splice(NamedTuple):

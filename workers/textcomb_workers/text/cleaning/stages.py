@@ -7,11 +7,12 @@ from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Columns, Job
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, single
 from textcomb_workers.numerics.strings import utf8
+from textcomb_workers.text.cleaning.cleaner import Surveyed
 from textcomb_workers.text.cleaning.data import MARKUP, OWN, TEMPLATES
 from textcomb_workers.text.cleaning.markup import without_html
-from textcomb_workers.text.cleaning.outline import Lines, Sentences, outline
+from textcomb_workers.text.cleaning.outline import Lines, Sentences, lines_of, sentences_of, spans_of
 from textcomb_workers.text.cleaning.painting import paint
-from textcomb_workers.text.cleaning.rules import Ruled, apply_rules
+from textcomb_workers.text.cleaning.rules import apply_rules
 from textcomb_workers.text.cleaning.templates import Sample, learn, sample_of
 from textcomb_workers.text.data import INPUT
 from textcomb_workers.text.rows import texts_of
@@ -20,24 +21,26 @@ from textcomb_workers.text.rows import texts_of
 SAMPLE_ROWS, SAMPLE_MAILS, MAIL_LINES = 20_000, 100_000, 3
 EDGE_SENTENCES = 24  # of a long text, only the first and the last are sampled
 
-RULED = Key("ruled", Ruled)
+SURVEYED = Key("ruled", Surveyed)
 SAMPLE = Key("sentences", Sample)
 
 
 def rule_shard(unit: Unit) -> None:
     job, rows = unit.job, unit.load(INPUT[unit.index]).rows
     texts, splices, _ = without_html(texts_of(rows, job.columns))
-    lines, sentences = outline(texts)
+    data, lines = utf8(texts)[0], lines_of(texts)
     ruled = apply_rules(texts, lines)
-    unit.save(RULED[unit.index], ruled)
+    unit.save(SURVEYED[unit.index], Surveyed(ruled, bool(splices)))
 
     first_row, cell_starts = job.shard_starts[unit.index], _cell_starts(rows, job.columns)
     for change in splices:
         cell_starts = change.forwards(cell_starts)
-    sampled = _sampled(lines, sentences, np.arange(len(rows)) + first_row, job.rows)
-    kinds = paint(texts, ruled).kinds[sentences.starts[sampled]]
-    sentences = Sentences(*(part[sampled[(kinds == OWN) | (kinds >= MARKUP)]] for part in sentences))
-    sample = sample_of(utf8(texts)[0], lines, sentences, cell_starts, len(job.columns.text), first_row)
+    lines = _sampled(lines, np.arange(len(rows)) + first_row, job.rows)
+    sentences = sentences_of(data, spans_of(lines))
+    kinds = paint(texts, ruled).kinds[sentences.starts]
+    (chosen,) = (_near_an_edge(lines.row[sentences.line]) & ((kinds == OWN) | (kinds >= MARKUP))).nonzero()
+    sentences = Sentences(*(part.take(chosen) for part in sentences))
+    sample = sample_of(data, lines, sentences, cell_starts, len(job.columns.text), first_row)
     unit.save(SAMPLE[unit.index], sample)
 
 
@@ -51,14 +54,20 @@ def _cell_starts(rows: pa.Table, columns: Columns) -> np.ndarray:
     return np.cumsum(sizes) - sizes.ravel()
 
 
-def _sampled(lines: Lines, sentences: Sentences, numbers: np.ndarray, all_rows: int) -> np.ndarray:
-    """The places of the sampled sentences. Rows are chosen by their numbers, so the shards do not matter."""
+def _sampled(lines: Lines, numbers: np.ndarray, all_rows: int) -> Lines:
+    """The lines of the sampled rows. Rows are chosen by their numbers, so the shards do not matter."""
+    if all_rows <= SAMPLE_ROWS:
+        return lines
     wanted = np.where(np.bincount(lines.row, minlength=len(numbers)) < MAIL_LINES, SAMPLE_ROWS, SAMPLE_MAILS)
-    places = np.flatnonzero((numbers * wanted % all_rows < wanted)[lines.row][sentences.line])
-    row = lines.row[sentences.line[places]]
-    sizes = np.bincount(row)
-    left = np.cumsum(sizes)[row] - np.arange(len(row))
-    return places[(left <= EDGE_SENTENCES) | (sizes[row] - left < EDGE_SENTENCES)]
+    chosen = np.flatnonzero((numbers * wanted % all_rows < wanted)[lines.row])
+    return Lines(*(part.take(chosen) for part in lines))
+
+
+def _near_an_edge(row: np.ndarray) -> np.ndarray:
+    """bool[sentences], given the ascending row of each."""
+    inner = np.zeros(len(row), bool)
+    inner[EDGE_SENTENCES:-EDGE_SENTENCES] = row[: -2 * EDGE_SENTENCES] == row[2 * EDGE_SENTENCES :]
+    return ~inner
 
 
 def learn_templates(unit: Unit) -> None:
