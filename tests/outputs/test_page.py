@@ -249,3 +249,12 @@ def test_an_edited_map_shows_its_gaps_and_keeps_ignored_texts_out_of_the_figures
     channel = next(column for column in written(result)[1]["columns"] if column["name"] == "channel")
     assert channel["values"]["totals"].sum() == result.info["counts"]["ok"]
     tour(tab)
+
+
+def test_the_run_tab_words_every_phase(show, run_rows, ticket_rows):
+    vectors = np.random.default_rng(0).normal(size=(len(ticket_rows), 8))
+    result = run_rows(ticket_rows, embeddings=vectors)
+    assert "embed" in result.info["seconds"]
+    tab = show(result, address="#view=run")
+    assert "Embed the texts" in tab.texts("#view .name")
+    assert not set(tab.texts("#view .name")) & result.info["seconds"].keys()

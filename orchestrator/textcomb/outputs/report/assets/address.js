@@ -39,21 +39,18 @@ function go(changes, { replace = false } = {}) {
 const opening = (level, group) => ({ view: "", open: `${level}:${group}`, at: "" });
 
 const scrollers = () => [byId("panel"), byId("main"), document.scrollingElement];
-const stops = () => [...document.querySelectorAll(":is(#panel, #view) a")];
+const tabStops = () => [...document.querySelectorAll(":is(#panel, #view) a")];
 
 /** Note the reader's place, for their return. */
 function remember() {
   clearTimeout(remembering);
   if (document.body.ariaBusy === "true") return; // what shows is not yet this state's
-  const lists = [...document.querySelectorAll("[data-list]")].map(list => [
-    list.dataset.list,
-    list.children.length,
-  ]);
+  const lists = [...document.querySelectorAll("[data-list]")];
   const place = {
     steps: history.state?.steps ?? 0,
-    lists: Object.fromEntries(lists),
+    lists: Object.fromEntries(lists.map(list => [list.dataset.list, list.children.length])),
     scroll: scrollers().map(element => element.scrollTop),
-    focus: stops().indexOf(document.activeElement),
+    focus: tabStops().indexOf(document.activeElement),
   };
   history.replaceState(place, "", addressOf(state));
 }
@@ -65,7 +62,8 @@ function rememberSoon() {
 
 function returnToPlace() {
   const { scroll = [0, 0], focus } = history.state ?? {};
-  if (document.activeElement.matches("body, #panel, #view")) stops()[focus]?.focus({ preventScroll: true });
+  if (document.activeElement.matches("body, #panel, #view"))
+    tabStops()[focus]?.focus({ preventScroll: true });
   scroll.forEach((top, at) => (scrollers()[at].scrollTop = top));
 }
 

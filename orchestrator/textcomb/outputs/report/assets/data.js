@@ -48,10 +48,11 @@ function adopt(contents) {
   linkCells();
 }
 
-const finerThan = level => Object.keys(levels)[regionLevels.indexOf(level) + 1];
-const coarserThan = level => regionLevels[Object.keys(levels).indexOf(level) - 1];
 const depthOf = level => Object.keys(levels).indexOf(level);
+const finerThan = level => Object.keys(levels)[regionLevels.indexOf(level) + 1];
+const coarserThan = level => regionLevels[depthOf(level) - 1];
 const termsOf = (level, group) => levels[level].terms[group].split(", ").filter(Boolean);
+const sizeOf = ({ level, group }) => levels[level].sizes[group];
 const isIgnored = (level, group) => levels[level].ignored[group] > 0;
 
 function nameOf(level, group) {
@@ -89,10 +90,8 @@ function typicalRows(level, group) {
 
 /** List `at` of { starts, items, counts }, as [item, count] pairs. */
 function listed({ starts, items, counts }, at) {
-  return range(starts[at + 1] - starts[at]).map(rank => [
-    items[starts[at] + rank],
-    counts[starts[at] + rank],
-  ]);
+  const start = starts[at];
+  return range(starts[at + 1] - start).map(rank => [items[start + rank], counts[start + rank]]);
 }
 
 const valueName = (column, value) => column.values.names[value] ?? "(a rarer value)";

@@ -55,25 +55,17 @@ function ask(title, verb, fields, changeOf) {
     dialog.close();
     edit(change);
   }
-  const buttons = [
-    html("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Cancel"),
-    html("button", { class: "button main" }, verb),
-  ];
+  const cancel = html("button", { type: "button", class: "button", onclick: () => dialog.close() }, "Cancel");
+  const buttons = html("div", { class: "actions" }, cancel, html("button", { class: "button main" }, verb));
   const caption = html("h2", { id: "dialog-title", dir: "auto" }, title);
-  fill(
-    dialog,
-    html("form", { onsubmit }, caption, fields, html("div", { class: "actions" }, buttons)),
-  ).showModal();
+  fill(dialog, html("form", { onsubmit }, caption, fields, buttons)).showModal();
   dialog.querySelector("input").select();
 }
 
-const field = (label, attributes) =>
-  html(
-    "label",
-    { class: "field" },
-    label,
-    html("input", { dir: "auto", autocomplete: "off", ...attributes }),
-  );
+function field(label, attributes) {
+  const input = html("input", { dir: "auto", autocomplete: "off", ...attributes });
+  return html("label", { class: "field" }, label, input);
+}
 
 /** A list of clusters to tick, which typing narrows. `chosen()` gives those ticked, or else the first found. */
 function clusterChoice(type, except) {
@@ -120,10 +112,8 @@ function askToRename(cluster) {
 }
 
 function askToMerge(cluster) {
-  const [{ fields, chosen }, known] = [
-    clusterChoice("checkbox", cluster),
-    seen("cluster", ...levels.cluster.used),
-  ];
+  const { fields, chosen } = clusterChoice("checkbox", cluster);
+  const known = seen("cluster", ...levels.cluster.used);
   const name = field("Name for the whole", { name: "name", placeholder: nameOf("cluster", cluster) });
   ask(`Merge “${nameOf("cluster", cluster)}” with…`, "Merge", [fields, name], form => {
     const clusters = [cluster, ...chosen(form)];
@@ -145,21 +135,13 @@ function askToSplit(cluster) {
 
 /** `texts` has `rows`, or what `source.list` takes. */
 function askToMove(count, texts, except) {
-  const [{ fields, chosen }, known] = [
-    clusterChoice("radio", except),
-    seen("cluster", ...levels.cluster.used),
-  ];
+  const { fields, chosen } = clusterChoice("radio", except);
+  const known = seen("cluster", ...levels.cluster.used);
   const from = regionLevels.includes(texts.level) ? seen(texts.level, texts.group) : [];
   ask(`Move ${counted(count, "text")} to…`, "Move", fields, form => {
     const [to] = chosen(form);
-    return (
-      to !== undefined && {
-        action: "move",
-        ...texts,
-        to,
-        seen: [...from, ...known.filter(({ group }) => group === to)],
-      }
-    );
+    const concerned = [...from, ...known.filter(({ group }) => group === to)];
+    return to !== undefined && { action: "move", ...texts, to, seen: concerned };
   });
 }
 
@@ -191,16 +173,13 @@ function offered() {
   ].filter(Boolean);
 }
 
-const keyed = (key, title, onclick) =>
-  html(
-    "button",
-    { id: `edit-${key}`, class: "button", "aria-keyshortcuts": key, onclick },
-    title,
-    html("kbd", { "aria-hidden": true }, key.toUpperCase()),
-  );
+const keyHint = key => html("kbd", { "aria-hidden": true }, key.toUpperCase());
 
 function actions() {
-  const buttons = offered().map(({ key, title, run }) => keyed(key, title, run));
+  const buttons = offered().map(({ key, title, run }) => {
+    const attributes = { id: `edit-${key}`, class: "button", "aria-keyshortcuts": key, onclick: run };
+    return html("button", attributes, title, keyHint(key));
+  });
   return buttons.length > 0 && html("div", { class: "actions" }, buttons);
 }
 
@@ -229,12 +208,7 @@ function showEditing() {
     showEditing();
   }
   const buttons = [
-    html(
-      "button",
-      { class: "button", onclick: moveSelected },
-      "Move to…",
-      html("kbd", { "aria-hidden": true }, "V"),
-    ),
+    html("button", { class: "button", onclick: moveSelected }, "Move to…", keyHint("v")),
     html("button", { class: "button", onclick: clear }, "Clear"),
   ];
   fill(byId("selection"), `${counted(selected.size, "text")} selected`, buttons).hidden = !selected.size;

@@ -38,17 +38,20 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const isolated = text => html("bdi", {}, text); // so that right-to-left words keep their place in a line
 const quiet = (...children) => html("span", { class: "quiet" }, children);
+const quietParagraph = (...children) => html("p", { class: "quiet" }, children);
 const note = (...children) => html("p", { class: "note" }, children);
 const swatch = background => html("span", { class: "swatch", style: { background } });
 const bar = share => html("span", { class: "bar" }, html("span", { style: { width: `${100 * share}%` } }));
 const line = (before, name, ...after) =>
   html("span", { class: "line" }, before, html("span", { class: "name" }, name), after);
-const section = (heading, count, body) => count > 0 && [html("h3", {}, heading), body];
+const barItem = (name, share, figure) => html("li", {}, line(null, name, bar(share), quiet(figure)));
+const card = (...children) => html("div", { class: "card" }, children);
+const option = (value, title) => html("option", { value }, title.slice(0, 60));
+const optionGroup = (label, options, attributes) =>
+  options.length > 0 && html("optgroup", { label, ...attributes }, options);
+const section = (title, count, body) => count > 0 && [html("h3", {}, title), body];
 const facts = (...items) => items.filter(Boolean).flatMap((item, at) => [at > 0 && " · ", isolated(item)]);
-const heading = (title, ...items) => [
-  html("h2", { dir: "auto" }, title),
-  html("p", { class: "quiet" }, facts(...items)),
-];
+const heading = (title, ...items) => [html("h2", { dir: "auto" }, title), quietParagraph(facts(...items))];
 
 /** A link to another state of the page (address.js). */
 function link(changes, attributes, ...children) {
@@ -97,7 +100,6 @@ function announce(message, isError = false) {
   clearTimeout(messageTimer);
   if (message && !isError) messageTimer = setTimeout(announce, MESSAGE_TIME, "");
   const close = html("button", { "aria-label": "Dismiss", onclick: () => announce("") }, "×");
-  fill(byId("message"), message && [html("span", { dir: "auto" }, message), close]).className = isError
-    ? "error"
-    : "";
+  const box = fill(byId("message"), message && [html("span", { dir: "auto" }, message), close]);
+  box.className = isError ? "error" : "";
 }

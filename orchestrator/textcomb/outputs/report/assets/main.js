@@ -49,12 +49,12 @@ async function render() {
     if (!isLatest()) return;
     showEditing();
     returnToPlace();
-    const home = byId(view.build ? "view" : "panel");
+    const content = byId(view.build ? "view" : "panel");
     if (!focused.isConnected && document.activeElement === document.body) {
-      (byId(focused.id) ?? home).focus({ preventScroll: true });
-      if (!history.state?.scroll && home.getBoundingClientRect().top < 0) home.scrollIntoView(); // on a phone
+      (byId(focused.id) ?? content).focus({ preventScroll: true });
+      if (!history.state?.scroll && content.getBoundingClientRect().top < 0) content.scrollIntoView(); // on a phone
     }
-    const title = home.querySelector("h2")?.textContent ?? "";
+    const title = content.querySelector("h2")?.textContent ?? "";
     byId("spoken").textContent = title;
     document.title = [(state.open || state.view || found) && title, data.title, "textcomb"]
       .filter(Boolean)
@@ -76,12 +76,12 @@ function showExplorer() {
   return drawPanel(view);
 }
 
-/** Whether the board's size has changed. */
+/** Note the board's size in `frame`, and say whether it has changed. */
 function measure() {
   const [width, height] = [board.clientWidth, board.clientHeight];
-  return (
-    width > 0 && (width !== frame.width || height !== frame.height) && Object.assign(frame, { width, height })
-  );
+  const hasChanged = width > 0 && (width !== frame.width || height !== frame.height);
+  if (hasChanged) Object.assign(frame, { width, height });
+  return hasChanged;
 }
 
 function showControls(shown) {
@@ -92,12 +92,8 @@ function showControls(shown) {
       view.title,
       view.count?.() > 0 && html("small", {}, number(view.count())),
     );
-  fill(
-    byId("tabs"),
-    Object.entries(VIEWS)
-      .filter(([, view]) => view.isOffered?.() ?? true)
-      .map(tab),
-  );
+  const views = Object.entries(VIEWS).filter(([, view]) => view.isOffered?.() ?? true);
+  fill(byId("tabs"), views.map(tab));
   if (!typing && byId("search").value.trim() !== (state.q ?? "").trim()) byId("search").value = state.q ?? "";
   byId("colour").value = state.colour ?? "";
 }
@@ -126,19 +122,13 @@ function start(contents) {
     ),
   ).hidden = regionLevels.length < 2;
 
-  const option = (value, title) => html("option", { value }, title.slice(0, 60));
+  const columns = source.columns.map(name => option(`column:${name}`, name));
   const absent = (data.absentColumns ?? []).map(name => option("", name));
   fill(
     byId("colour"),
     Object.entries(COLOURINGS).map(entry => option(...entry)),
-    source.columns.length > 0 &&
-      html(
-        "optgroup",
-        { label: "Input columns" },
-        source.columns.map(name => option(`column:${name}`, name)),
-      ),
-    absent.length > 0 &&
-      html("optgroup", { label: "No room here: use textcomb serve", disabled: "" }, absent),
+    optionGroup("Input columns", columns),
+    optionGroup("No room here: use textcomb serve", absent, { disabled: "" }),
   );
   return render();
 }

@@ -27,10 +27,8 @@ function folded(text) {
 
 /** The query's phrases, each a list of words. Quotes join words, and so does anything but a space. */
 function phrasesOf(query) {
-  const pieces =
-    folded(query)
-      .replace(/[“”„«»]/g, '"')
-      .match(/"[^"]*"?|[^\s",;]+/g) ?? [];
+  const plain = folded(query).replace(/[“”„«»]/g, '"');
+  const pieces = plain.match(/"[^"]*"?|[^\s",;]+/g) ?? [];
   return pieces.map(piece => piece.match(WORD)).filter(Boolean);
 }
 
@@ -60,7 +58,7 @@ function wordingOf(level) {
 
 /** The groups that have the query in their name or terms: first by name, then by how early, then by size. */
 function groupsMatching(patterns) {
-  const found = regionLevels.flatMap(level =>
+  const matches = regionLevels.flatMap(level =>
     levels[level].used
       .filter(group => matchesAll(patterns, wordingOf(level)[group]))
       .map(group => {
@@ -71,9 +69,7 @@ function groupsMatching(patterns) {
         return { level, group, rank };
       }),
   );
-  return found.sort(
-    (a, b) => a.rank - b.rank || levels[b.level].sizes[b.group] - levels[a.level].sizes[a.group],
-  );
+  return matches.sort((a, b) => a.rank - b.rank || sizeOf(b) - sizeOf(a));
 }
 
 /**

@@ -60,7 +60,8 @@ class FileSource {
   }
 
   async details(row) {
-    const [{ held }, at] = [this, this.places.get(row)];
+    const { held } = this;
+    const at = this.places.get(row);
     if (at === undefined) return null;
     const neighbours = await neighboursAt(held.neighbours, at);
     return {
@@ -110,16 +111,14 @@ class FileSource {
       return wording.some(texts => texts.some(text => text.includes(form) && pattern.test(text)));
     };
     // The first word of a family is its stem, which need not be a word.
-    const familyOf = known =>
-      this.families.filter(family => family.includes(known)).flatMap(family => family);
+    const familyOf = known => this.families.filter(family => family.includes(known)).flat();
     const held = known => [...new Set([known, ...familyOf(known)])].filter(isHeld);
     const stems = data.forms.endings
       .filter(end => end && word.endsWith(end))
-      .map(end => word.slice(0, -end.length));
-    for (const known of [
-      word,
-      ...stems.filter(stem => stem.length > 2).sort((a, b) => b.length - a.length),
-    ]) {
+      .map(end => word.slice(0, -end.length))
+      .filter(stem => stem.length > 2)
+      .sort((a, b) => b.length - a.length);
+    for (const known of [word, ...stems]) {
       const forms = held(known);
       if (forms.length) return forms;
     }

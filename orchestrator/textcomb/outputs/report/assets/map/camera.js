@@ -7,6 +7,7 @@ const angleOf = side => (side * Math.PI) / 3;
 const CORNERS = range(7).map(at =>
   [Math.cos, Math.sin].map(along => along(angleOf(at - 0.5)) / Math.sqrt(3)),
 );
+const CORNER_DISTANCE = 0.58; // from the centre of a cell, rounded up
 const PADDING = 8; // pixels around the whole map
 const CLOSE = 110; // pixels to a cell, from which each cell shows its own terms
 const ROOM_FOR_NAME = 7000; // square pixels
@@ -20,12 +21,15 @@ let flight;
 
 const centreOf = cell => [grid.centres[2 * cell], grid.centres[2 * cell + 1]];
 const anchorOf = (regions, group) => [...regions.anchors.subarray(3 * group, 3 * group + 3)];
-const slotOf = ([x, y]) => Math.round((y - CORNERS[2][1]) / LINE_HEIGHT) * 0x10000 + Math.round(2 * x);
+
+// A slot numbers a place on the grid: its line times NEXT_LINE, plus its x in half cells.
+const NEXT_LINE = 0x10000;
+const slotOf = ([x, y]) => Math.round((y - CORNERS[2][1]) / LINE_HEIGHT) * NEXT_LINE + Math.round(2 * x);
 
 /** Gives the grid `beyond`: the cell past each of a cell's six sides, or -1. */
 function linkCells() {
   grid.slots = new Map(allCells.map(cell => [slotOf(centreOf(cell)), cell]));
-  const steps = [2, 0x10001, 0xffff, -2, -0x10001, -0xffff];
+  const steps = [2, NEXT_LINE + 1, NEXT_LINE - 1, -2, -NEXT_LINE - 1, -NEXT_LINE + 1];
   grid.beyond = new Int32Array(6 * allCells.length);
   for (const [slot, cell] of grid.slots) {
     steps.forEach((step, side) => (grid.beyond[6 * cell + side] = grid.slots.get(slot + step) ?? -1));
@@ -34,11 +38,12 @@ function linkCells() {
 
 /** The cell at a point of the map, if any. */
 function cellAt([x, y]) {
-  const near = [-1, 0, 1].flatMap(down => [-1, 0, 1].map(across => slotOf([x, y]) + down * 0x10000 + across));
+  const middle = slotOf([x, y]);
+  const near = [-1, 0, 1].flatMap(down => [-1, 0, 1].map(across => middle + down * NEXT_LINE + across));
   const distance = cell => Math.hypot(centreOf(cell)[0] - x, centreOf(cell)[1] - y);
   const cells = near
     .map(slot => grid.slots.get(slot))
-    .filter(cell => cell !== undefined && distance(cell) < 0.58);
+    .filter(cell => cell !== undefined && distance(cell) < CORNER_DISTANCE);
   return cells.sort((a, b) => distance(a) - distance(b))[0];
 }
 

@@ -61,11 +61,17 @@ function showMap() {
   clearTimeout(pause);
   board.classList.toggle("whole", camera.zoom === 1);
   if (!drawn || (drawn.cells <= LIVE_CELLS && camera.zoom > drawn.zoom / 2)) return drawMap();
-  const [x, y] = toScreen([drawn.x, drawn.y]);
-  const shift = `translate(${x - frame.width / 2}px, ${y - frame.height / 2}px)`;
-  byId("drawing").style.transform = `${shift} scale(${camera.zoom / drawn.zoom})`;
-  placeBackdrop();
+  moveLayer("drawing", drawn);
+  moveLayer("backdrop", { x: grid.size[0] / 2, y: grid.size[1] / 2, zoom: 1 });
+  byId("backdrop").hidden = false;
   pause = setTimeout(drawMap, PAUSE);
+}
+
+/** Shift and scale what was drawn for another view, so that it lines up with the camera. */
+function moveLayer(id, view) {
+  const [x, y] = toScreen([view.x, view.y]);
+  const shift = `translate(${x - frame.width / 2}px, ${y - frame.height / 2}px)`;
+  byId(id).style.transform = `${shift} scale(${camera.zoom / view.zoom})`;
 }
 
 function drawMap() {
@@ -97,12 +103,6 @@ function drawMap() {
 function keepBackdrop() {
   const backdrop = Object.assign(byId("backdrop"), { width: canvas.width, height: canvas.height });
   if (canvas.width && canvas.height) backdrop.getContext("2d").drawImage(canvas, 0, 0);
-}
-
-function placeBackdrop() {
-  const [x, y] = toScreen([grid.size[0] / 2, grid.size[1] / 2]);
-  const shift = `translate(${x - frame.width / 2}px, ${y - frame.height / 2}px)`;
-  Object.assign(byId("backdrop"), { hidden: false }).style.transform = `${shift} scale(${camera.zoom})`;
 }
 
 function fillCells({ pen, pixels, left, top }, cells, asBoxes) {
@@ -189,11 +189,8 @@ function showTip(cell) {
   const [name, ...rest] = cellFacts(cell);
   const [x, y] = toScreen(centreOf(cell));
   const clear = clamp(scale() * 0.6, 14, 40) + 6;
-  fill(
-    tip,
-    html("b", { dir: "auto" }, name),
-    rest.map(fact => html("div", {}, fact)),
-  ).hidden = false;
+  const lines = rest.map(fact => html("div", {}, fact));
+  fill(tip, html("b", { dir: "auto" }, name), lines).hidden = false;
   tip.style.left = `${clamp(x - tip.offsetWidth / 2, 0, frame.width - tip.offsetWidth)}px`;
   tip.style.top = `${y > tip.offsetHeight + clear ? y - tip.offsetHeight - clear : y + clear}px`;
 }

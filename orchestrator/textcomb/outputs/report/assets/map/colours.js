@@ -1,5 +1,6 @@
 // The ways to colour the map. Each gives { fills, legend }, and may give `regions` to border and name in place
-// of the level's, `tell(cell)` for the tooltip, `shaded` if its fills are a scale, and `lit` cells, which must not be missed.
+// of the level's, `tell(cell)` for the tooltip, `shaded` if its fills are a scale, and `lit` cells, which are
+// drawn as spots where they would be too small to see.
 
 const WHITE = "#ffffff";
 const BLANK = "#eff1f4";
@@ -38,7 +39,7 @@ function colourOf(level, group) {
 }
 
 const countedIn = cell => (!isIgnored("cell", cell) && levels.cell.sizes[cell]) || null;
-const key = (colour, ...words) => html("span", { class: "key" }, swatch(colour), words);
+const legendKey = (colour, ...words) => html("span", { class: "key" }, swatch(colour), words);
 
 /** Shades for a number in each cell (null: none). The ends skip the extremes, which would flatten the rest. */
 function scaled(values, caption, format, { from, stops = RAMP } = {}) {
@@ -70,15 +71,14 @@ function scaled(values, caption, format, { from, stops = RAMP } = {}) {
 function byGroup(level) {
   const { ofCell, loose, used, sizes } = levels[level];
   const hues = range(sizes.length).map(group => colourOf(level, group));
-  const isLeftOut = cell => isIgnored("cell", cell);
   return {
     fills: allCells.map(cell =>
-      isLeftOut(cell) ? BLANK : mix(WHITE, hues[ofCell[cell]], grid.strengths[cell] / 100),
+      isIgnored("cell", cell) ? BLANK : mix(WHITE, hues[ofCell[cell]], grid.strengths[cell] / 100),
     ),
     legend: [
       html("span", {}, "Each hexagon holds similar texts; paler ones hold fewer."),
-      levels.cluster.ignored.some(Boolean) && key(BLANK, "Ignored"),
-      used.some(group => loose[group]) && key(loosened(data.palette[0]), html("i", {}, "Loosely held")),
+      levels.cluster.ignored.some(Boolean) && legendKey(BLANK, "Ignored"),
+      used.some(group => loose[group]) && legendKey(loosened(data.palette[0]), html("i", {}, "Loosely held")),
     ],
   };
 }
@@ -86,13 +86,13 @@ function byGroup(level) {
 function byMatches() {
   const counts = allCells.map(cell => found.counts.cell[cell] || null);
   const caption = source.sampled ? "Matches among the cell's sampled texts" : "Matches in the cell";
-  const scale = scaled(counts, caption, number, { from: 1, stops: GLOW });
+  const shades = scaled(counts, caption, number, { from: 1, stops: GLOW });
   const only = [...found.described].filter(cell => !counts[cell]);
   const colour = found.total ? DESCRIBED : GLOW[1];
-  for (const cell of only) scale.fills[cell] = colour;
+  for (const cell of only) shades.fills[cell] = colour;
   return {
-    ...scale,
-    legend: [found.total > 0 && scale.legend, only.length > 0 && key(colour, "Among its terms")],
+    ...shades,
+    legend: [found.total > 0 && shades.legend, only.length > 0 && legendKey(colour, "Among its terms")],
   };
 }
 
@@ -182,5 +182,5 @@ function colouring(level) {
   const lit = allCells.filter(isLit).sort((a, b) => found.counts.cell[a] - found.counts.cell[b]);
   if (!chosen) return { ...byMatches(), lit };
   const fills = chosen.fills.map((colour, cell) => (isLit(cell) ? colour : BLANK));
-  return { ...chosen, fills, lit, legend: [chosen.legend, key(BLANK, "No match")] };
+  return { ...chosen, fills, lit, legend: [chosen.legend, legendKey(BLANK, "No match")] };
 }

@@ -5,6 +5,7 @@ const widths = new Map();
 const MOST_NAMES = 220;
 const BEST_MATCHES = 25; // finer groups that a search names, whatever the zoom
 const SMALLEST_TYPE = 11;
+const CELL_COLUMNS = 16; // characters in a line of a cell's terms
 const LEADING = 1.15;
 
 const isCloseUp = () =>
@@ -17,15 +18,10 @@ function labels(cells, pixels) {
     return svg("text", look, number(levels.cell.sizes[cell]));
   };
   const terms = cell => {
-    const lines = wrapped(
-      termsOf("cell", cell)
-        .slice(0, 3)
-        .map(term => term.slice(0, 16)),
-      16,
-    );
-    return label(toScreen(centreOf(cell), pixels), lines, clamp(pixels / 9.5, SMALLEST_TYPE, 17), {
-      class: "cell",
-    });
+    const words = termsOf("cell", cell).map(term => term.slice(0, CELL_COLUMNS));
+    const lines = wrapped(words.slice(0, 3), CELL_COLUMNS);
+    const size = clamp(pixels / 9.5, SMALLEST_TYPE, 17);
+    return label(toScreen(centreOf(cell), pixels), lines, size, { class: "cell" });
   };
   return [
     isCloseUp() ? cells.map(terms) : regionNames(pixels),
@@ -102,21 +98,18 @@ function regionNames(pixels) {
 
   const isAround = ({ level }) => level && depthOf(level) < depthOf(colours.level);
 
+  /** Place a name with so many parts, moved down by `lift` pixels, unless it would overlap another. */
   function attempt(name, partCount, size, lift) {
     const { regions, level, group } = name;
     const anchor = anchorOf(regions, group);
     const whole = regions.names[group].slice(0, 60);
     const parts = (level ? whole : whole.replaceAll("_", " ")).split(", ").slice(0, partCount);
     const lines = wrapped(parts, Math.max(13, (anchor[2] * pixels) / size / 0.65));
-    const [wide, high] = [
-      (greatest(lines.map(widthOf)) * size) / 2 + 5,
-      (lines.length * size * LEADING) / 2 + 3,
-    ];
+    const wide = (greatest(lines.map(widthOf)) * size) / 2 + 5; // from its middle, with a margin
+    const high = (lines.length * size * LEADING) / 2 + 3;
     const centre = toScreen(anchor, pixels);
-    const [x, y] = [
-      clamp(centre[0], wide, frame.width - wide),
-      clamp(centre[1] + lift, high, frame.height - high),
-    ];
+    const x = clamp(centre[0], wide, frame.width - wide);
+    const y = clamp(centre[1] + lift, high, frame.height - high);
     for (const [other, at] of placed) {
       if (Math.abs(at.x - x) < at.wide + wide && Math.abs(at.y - y) < at.high + high && other !== name)
         return false;
@@ -126,9 +119,8 @@ function regionNames(pixels) {
 
   for (const name of namesWanted().slice(0, 2 * MOST_NAMES)) {
     if (isAround(name)) attempt(name, 2, 17, 0);
-    const lifts = (areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0]).map(
-      step => step * clamp(pixels / 2, 6, 14),
-    );
+    const steps = areaOf(name) > 1200 ? [0, 1, -1, 2, -2] : [0];
+    const lifts = steps.map(step => step * clamp(pixels / 2, 6, 14));
     if (placed.size < MOST_NAMES && !placed.has(name))
       lifts.some(lift => attempt(name, 1, SMALLEST_TYPE, lift));
   }

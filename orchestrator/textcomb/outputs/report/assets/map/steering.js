@@ -121,13 +121,8 @@ function moveCursor(sides) {
 
 board.addEventListener("keydown", event => {
   const isEnter = event.key === "Enter" || event.key === " ";
-  if (
-    event.ctrlKey ||
-    event.metaKey ||
-    event.altKey ||
-    !(event.key in SIDES || event.key in ZOOMS || isEnter)
-  )
-    return;
+  const isOurs = event.key in SIDES || event.key in ZOOMS || isEnter;
+  if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   const hadCursor = cursor !== undefined && inSight(centreOf(cursor));
   if (!hadCursor) cursor = cellAt([camera.x, camera.y]) ?? 0;

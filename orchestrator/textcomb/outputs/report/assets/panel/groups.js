@@ -45,11 +45,7 @@ function columnSummary(column, { level, group }) {
   ];
   const commonest = column.values ? listed(column.values.commonest[level], group) : [];
   const share = ([value, count]) =>
-    html(
-      "li",
-      {},
-      line(null, isolated(valueName(column, value)), bar(count / size), quiet(percent(count / size))),
-    );
+    barItem(isolated(valueName(column, value)), count / size, percent(count / size));
   return section(column.name, commonest.length + Boolean(mean), [
     mean && html("p", { class: "mean" }, mean),
     html("ul", { class: "shares" }, commonest.map(share)),
@@ -67,11 +63,8 @@ async function groupDetails({ level, group, parts = [] }) {
   const size = levels[level].sizes[group];
   const typical = found ? [] : await source.texts(typicalRows(level, group));
   const share = isIgnored(level, group) ? "ignored" : `${percent(size / data.counts.ok)} of the map`;
-  const title = found
-    ? `Texts with ${quoted(found.query)}`
-    : source.sampled
-      ? "A sample of the texts"
-      : "All texts";
+  const unsearched = source.sampled ? "A sample of the texts" : "All texts";
+  const title = found ? `Texts with ${quoted(found.query)}` : unsearched;
   return [
     heading(
       nameOf(level, group),

@@ -33,7 +33,6 @@ function results() {
   const holders = levels[level].used.filter(group => counts[level][group] > 0);
   holders.sort((a, b) => counts[level][b] - counts[level][a]);
   const holder = group => groupItem({ level, group }, counts[level][group], counts[level][holders[0]]);
-  const sizeOf = match => levels[match.level].sizes[match.group];
   const most = greatest([...groups, ...related].map(sizeOf));
   const subject = match =>
     groupItem(match, sizeOf(match), most, [
@@ -41,6 +40,7 @@ function results() {
       marked(levels[match.level].terms[match.group]),
     ]);
   const others = forms.flatMap(([word, own]) => own.filter(form => form !== word));
+  const isEmpty = !total && !groups.length && !related.length && !found.described.size;
   const more = others.length > SHOWN_FORMS ? "…" : "";
   return [
     heading(
@@ -51,11 +51,7 @@ function results() {
     ),
     source.limits && note(source.limits),
     actions(),
-    !total &&
-      !groups.length &&
-      !related.length &&
-      !found.described.size &&
-      note("Nothing matches. Try fewer words, or end one with *."),
+    isEmpty && note("Nothing matches. Try fewer words, or end one with *."),
     section("Groups about it", groups.length, paged("groups subjects", groups, subject, 6)),
     section("Groups about a part of it", related.length, paged("groups related", related, subject, 4)),
     section(`Matching texts by ${NOUNS[level]}`, holders.length, paged("groups holders", holders, holder, 4)),
@@ -66,11 +62,9 @@ function results() {
 /** The way back, and the groups that the open thing lies in. */
 function trail() {
   const { level, group, text } = opened;
-  const around = text
-    ? regionLevels.map(at => ({ level: at, group: text.groups[at] })).filter(step => step.group >= 0)
-    : level
-      ? ancestorsOf(level, group)
-      : [];
+  let around = level ? ancestorsOf(level, group) : [];
+  if (text)
+    around = regionLevels.map(at => ({ level: at, group: text.groups[at] })).filter(step => step.group >= 0);
   // A broad group is a step on the way only where the map starts with those.
   const steps = around.filter(
     step => step.level !== "broad" || zoomFor("cluster") > 1 || state.level === "broad",
@@ -79,16 +73,12 @@ function trail() {
     " › ",
     link(opening(at.level, at.group), { class: "link" }, isolated(nameOf(at.level, at.group))),
   ];
+  const top = link({ open: "", at: "" }, { class: "link" }, found ? "All matches" : "Whole map");
   return html(
     "nav",
     { class: "trail", "aria-label": "Where this is" },
     html("button", { class: "link", onclick: goBack }, "← Back"),
-    html(
-      "span",
-      {},
-      link({ open: "", at: "" }, { class: "link" }, found ? "All matches" : "Whole map"),
-      steps.map(step),
-    ),
+    html("span", {}, top, steps.map(step)),
   );
 }
 

@@ -31,6 +31,7 @@ async function textList(title, { level, group }) {
 
 function textDetails(text) {
   const { neighbours, values, absentValues = [] } = text;
+  const present = neighbours.filter(other => other.text);
   const absent = neighbours.filter(other => !other.text).map(other => other.row);
   const neighbour = other => textItem(other.text, `${other.score}% alike`, clusterNameOf(other.text));
   const value = ([name, written]) => [
@@ -44,11 +45,7 @@ function textDetails(text) {
     values.length > 0 && html("dl", { class: "values" }, values.map(value)),
     absentValues.length > 0 && note(`This page had no room for: ${absentValues.join(", ")}.`),
     html("h3", {}, "Closest neighbours"),
-    paged(
-      "texts neighbours",
-      neighbours.filter(other => other.text),
-      neighbour,
-    ),
+    paged("texts neighbours", present, neighbour),
     !neighbours.length && note("No other text shares a term with this one."),
     absent.length > 0 && note(`Close too, but not in this page's sample: rows ${absent.join(", ")}.`),
   ];

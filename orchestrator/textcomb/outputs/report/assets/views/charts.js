@@ -6,20 +6,10 @@ const CHART_PLAIN = "#7f93a8";
 const CHART_FONT = "Segoe UI, Helvetica, Arial, sans-serif";
 const SLIDE = { width: 640, height: 360, sharpness: 3 }; // a saved PNG has this many pixels for each unit
 
-const chartText = (x, y, anchor, words, more = {}) =>
-  svg(
-    "text",
-    {
-      x,
-      y,
-      "text-anchor": anchor,
-      "dominant-baseline": "central",
-      "font-size": 11,
-      fill: CHART_INK,
-      ...more,
-    },
-    words,
-  );
+function chartText(x, y, anchor, words, more = {}) {
+  const look = { "text-anchor": anchor, "dominant-baseline": "central", "font-size": 11, fill: CHART_INK };
+  return svg("text", { x, y, ...look, ...more }, words);
+}
 
 /** A round number that is not less than this one, and whose half is round too. */
 function roundedUp(value) {
@@ -41,20 +31,12 @@ function lineChart(points, format, width, height) {
     point.height === null
       ? ""
       : `${points[at - 1]?.height == null ? "M" : "L"}${x(point)} ${y(point.height)}`;
-  const radius = point => clamp(width / points.length / 3, 1, point.colour ? 3.5 : 2.5);
-  const dot = point =>
-    svg(
-      "circle",
-      {
-        cx: x(point),
-        cy: y(point.height),
-        r: radius(point),
-        fill: point.colour ?? CHART_PLAIN,
-        stroke: "transparent",
-        "stroke-width": 10,
-      },
-      svg("title", {}, point.tip),
-    );
+  function dot(point) {
+    const r = clamp(width / points.length / 3, 1, point.colour ? 3.5 : 2.5);
+    // The unseen stroke makes a small dot easy to point at.
+    const look = { fill: point.colour ?? CHART_PLAIN, stroke: "transparent", "stroke-width": 10 };
+    return svg("circle", { cx: x(point), cy: y(point.height), r, ...look }, svg("title", {}, point.tip));
+  }
   const middle = points[Math.floor(points.length / 2)];
   return [
     [0, top / 2, top].map(rule),
@@ -118,12 +100,12 @@ function slide(title, subtitle, draw) {
 
 async function pictureFile(picture, type) {
   // XML cannot hold these characters.
-  const source = new XMLSerializer()
+  const markup = new XMLSerializer()
     .serializeToString(picture)
     .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ");
-  if (type === "svg") return new Blob([source], { type: "image/svg+xml" });
+  if (type === "svg") return new Blob([markup], { type: "image/svg+xml" });
   const image = new Image();
-  image.src = `data:image/svg+xml,${encodeURIComponent(source.toWellFormed())}`;
+  image.src = `data:image/svg+xml,${encodeURIComponent(markup.toWellFormed())}`;
   await image.decode();
   const sheet = new OffscreenCanvas(SLIDE.width * SLIDE.sharpness, SLIDE.height * SLIDE.sharpness);
   sheet.getContext("2d").drawImage(image, 0, 0, sheet.width, sheet.height);

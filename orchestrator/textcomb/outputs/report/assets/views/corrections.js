@@ -11,12 +11,8 @@ VIEWS.corrections = {
     );
     if (data.shared || !data.corrections.distinct) return [top, data.shared && note(source.limits)];
     const { distinct, word, correction, count } = data.corrections;
-    const item = at =>
-      line(
-        null,
-        [isolated(word[at]), " → ", html("b", {}, isolated(correction[at]))],
-        quiet(number(count[at])),
-      );
+    const change = at => [isolated(word[at]), " → ", html("b", {}, isolated(correction[at]))];
+    const item = at => line(null, change(at), quiet(number(count[at])));
     const list = html("div");
     async function show(query) {
       const matching = range(word.length).filter(at =>

@@ -4,12 +4,7 @@ function duplicateCard(texts, size) {
   const wordings = [...Map.groupBy(texts, ({ text }) => text).values()];
   const item = ([first, ...same]) => html("li", {}, textItem(first, ...same.map(idOf)));
   const shown = counted(size, "row") + (texts.length < size ? `, ${texts.length} shown` : "");
-  return html(
-    "div",
-    { class: "card" },
-    html("b", {}, shown),
-    html("ul", { class: "texts" }, wordings.map(item)),
-  );
+  return card(html("b", {}, shown), html("ul", { class: "texts" }, wordings.map(item)));
 }
 
 VIEWS.duplicates = {
@@ -26,12 +21,8 @@ VIEWS.duplicates = {
     async function load(start, count) {
       const some = rows.slice(start, start + count);
       const texts = await source.texts(some.flat());
-      return some.map((own, at) =>
-        duplicateCard(
-          texts.filter(text => own.includes(text.row)),
-          sizes[start + at],
-        ),
-      );
+      const textsOf = own => texts.filter(text => own.includes(text.row));
+      return some.map((own, at) => duplicateCard(textsOf(own), sizes[start + at]));
     }
     return [
       top,

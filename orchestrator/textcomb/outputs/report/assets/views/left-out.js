@@ -15,30 +15,15 @@ const SET_ASIDE = {
 
 function setAside({ rows, templates = [] }) {
   const kinds = Object.entries(rows).sort((a, b) => b[1] - a[1]);
-  const item = (name, count) =>
-    html("li", {}, line(null, name, bar(count / data.counts.rows), quiet(counted(count, "row"))));
+  const item = (name, count) => barItem(name, count / data.counts.rows, counted(count, "row"));
+  const parts = kinds.map(([kind, count]) => item(SET_ASIDE[kind] ?? kind, count));
+  const passages = templates.map(template => item(isolated(template.text), template.rows));
   return [
-    section("Set aside within texts", kinds.length, [
-      html(
-        "p",
-        { class: "quiet" },
-        "These parts say nothing of a text's subject. They still show; --no-clean counts them.",
-      ),
-      html(
-        "ul",
-        { class: "bars" },
-        kinds.map(([kind, count]) => item(SET_ASIDE[kind] ?? kind, count)),
-      ),
+    section("Set aside within texts", parts.length, [
+      quietParagraph("These parts say nothing of a text's subject. They still show; --no-clean counts them."),
+      html("ul", { class: "bars" }, parts),
     ]),
-    section(
-      "The commonest shared passages",
-      templates.length,
-      html(
-        "ul",
-        { class: "bars" },
-        templates.map(template => item(isolated(template.text), template.rows)),
-      ),
-    ),
+    section("The commonest shared passages", passages.length, html("ul", { class: "bars" }, passages)),
   ];
 }
 
@@ -53,6 +38,7 @@ VIEWS["left-out"] = {
     }
     const ids = async rows =>
       html("p", { class: "whole-text" }, (await source.texts(rows)).map(idOf).join(", "));
+    const notes = (data.notes ?? []).map(text => note(text));
     return [
       heading(
         this.count() ? `${counted(this.count(), "row")} left out` : "Every row is on the map",
@@ -62,11 +48,7 @@ VIEWS["left-out"] = {
       data.setAside && setAside(data.setAside),
       reason("empty", "with no text", ids),
       reason("no_terms", "with only stop words, numbers or symbols", rows => rowList("unplaced", rows)),
-      section(
-        "Notes from reading the input",
-        data.notes?.length,
-        data.notes?.map(text => note(text)),
-      ),
+      section("Notes from reading the input", notes.length, notes),
     ];
   },
 };

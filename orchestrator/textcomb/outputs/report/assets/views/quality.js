@@ -14,25 +14,14 @@ function confusionTable({ labels, clusters, counts, totals, whole }) {
       names.map((_, across) => entry(counts[at * names.length + across], totals[at])),
     );
   const head = names.map(name => html("th", { scope: "col", title: name }, html("span", {}, isolated(name))));
+  const top = html("thead", {}, html("tr", {}, html("th"), head));
+  const table = html("table", {}, top, html("tbody", {}, labels.map(row)));
   return [
     html("h3", {}, "Labels against clusters"),
-    html(
-      "p",
-      { class: "quiet" },
-      "A row for each label, a column for each cluster. Darker is a larger share of the label.",
-    ),
+    quietParagraph("A row for each label, a column for each cluster. Darker is a larger share of the label."),
     !whole && note("Only the largest labels and clusters are shown. run.json has the whole table."),
     data.shared && note("Counts under 5 are left out."),
-    html(
-      "div",
-      { class: "matrix", tabindex: 0 },
-      html(
-        "table",
-        {},
-        html("thead", {}, html("tr", {}, html("th"), head)),
-        html("tbody", {}, labels.map(row)),
-      ),
-    ),
+    html("div", { class: "matrix", tabindex: 0 }, table),
   ];
 }
 

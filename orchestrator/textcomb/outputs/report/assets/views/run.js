@@ -2,10 +2,10 @@
 
 const PHASES = {
   read: "Read the input",
-  clean: "Clean the texts",
-  count: "Count words",
+  count: "Clean the texts and count words",
   correct: "Correct spelling",
   weigh: "Weigh terms",
+  embed: "Embed the texts",
   pairs: "Compare every pair",
   duplicates: "Find duplicates",
   map: "Train the map",
@@ -16,17 +16,9 @@ VIEWS.run = {
   title: "Run",
   build() {
     const times = Object.values(data.seconds);
+    const longest = greatest(times) || 1;
     const phase = ([name, seconds]) =>
-      html(
-        "li",
-        {},
-        line(
-          null,
-          PHASES[name] ?? name,
-          bar(seconds / (greatest(times) || 1)),
-          quiet(`${seconds.toFixed(2)} s`),
-        ),
-      );
+      barItem(PHASES[name] ?? name, seconds / longest, `${seconds.toFixed(2)} s`);
     return [
       heading(
         `${sum(times).toFixed(1)} seconds`,

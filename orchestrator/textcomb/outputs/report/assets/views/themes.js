@@ -11,40 +11,23 @@ function themeFacts({ size, share, means }) {
 
 function themeCard(theme) {
   const title = html("b", {}, isolated(theme.name));
-  return html(
-    "div",
-    { class: "card" },
-    line(
-      null,
-      theme.size > 0 ? link({ theme: theme.name }, {}, title) : title,
-      theme.size > 0 && bar(theme.share),
-    ),
-    html("p", { class: "quiet" }, facts(...themeFacts(theme))),
+  return card(
+    theme.size > 0 ? line(null, link({ theme: theme.name }, {}, title), bar(theme.share)) : line(null, title),
+    quietParagraph(facts(...themeFacts(theme))),
     theme.quotes.map(quote => html("p", { dir: "auto" }, `“${quote}”`)),
   );
 }
 
 async function themeDetails(theme) {
   const texts = theme.rows.length ? await source.texts([...theme.rows.slice(0, 1000)]) : [];
-  const cluster = ([group, count]) =>
-    html(
-      "li",
-      {},
-      line(
-        null,
-        link(opening("cluster", group), {}, isolated(nameOf("cluster", group))),
-        bar(count / theme.size),
-        quiet(counted(count, "text")),
-      ),
-    );
+  const clusters = theme.clusters.map(([group, count]) => {
+    const name = link(opening("cluster", group), {}, isolated(nameOf("cluster", group)));
+    return barItem(name, count / theme.size, counted(count, "text"));
+  });
   return [
     html("p", {}, link({ theme: "" }, {}, "← All themes")),
     heading(theme.name, ...themeFacts(theme)),
-    section(
-      "Mostly in these clusters",
-      theme.clusters.length,
-      html("ul", { class: "bars" }, theme.clusters.map(cluster)),
-    ),
+    section("Mostly in these clusters", clusters.length, html("ul", { class: "bars" }, clusters)),
     section("Its texts, the surest first", texts.length, [
       texts.length < theme.size &&
         note(`These are ${number(texts.length)} of them. textcomb export has them all.`),

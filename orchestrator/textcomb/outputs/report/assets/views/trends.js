@@ -37,12 +37,8 @@ function trendChart(axis, { values, counts, totals, thin }, group, findings) {
   );
   return (width, height) => {
     const shown = telling.slice(0, width > 400 ? 2 * MOST_BARS : MOST_BARS);
-    return barChart(
-      points.filter(point => shown.includes(point)),
-      format,
-      width,
-      height,
-    );
+    const inOrder = points.filter(point => shown.includes(point));
+    return barChart(inOrder, format, width, height);
   };
 }
 
@@ -62,48 +58,27 @@ function trendCard(axis, table, group, findings) {
       type.toUpperCase(),
     );
   const height = axis.by ? 130 : 19 * Math.min(table.values.length, MOST_BARS);
+  const isRising = said && isRise(findings[0]);
   const mark =
-    said &&
-    html(
-      "span",
-      { style: { color: isRise(findings[0]) ? RISING : FALLING } },
-      isRise(findings[0]) ? "▲ " : "▼ ",
-    );
-  return html(
-    "div",
-    { class: "card" },
-    line(
-      null,
-      link(opening("cluster", cluster), {}, html("b", {}, isolated(name))),
-      saver("png"),
-      saver("svg"),
-    ),
+    said && html("span", { style: { color: isRising ? RISING : FALLING } }, isRising ? "▲ " : "▼ ");
+  const title = link(opening("cluster", cluster), {}, html("b", {}, isolated(name)));
+  return card(
+    line(null, title, saver("png"), saver("svg")),
     quiet(mark, said || counted(levels.cluster.sizes[cluster], "text")),
     chartFrame(300, height, `${name}. ${measure}. ${said}`, draw(300, height)),
   );
 }
 
 function trendControls(axis) {
-  const option = (one, title) => html("option", { value: axisKey(one) }, title.slice(0, 60));
-  const periods = ["day", "week", "month", "quarter", "year"].flatMap(by =>
-    data.axes.filter(one => one.by === by),
-  );
-  const columns = data.axes.filter(one => !one.by);
+  const periods = ["day", "week", "month", "quarter", "year"]
+    .flatMap(by => data.axes.filter(one => one.by === by))
+    .map(one => option(axisKey(one), `${one.by} of ${one.column}`));
+  const columns = data.axes.filter(one => !one.by).map(one => option(axisKey(one), one.column));
   const menu = html(
     "select",
     { id: "axis", onchange: ({ target }) => go({ by: target.value }) },
-    periods.length > 0 &&
-      html(
-        "optgroup",
-        { label: "Time" },
-        periods.map(one => option(one, `${one.by} of ${one.column}`)),
-      ),
-    columns.length > 0 &&
-      html(
-        "optgroup",
-        { label: "Other columns" },
-        columns.map(one => option(one, one.column)),
-      ),
+    optionGroup("Time", periods),
+    optionGroup("Other columns", columns),
   );
   menu.value = axisKey(axis);
   const measure = (show, title) =>
@@ -136,7 +111,7 @@ VIEWS.trends = {
     const table = await source.trends(axis).catch(error => ({ error: error.message }));
     const top = [
       heading(
-        axis.by ? `Clusters over time` : `Clusters by ${axis.column}`,
+        axis.by ? "Clusters over time" : `Clusters by ${axis.column}`,
         "A cluster stands out if its share of the texts differs by a fifth or more, and beyond chance. " +
           "Each chart has its own scale.",
       ),
@@ -151,20 +126,15 @@ VIEWS.trends = {
       .sort((a, b) => size(b) - size(a));
     const cards = (name, groups) =>
       paged(`charts ${name}`, groups, group => trendCard(axis, table, group, findings.get(group) ?? []), 24);
+    const thin = state.show === "count" ? [] : table.values.filter((_, at) => table.thin[at]);
     const uncounted =
       table.uncounted > 0 && `${counted(table.uncounted, "text")} with no readable ${axis.column}.`;
     return [
       top,
       (table.note || uncounted) &&
         note([uncounted && `Left out: ${uncounted}`, table.note].filter(Boolean).join(" ")),
-      state.show !== "count" &&
-        sum(table.thin) > 0 &&
-        note(
-          `Too few texts for a share: ${table.values
-            .filter((_, at) => table.thin[at])
-            .slice(0, 12)
-            .join(", ")}${sum(table.thin) > 12 ? "…" : "."}`,
-        ),
+      thin.length > 0 &&
+        note(`Too few texts for a share: ${thin.slice(0, 12).join(", ")}${thin.length > 12 ? "…" : "."}`),
       data.shared && note("Counts are rounded to fives, and one under 5 is drawn as 0."),
       section(
         axis.by ? "What rose, fell or appeared" : "What stands out",
