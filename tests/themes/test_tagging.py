@@ -147,6 +147,7 @@ def test_the_command_says_what_it_missed_and_the_folder_keeps_the_themes(result,
     )
     assert done.code == 0, done.err
     assert "Found nothing: aliens" in done.out
+    assert "themes.xlsx" not in done.out  # the export that it suggests would replace a table of that name
     billing = result.export()["name"][len(OWN) + 2].as_py()
     assert billing in done.out.partition("without a theme")[2]
     before = pq.read_table(out / "themes.parquet")

@@ -37,7 +37,7 @@ def tag(folder: Path, **options: Any) -> None:
     with progress_display() as listener:
         result = edit(folder, lambda result: result.tag(progress=listener, **options))
     _summarise(result)
-    show(f"Written to {folder / 'themes.parquet'}. For a workbook: textcomb export {folder} -o themes.xlsx")
+    show(f"Written to {folder / 'themes.parquet'}. For a workbook: textcomb export {folder} -o summary.xlsx")
 
 
 def _summarise(result: "Result") -> None:
