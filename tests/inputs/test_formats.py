@@ -254,3 +254,11 @@ def test_inputs_on_two_drives_keep_their_whole_paths():
 
     assert names(r"C:\in\a.csv", r"D:\in\a.csv") == ["C:/in/a.csv", "D:/in/a.csv"]
     assert names(r"C:\in\a.csv", r"C:\in\old\a.csv") == ["a.csv", "old/a.csv"]
+
+
+def test_a_note_that_is_made_again_is_counted_once(tmp_path):
+    for number in range(22):  # a note for each table, and one for all the text files
+        (tmp_path / f"{number}.csv").write_text(f"id,remark{number}\n{number},my parcel is late again\n")
+    for number in range(30, 40):
+        (tmp_path / f"{number}.txt").write_text("the café charged me twice")
+    assert "Further notes, not shown: 3." in read_all(tmp_path).notes

@@ -11,6 +11,7 @@ import pyarrow as pa
 from textcomb.inputs.edited import read_small_table
 from textcomb.inputs.memory import memory_tables
 from textcomb.inputs.source import ReadOptions, as_text, join_batches
+from textcomb.inputs.tables.delimited import ExtraCells
 from textcomb_workers.errors import InputError
 
 MOST_THEMES, MOST_KEYWORDS, MOST_EXAMPLES = 1000, 20_000, 20_000
@@ -22,7 +23,7 @@ HEADERS = {
 }
 _BETWEEN_KEYWORDS = re.compile(r"[,;|\n\r\t，、；،]| OR ")
 _AROUND_KEYWORD = " \"“”„'‘’«»[]•"
-_RULES = '-=_`"〃 '  # a cell of only these is a ditto mark, or a line between parts
+_FILLERS = '-=_`"〃 '  # a cell of only these is a ditto mark, or a line between parts
 _LAYOUT = "Give it a header row with `theme`, and one or both of `keywords` and `example`."
 
 
@@ -38,7 +39,7 @@ def read_themes(given: Any) -> list[Theme]:
     themes: dict[str, Theme] = {}
     theme = None
     for name, keywords, examples in _rows(_columns(given), source):
-        if name.strip(_RULES):  # a blank or merged cell continues the theme above it
+        if name.strip(_FILLERS):  # a blank or merged cell continues the theme above it
             theme = themes.setdefault(name.casefold(), Theme(name, [], []))
         elif not theme and (keywords or examples):
             raise InputError(
@@ -47,10 +48,10 @@ def read_themes(given: Any) -> list[Theme]:
         if theme:
             theme.keywords.extend(keywords)
             theme.examples.extend(examples)
-    found = [
-        Theme(name, list(dict.fromkeys(keywords or [name] * (not examples))), list(dict.fromkeys(examples)))
-        for name, keywords, examples in themes.values()
-    ]
+    found = []
+    for name, keywords, examples in themes.values():
+        keywords = keywords if keywords or examples else [name]
+        found.append(Theme(name, list(dict.fromkeys(keywords)), list(dict.fromkeys(examples))))
     if not found:
         raise InputError(f"{source} has no themes. {_LAYOUT} Put the themes in the rows below it.")
     counts = len(found), sum(len(t.keywords) for t in found), sum(len(t.examples) for t in found)
@@ -78,13 +79,10 @@ def _read_file(path: Path) -> pa.Table:
     headers = tuple(role.removesuffix("s") + plural for role in HEADERS for plural in ("", "s"))
     try:
         return read_small_table(path, headers)
-    except InputError as error:
-        cause, ragged, _ = str(error).partition(", or add --lenient to join")
-        if not ragged:
-            raise
+    except ExtraCells as error:
         table = read_small_table(path, headers, lenient=True)
         if table.num_columns > 2 or not _is_header(table.column_names[0], "theme"):
-            raise InputError(f"{cause}.") from None
+            raise InputError(f"{error.advice}.") from None
         return table
 
 
@@ -93,25 +91,19 @@ def _rows(columns: dict[str, list[str]], source: str) -> Iterator[tuple[str, lis
     named = [name for likely in HEADERS["theme"] for name in columns if _plain(name) == likely]
     if not named:
         raise InputError(f"{source} has no column `theme`: it has {', '.join(columns) or 'none'}. {_LAYOUT}")
-    keywords: list[str] = []
-    examples: list[str] = []
-    last = None
+    roles: dict[str, str | None] = {}
+    role = None
     for name in columns:
         if re.fullmatch(r"column\d+", name) is None:  # cells past the header carry on its last column
-            last = (
-                keywords
-                if _is_header(name, "keywords")
-                else examples
-                if _is_header(name, "example")
-                else None
-            )
-        if last is not None:
-            last.append(name)
+            role = next((role for role in ("keywords", "example") if _is_header(name, role)), None)
+        roles[name] = role
+    keywords = [cells for name, cells in columns.items() if roles[name] == "keywords"]
+    examples = [cells for name, cells in columns.items() if roles[name] == "example"]
     if len(columns) > 1 and not keywords and not examples:
         raise InputError(f"{source} has no keywords or examples: it has {', '.join(columns)}. {_LAYOUT}")
     for row, theme in enumerate(columns[named[0]]):
-        words, texts = ([columns[name][row].strip() for name in role] for role in (keywords, examples))
-        yield " ".join(theme.split()), _keywords(words), list(filter(None, texts))
+        texts = filter(None, (cells[row].strip() for cells in examples))
+        yield " ".join(theme.split()), _keywords(cells[row] for cells in keywords), list(texts)
 
 
 def _keywords(cells: Iterable[str]) -> list[str]:

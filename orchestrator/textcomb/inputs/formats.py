@@ -13,7 +13,7 @@ from textcomb.inputs.chats.messages import Chat, documents
 from textcomb.inputs.documents import mail, plain, references, tweets
 from textcomb.inputs.files.file import DELIMITED, JSON, MAIL, PLAIN, READABLE, File
 from textcomb.inputs.files.text import NotText, TextFile
-from textcomb.inputs.source import Rows
+from textcomb.inputs.source import Rows, as_row
 from textcomb.inputs.tables.delimited import DelimitedReader
 from textcomb.inputs.tables.json_shapes import unwrap
 from textcomb.inputs.tables.jsons import is_json_lines, json_values, line_tables
@@ -152,4 +152,4 @@ def _json_rows(text: TextFile) -> Rows:
     for row in chain(rows, values):
         if isinstance(row, list):
             raise InputError(f"The rows of {text.name} are lists. Give an object or a string for each row.")
-        yield row if isinstance(row, dict) else {"text": row}
+        yield as_row(row)

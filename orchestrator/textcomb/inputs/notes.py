@@ -8,14 +8,18 @@ _MOST_SENTENCES = 20
 class Notes:
     def __init__(self) -> None:
         self.sentences: list[str] = []
+        self._said: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._first: dict[str, str] = {}
 
     def say(self, sentence: str) -> None:
-        if len(self.sentences) >= _MOST_SENTENCES:
-            self.count("Further notes, not shown")
-        elif sentence not in self.sentences:
+        if sentence in self._said:
+            return
+        self._said.add(sentence)
+        if len(self.sentences) < _MOST_SENTENCES:
             self.sentences.append(sentence)
+        else:
+            self.count("Further notes, not shown")
 
     def count(self, what: str, number: int = 1, first: str = "") -> None:
         """Add to a total that reads "Blank rows skipped: 3 (first: a.csv, line 7)."."""

@@ -34,10 +34,8 @@ def read(inputs: Any, options: ReadOptions | None = None) -> Source:
     if paths := _as_paths(inputs):
         name, parts = _describe(paths), _file_parts(paths, options, notes)
     else:
-        name, parts = (
-            memory.NAME,
-            ((memory.NAME, table, ()) for table in memory.memory_tables(inputs, options)),
-        )
+        name = memory.NAME
+        parts = ((name, table, ()) for table in memory.memory_tables(inputs, options))
     roles = Roles(options, notes)
 
     def batches() -> Iterator[pa.Table]:

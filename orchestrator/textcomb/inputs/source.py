@@ -65,6 +65,11 @@ class Source:
     notes: list[str] = field(default_factory=list)  # choices made and lines left out; whole at the end
 
 
+def as_row(value: Any) -> Row:
+    """Any value but a dict is a row's text."""
+    return value if isinstance(value, dict) else {"text": value}
+
+
 def join_batches(batches: list[pa.Table]) -> pa.Table:
     """One table with every column of every batch. A column of irreconcilable types becomes text."""
     if all(batch.schema == batches[0].schema for batch in batches):

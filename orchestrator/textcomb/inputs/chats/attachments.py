@@ -38,7 +38,7 @@ def without_attachments(files: list[File]) -> list[File]:
             if root not in roots and _chat_head(file):
                 roots.add(root)
         elif len(files) <= _MOST_FILES_OPENED and (head := _chat_head(file)):
-            renamed.append((file.name.removesuffix(file.basename), head))
+            renamed.append((file.prefix, head))
     inside = tuple(roots)
     kept = []
     for file in files:
@@ -59,10 +59,7 @@ def _chat_head(file: File) -> bytes:
     if file.suffix in (".txt", ".json", ".js", ".csv"):
         with suppress(InputError), file_errors(file.name), closing(file.raw_chunks()) as chunks:
             text = TextFile(replace(file, notes=Notes()), chunks)
-            if (
-                whatsapp.recognises(text.first_lines)
-                if file.suffix == ".txt"
-                else _EXPORT_CONTENT.search(text.head)
-            ):
-                return text.head
+            if file.suffix == ".txt":
+                return text.head if whatsapp.recognises(text.first_lines) else b""
+            return text.head if _EXPORT_CONTENT.search(text.head) else b""
     return b""

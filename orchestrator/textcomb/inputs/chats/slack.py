@@ -46,14 +46,13 @@ def find_channels(files: list[File]) -> tuple[list[Channel], list[File]]:
     lists = [
         file
         for file in files
-        if file.basename in _LISTS
-        and any(folder.startswith(file.name.removesuffix(file.basename)) for folder in folders)
+        if file.basename in _LISTS and any(folder.startswith(file.prefix) for folder in folders)
     ]
     names = {text_field(item, "id"): _name(item) for file in lists for item in _values(file)}
-    roots = tuple(file.name.removesuffix(file.basename) for file in lists)
+    roots = tuple(file.prefix for file in lists)
     taken, others = {id(file) for folder in folders for file in days[folder]}, []
     for file in files:
-        own_list = file.suffix == ".json" and file.name.removesuffix(file.basename) in roots
+        own_list = file.suffix == ".json" and file.prefix in roots
         if id(file) in taken or own_list or (file.name.startswith(roots) and _DAY_FILE.search(file.name)):
             continue
         if file.found and file.name.startswith(roots):

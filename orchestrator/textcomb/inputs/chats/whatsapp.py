@@ -63,9 +63,8 @@ def period_key(name: str) -> str:
 @cache
 def _periods() -> dict[str, int]:
     rows = [line.split(" ") for line in DAY_PERIODS.read_text("utf-8").splitlines() if line[0] != "#"]
-    return {name: int(hour) for hour, *names in rows for name in names} | dict.fromkeys(
-        _HOUR_WORDS, _NO_PERIOD
-    )
+    middles = {name: int(hour) for hour, *names in rows for name in names}
+    return middles | dict.fromkeys(_HOUR_WORDS, _NO_PERIOD)
 
 
 @lru_cache(256)
@@ -150,10 +149,8 @@ def _time(entry: _Entry, month_first: bool) -> datetime | None:
         year, month, day = entry.date
     hour, minute = int(header["hour"]), int(header["minute"])
     for middle in map(_middle_hour, header.group("before", "after")):
-        if (
-            middle is not None and middle != _NO_PERIOD and 1 <= hour <= 12
-        ):  # the reading within six hours of the middle
-            hour = ((hour - middle + 6) % 12 + middle - 6) % 24
+        if middle is not None and middle != _NO_PERIOD and 1 <= hour <= 12:
+            hour = ((hour - middle + 6) % 12 + middle - 6) % 24  # the reading within six hours of the middle
     try:
         return datetime(year + 2000 * (year < 100), month, day, hour, minute, int(header["second"] or 0))
     except ValueError:

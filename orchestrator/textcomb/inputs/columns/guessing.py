@@ -33,9 +33,8 @@ def usual_id(table: pa.Table) -> str | None:
 
 
 def possible_id(table: pa.Table) -> str | None:
-    return next(
-        (name for name in filter(_ID_NAME.search, table.column_names) if _is_unique(table[name])), None
-    )
+    named = filter(_ID_NAME.search, table.column_names)
+    return next((name for name in named if _is_unique(table[name])), None)
 
 
 def _is_unique(column: pa.ChunkedArray) -> bool:
@@ -45,10 +44,12 @@ def _is_unique(column: pa.ChunkedArray) -> bool:
 
 def title_and_body(table: pa.Table) -> tuple[str, ...]:
     """The two columns of a paper or a ticket, if the table has them."""
+
+    def first_of(names: tuple[str, ...]) -> str | None:
+        return next(filter(None, (find_name(name, table.column_names) for name in names)), None)
+
     for pair in (_PAPER, _TICKET):
-        title, body = (
-            next(filter(None, (find_name(n, table.column_names) for n in names)), "") for names in pair
-        )
+        title, body = map(first_of, pair)
         if title and body and table[title].type == TEXT:
             titles = list(filter(None, table[title][:_SAMPLE_ROWS].to_pylist()))
             if pair is _PAPER or len(set(titles)) > _VARIED * len(titles):

@@ -99,9 +99,8 @@ class Roles:
         if label in texts:
             raise InputError(f"{label!r} is both the text and the label. A label must be another column.")
         texts = texts or self._usual_texts(table, origin)
-        return Columns(
-            texts or self._find_texts(table, origin, known, (identity, label)), identity, label or None
-        )
+        texts = texts or self._find_texts(table, origin, known, (identity, label))
+        return Columns(texts, identity, label or None)
 
     def _choose_id(self, table: pa.Table, origin: str) -> str | None:
         options, names = self._options, table.column_names
@@ -117,6 +116,7 @@ class Roles:
         return None
 
     def _usual_texts(self, table: pa.Table, origin: str) -> tuple[str, ...]:
+        """The columns that a map's own texts came from, if this table has them."""
         wanted = self._options.usual.text if self._options.usual else ()
         found = tuple(filter(None, (find_name(name, table.column_names) for name in wanted)))
         # Another export may repeat a column more or less often.
@@ -172,9 +172,8 @@ class Roles:
             return self._with_repeats(pair)
         likely = guessing.likely_texts(candidates)
         if len(likely) != 1:
-            doubt = (
-                f"It could be {' or '.join(map(repr, likely[:5]))}" if likely else "None holds varied words"
-            )
+            rivals = " or ".join(map(repr, likely[:5]))
+            doubt = f"It could be {rivals}" if likely else "None holds varied words"
             raise InputError(
                 f"Which column of {origin} is the text? {doubt}. Name it with --text-column; repeat the "
                 f"option to join several. {_listing(table)}"

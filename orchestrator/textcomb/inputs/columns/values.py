@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from textcomb.inputs import limits
 from textcomb.inputs.columns.names import is_textual
-from textcomb.inputs.source import TEXT, ReadOptions, as_text, value_text
+from textcomb.inputs.source import TEXT, ReadOptions, as_row, as_text, value_text
 
 _DEEPEST_TYPE = 12  # a value nested deeper is carried as JSON text
 _MOST_KEYS = 256  # objects with more keys than this among them are look-up tables, not records
@@ -77,7 +77,7 @@ def _common_type(values: Sequence[Any], depth: int) -> pa.DataType | None:
 def records_table(records: Sequence[Any], name: str, options: ReadOptions) -> pa.Table:
     """A row for each dict; any other value is a row's text. Texts and ids keep their spelling."""
     if set(map(type, records)) != {dict}:
-        records = [record if isinstance(record, dict) else {"text": record} for record in records]
+        records = list(map(as_row, records))
     keys = list(dict.fromkeys(chain.from_iterable(records))) or ["text"]
     limits.check_columns(len(keys), name)
     names = text_column([str(key) for key in keys]).to_pylist()

@@ -59,12 +59,13 @@ def _split(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """What lies before, between and after the separators. `mailbox` cannot read from a zip or a pipe."""
     chunks = map(_with_line_feeds, chunks)
     first = b"\n" + next(chunks, b"").removeprefix(codecs.BOM_UTF8).lstrip()
-    is_mbox, pending = _SEPARATOR.match(first), bytearray()
+    is_mbox, pending = bool(_SEPARATOR.match(first)), bytearray()
     for chunk in chain([first], chunks):
         searched = max(len(pending) - _LONGEST_SEPARATOR, 0)
         pending += chunk
         start = 0
-        for begin, end in [found.span() for found in _SEPARATOR.finditer(pending, searched) if is_mbox]:
+        separators = [found.span() for found in _SEPARATOR.finditer(pending, searched)] if is_mbox else []
+        for begin, end in separators:
             yield bytes(pending[start:begin])
             start = end
         del pending[:start]
@@ -116,9 +117,8 @@ def _time(message: Message) -> datetime | None:
 def _body(part: Message, file: File) -> str:
     """Every inline text, in order. Of alternatives, the plain one unless it is blank."""
     kind = part.get_content_type()
-    children = (
-        [child for child in part.get_payload() if isinstance(child, Message)] if part.is_multipart() else []
-    )
+    payload = part.get_payload() if part.is_multipart() else []
+    children = [child for child in payload if isinstance(child, Message)]
     if kind == "multipart/alternative":
         children.sort(key=lambda child: child.get_content_type() != "text/plain")
         return next(filter(None, (_body(child, file) for child in children)), "")

@@ -17,7 +17,8 @@ from textcomb_workers.errors import InputError
 
 Record = dict[str, list[str]]  # the values of each tag
 
-_COLUMNS = ("id", "title", "abstract", "authors", "year", "journal", "keywords", "doi")
+_TEXTS = ("title", "abstract")
+_COLUMNS = ("id", *_TEXTS, "authors", "year", "journal", "keywords", "doi")
 
 
 @dataclass(frozen=True)
@@ -80,15 +81,14 @@ def rows(text: TextFile) -> Rows | None:
 
 def _rows(text: TextFile, records: Iterator[Record], tags: tuple[str, ...]) -> Rows:
     text.file.refuse_per("a reference")
-    text.file.text_columns = ("title", "abstract")
+    text.file.text_columns = _TEXTS
     choices = {column: names.split() for column, names in zip(_COLUMNS, tags, strict=True)}
     for number, record in enumerate(records, 1):
         row: Row = {}
         for column, names in choices.items():
             values = next((record[name] for name in names if any(record.get(name, ()))), [])
-            row[column] = (" " if column in ("title", "abstract") else "; ").join(
-                filter(None, values)
-            ) or None
+            separator = " " if column in _TEXTS else "; "
+            row[column] = separator.join(filter(None, values)) or None
         year, doi = re.search(r"\d{4}", row["year"] or ""), re.search(r"10\.\d+/\S+", row["doi"] or "")
         yield row | {
             "id": row["id"] or f"{text.name}#{number}",

@@ -9,7 +9,7 @@ from typing import Any
 
 from textcomb.inputs.chats.messages import Chat, Message, documents, field, list_field, parse_time, text_field
 from textcomb.inputs.files.text import TextFile
-from textcomb.inputs.source import Row, Rows
+from textcomb.inputs.source import Row, Rows, as_row
 from textcomb.inputs.tables.jsons import parse_whole
 
 ASSIGNMENT = re.compile(rb"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")
@@ -25,8 +25,10 @@ def rows(text: TextFile) -> Rows:
             yield from documents(map(_direct_message, sent), chat)
         else:
             text.file.refuse_per("a tweet", but=("message",))
-            is_tweet = text_field(item, "full_text") or text_field(item, "id_str")
-            yield _tweet(item) if is_tweet else item if isinstance(item, dict) else {"text": item}
+            if text_field(item, "full_text") or text_field(item, "id_str"):
+                yield _tweet(item)
+            else:
+                yield as_row(item)
 
 
 def _tweet(tweet: dict[str, Any]) -> Row:

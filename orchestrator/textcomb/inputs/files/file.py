@@ -61,6 +61,11 @@ class File:
         return self.name.rpartition("/")[0]
 
     @property
+    def prefix(self) -> str:
+        """The folder with its slash, or nothing: what the names of the files beside and below start with."""
+        return self.name.removesuffix(self.basename)
+
+    @property
     def basename(self) -> str:
         return self.name.rpartition("/")[2]
 

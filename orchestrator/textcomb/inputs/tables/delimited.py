@@ -16,6 +16,20 @@ from textcomb.inputs.tables.layout import Layout
 from textcomb_workers.errors import InputError
 
 
+class ExtraCells(InputError):
+    """A row is longer than the header. `advice` is the message for a command without options for reading."""
+
+    def __init__(self, advice: str) -> None:
+        super().__init__(advice)
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return (
+            f"{self.advice}, or add --lenient to join the extra cells to the last column. If the header is "
+            "wrong, set --header-row or --delimiter."
+        )
+
+
 def _without_final_blank_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
     held = b""
     for block in blocks:
@@ -74,6 +88,7 @@ class DelimitedReader:
         self._line += read.count(b"\n") or read.count(b"\r")
 
     def _regular(self, block: bytes) -> tuple[pa.Table, int] | None:
+        """The block's first rows and their bytes, or None if Arrow cannot be trusted with them."""
         dialect = self._dialect
         end = 0 if dialect.padded or block.startswith(codecs.BOM_UTF8) else dialect.regular_prefix(block)
         if not end:
@@ -95,6 +110,7 @@ class DelimitedReader:
         return None if self._layout.width > 1 and _has_blank_rows(table) else (table, end)
 
     def _irregular(self, block: bytes, more: bool) -> tuple[pa.Table, int]:
+        """The block's rows and their bytes. With `more` to come, a row whose quotes are open is left."""
         text, width = block.decode(), self._layout.width
         rows, used = [], 0
         try:
@@ -130,11 +146,9 @@ class DelimitedReader:
         if self._text.options.lenient or width == 1:
             self._notes.count("Rows whose extra cells were joined to their last", first=self._name)
             return [*row[: width - 1], self._dialect.delimiter.join(row[width - 1 :])]
-        raise InputError(
+        raise ExtraCells(
             f"Line {self._line_at(text, position):,} of {self._name} has {len(row):,} cells, and the header "
-            f"has {width:,}. Put quotes around text that holds {self._dialect.delimiter!r}, or add --lenient "
-            "to join the extra cells to the last column. If the header is wrong, set --header-row or "
-            "--delimiter."
+            f"has {width:,}. Put quotes around text that holds {self._dialect.delimiter!r}"
         )
 
     def _line_at(self, text: str, position: int) -> int:

@@ -43,6 +43,7 @@ def extent(row: list[str]) -> int:
 
 
 def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
+    """The row that the user names, a known export's header, or the first full row unless it reads as data."""
     wanted = set(map(fold, options.named_columns))
     known_names = TEXT_NAMES | {"id"} | wanted
 

@@ -17,6 +17,7 @@ from textcomb.inputs.columns.names import is_textual
 from textcomb.inputs.columns.values import JsonFloat, records_table, typed_column
 from textcomb.inputs.files.text import TextFile
 from textcomb.inputs.notes import Notes
+from textcomb.inputs.source import as_row
 from textcomb_workers.errors import InputError
 
 _DECODER = json.JSONDecoder(parse_float=JsonFloat, strict=False)
@@ -133,7 +134,7 @@ def json_values(text: TextFile) -> Iterator[Any]:
 
 def _has_float_as_text(items: list[Any], text: TextFile) -> bool:
     """As floats, the ids 1.1 and 1.10 would be the same."""
-    records = [item if isinstance(item, dict) else {"text": item} for item in items]
+    records = list(map(as_row, items))
     keys = [key for key in set(chain.from_iterable(records)) if is_textual(key, text.options)]
     return any(float in {type(record.get(key)) for record in records} for key in keys)
 

@@ -23,22 +23,22 @@ def known_header(rows: list[list[str]], wanted: set[str]) -> tuple[list[str], in
     if _has_import_ids(second):
         return first, 2
     width = max(len(first), len(second))
-    pairs = list(zip(*((row + [""] * width)[:width] for row in (first, second, third)), strict=True))
-    if sum(map(bool, first)) and _is_surveymonkey(pairs):
+    columns = list(zip(*((row + [""] * width)[:width] for row in (first, second, third)), strict=True))
+    if sum(map(bool, first)) and _is_surveymonkey(columns):
         names, question = [], ""
-        for heading, option, _ in pairs:  # a question stands above the first of its options only
+        for heading, option, _ in columns:  # a question stands above the first of its options only
             question = heading or question
             names.append(heading if option in _SURVEYMONKEY_FILLERS else f"{question} - {option}")
         return names, 2
-    if _has_import_ids(third) or _is_qualtrics(pairs):
-        names = [
-            question
-            if _LEGACY_CODE.fullmatch(code) or (fold(question) in wanted and fold(code) not in wanted)
-            else code
-            for code, question, _ in pairs
-        ]
+    if _has_import_ids(third) or _is_qualtrics(columns):
+        names = [_qualtrics_name(code, question, wanted) for code, question, _ in columns]
         return names, 2 + _has_import_ids(third)
     return None
+
+
+def _qualtrics_name(code: str, question: str, wanted: set[str]) -> str:
+    is_asked_for = fold(question) in wanted and fold(code) not in wanted
+    return question if is_asked_for or _LEGACY_CODE.fullmatch(code) else code
 
 
 def _has_import_ids(row: list[str]) -> bool:
@@ -50,9 +50,8 @@ def _is_surveymonkey(columns: list[tuple[str, ...]]) -> bool:
     options = [option for _, option, _ in columns]
     if options[0] == "Open-Ended Response":  # the details have been deleted
         return options.count(options[0]) > [answer for *_, answer in columns].count(options[0])
-    if options[0] or any(
-        option for heading, option, _ in columns if fold(heading).endswith(("_id", "_date"))
-    ):
+    under_details = [option for heading, option, _ in columns if fold(heading).endswith(("_id", "_date"))]
+    if options[0] or any(under_details):
         return False
     heading, _, identity = columns[0]
     # The options after a question's first have no heading.

@@ -92,11 +92,8 @@ def _layout_with(sample: str, skip: int, dialect: Dialect, options: ReadOptions)
     padded = len(top) > 1 and all(cell.startswith(" ") for cell in top[1:])
     # Some programs end each row of data with a delimiter, and not the header.
     trailing = header.known > 1 and all(extent(row) <= len(top) for row in body)
-    fit = (
-        sum(len(row) == len(top) or (trailing and len(row) > len(top)) for row in body) / len(body)
-        if body
-        else 1.0
-    )
+    fitting = sum(len(row) == len(top) or (trailing and len(row) > len(top)) for row in body)
+    fit = fitting / len(body) if body else 1.0
     start = len(sample[: skip + ends[min(header.body, len(rows))]].encode())
     return Layout(replace(dialect, padded=padded), header, rows, start, fit)
 
