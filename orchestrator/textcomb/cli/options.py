@@ -97,7 +97,7 @@ read_options = together(
     click.option(
         "--text-column", metavar="NAME", multiple=True, help="The column of texts; repeat to join several."
     ),
-    click.option("--id-column", metavar="NAME", help="The column of ids.  [default: id]"),
+    click.option("--id-column", metavar="NAME", help="The column of ids.  [default: detected]"),
     click.option("--encoding", metavar="NAME", help="The files' text encoding.  [default: detected]"),
     click.option(
         "--per",
@@ -155,7 +155,9 @@ job_options = together(
     threshold_option,
     embeddings_option,
     click.option(
-        "--model", metavar="NAME", help="A sentence-embedding model: a Hugging Face name or a folder."
+        "--model",
+        metavar="NAME",
+        help="A sentence-embedding model: english (23 MB), a Hugging Face name or a folder.",
     ),
     click.option("--recipe", type=click.Choice(list(RECIPES)), help="The settings of one of the two papers."),
     _setting("row_scale", "Recipes v1 to v3: whether rows get unit length."),

@@ -29,8 +29,9 @@ CLUSTERS_SHOWN, TERMS_SHOWN = 30, 6
 def run(inputs: tuple[Path, ...], output: Path, overwrite: bool, report_texts: bool, **options: Any) -> None:
     """Correct, compare and map texts.
 
-    INPUT is a table (CSV, TSV, XLSX, Parquet, JSON, JSON Lines), a text file, a chat export, a folder or an
-    archive of them, or - for standard input. The job runs in this process, or on workers with --broker.
+    INPUT is a table (CSV, TSV, XLSX, Parquet, JSON, JSON Lines), a text file, mail, references, a chat
+    export, a folder or a zip of them, or - for standard input. The job runs in this process, or on workers
+    with --broker.
     """
 
     def work(listener: Listener) -> "Finished":
