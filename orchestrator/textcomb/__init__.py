@@ -33,15 +33,15 @@ __all__ = [
     "submit",
 ]
 
-# Imported on first use, so that `textcomb --help` does not wait for NumPy.
-_HOMES = {"Result": "result", "corpus": "inputs.corpus_builder", "TextClusterer": "estimator"}
-_HOMES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
+# Imported on first use, so that `textcomb --help` does not wait for NumPy. The rest are in `api`.
+_MODULES = {"Result": "result", "corpus": "inputs.corpus_builder", "TextClusterer": "estimator"}
+_MODULES |= dict.fromkeys(("JobHandle", "attach", "jobs", "submit"), "detached")
 
 
 def __getattr__(name: str) -> Any:
-    if name not in (*__all__, *_HOMES):
+    if name not in (*__all__, *_MODULES):
         raise AttributeError(f"module 'textcomb' has no attribute {name!r}")
-    return getattr(import_module(f"textcomb.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"textcomb.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

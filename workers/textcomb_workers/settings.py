@@ -22,22 +22,22 @@ _VOCABULARY_PAPER = _AS_TYPED | {
     "trainer": "online",
     "map": (1, 2),
 }
+_WEIGHTING_PAPER = _AS_TYPED | {
+    "tokeniser": "letters",
+    "stop_list": "none",
+    "corrector": "none",
+    "stem": False,
+    "tf": "raw",
+    "idf": "plain",
+    "idf_floor": 1e-7,
+    "fuzzy": 0.75,
+    "partition": "paper",
+}
 RECIPES: dict[str, dict[str, Any]] = {
     "v1": _VOCABULARY_PAPER,
     "v2": _VOCABULARY_PAPER | {"word_length": (3, 13)},
     "v3": _VOCABULARY_PAPER | {"word_length": (3, 13), "corrector": "norvig"},
-    "levenshtein": _AS_TYPED
-    | {
-        "tokeniser": "letters",
-        "stop_list": "none",
-        "corrector": "none",
-        "stem": False,
-        "tf": "raw",
-        "idf": "plain",
-        "idf_floor": 1e-7,
-        "fuzzy": 0.75,
-        "partition": "paper",
-    },
+    "levenshtein": _WEIGHTING_PAPER,
 }
 
 

@@ -30,12 +30,13 @@ from textcomb_workers.cluster.ledger import Ledger
 from textcomb_workers.cluster.status import NoSuchJob, State, Status, read_all, read_status
 from textcomb_workers.errors import InputError
 
-REFRESH_SECONDS = 1.0
+REFRESH_SECONDS = 1.0  # between readings of the ledger
+RELOAD_MILLISECONDS = 2000  # between reloads of the page's table
 JOB_TASK = "textcomb.job"
-_REFRESH = f"""<style>#tasks-table_processing {{ display: none !important }}</style>
+_RELOAD_SCRIPT = f"""<style>#tasks-table_processing {{ display: none !important }}</style>
 <script>setInterval(function () {{
   if (!document.hidden && getSelection().isCollapsed) $("#tasks-table").DataTable().ajax.reload(null, false);
-}}, {2000 * REFRESH_SECONDS});</script>"""
+}}, {RELOAD_MILLISECONDS});</script>"""
 CELERY_STATES = {
     "queued": "PENDING",
     "running": "STARTED",
@@ -56,7 +57,7 @@ class _Tasks(TasksView):
 
     def finish(self, chunk: Any = None) -> Any:
         if isinstance(chunk, bytes):
-            chunk = chunk.replace(b"</body>", _REFRESH.encode() + b"</body>")
+            chunk = chunk.replace(b"</body>", _RELOAD_SCRIPT.encode() + b"</body>")
         return super().finish(chunk)
 
 

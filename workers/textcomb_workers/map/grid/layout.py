@@ -43,11 +43,11 @@ def lay_out(centres: np.ndarray, areas: np.ndarray, shape: tuple[int, int]) -> n
 def _claims(centres: np.ndarray, areas: np.ndarray, points: np.ndarray) -> np.ndarray:
     """[k, cells]: each cluster's claim to each cell. The strongest claims form a power diagram.
 
-    Clusters start along their two principal axes. Each round pulls them towards their likes, and then shares
+    Clusters start along their two principal axes. Each round pulls them towards similar ones, and then shares
     out the cells by area with a step of Sinkhorn's method, which spreads them over the map again.
     """
     centred = centres - centres.mean(axis=0)
-    places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]  # the largest eigenvalues come last
     angles = np.arange(len(places))
     places += 1e-3 * np.column_stack([np.cos(angles), np.sin(angles)])  # parts clusters that coincide
     likeness = centres @ centres.T

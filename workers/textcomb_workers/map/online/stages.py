@@ -32,15 +32,15 @@ def train(unit: Unit) -> None:
     placement = placement_of(found, has_terms)
     hits = np.bincount(found.cell, minlength=cells)
     used = int(np.count_nonzero(hits))
-    whole = np.zeros(cells, np.int32)
-    trained = Map(codebook.reshape(*shape, terms), hits, whole, used, whole)
+    one_region = np.zeros(cells, np.int32)
+    trained = Map(codebook.reshape(*shape, terms), hits, owner=one_region, chosen=used, group=one_region)
     unit.save(MAP, trained)
     unit.save(ONLINE, Online(steps, float(np.quantile(placement.fit[has_terms], NOVEL_SHARE))))
     unit.save(PLACEMENT, placement)
     unit.save(REGIONS, cut(trained, min(settings.clusters or used, used)))
     beside = (hexgrid.neighbours(*shape)[found.cell] == found.second[:, None]).any(axis=1)
-    torn = float(1 - beside.mean()) if cells > 1 else 0.0
-    unit.save(MAP_ERRORS, MapErrors(float(found.distance.mean()), torn))
+    topographic_error = float(1 - beside.mean()) if cells > 1 else 0.0
+    unit.save(MAP_ERRORS, MapErrors(float(found.distance.mean()), topographic_error))
 
 
 def _if_online(job: Job) -> list[str]:
