@@ -8,7 +8,19 @@ from multiprocessing import get_context
 from benchmarks.pages import read_section, write_section
 from benchmarks.timing import Comparison
 
-PARTS = ("whole_run", "neural", "weighing", "spelling", "join", "pairs", "som", "start_up", "update")
+PARTS = (
+    "whole_run",
+    "neural",
+    "weighing",
+    "spelling",
+    "join",
+    "pairs",
+    "som",
+    "start_up",
+    "update",
+    "one_text",
+    "first_run",
+)
 HEADER = [
     "| Work | Peer | Peer's | Ours | Ratio | Target | Met | Notes |",
     "|---|---|--:|--:|--:|--:|---|---|",
