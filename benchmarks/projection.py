@@ -6,11 +6,14 @@ rewrites the figures in docs/scaling.md. On two cores it takes about an hour, an
 """
 
 import argparse
+import hashlib
 import json
 import re
+import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -22,6 +25,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+import textcomb
 from benchmarks.pages import write_section
 from benchmarks.replay import Recorded, enlarged, read_record, replay
 from benchmarks.timing import corpus
@@ -32,13 +36,16 @@ RANGES = 64  # --cores
 CORES, CORES_PER_MACHINE = (16, 32, 64, 128, 256, 512, 1024), 16
 SENTENCES = 7  # in a long text, as in the average abstract
 LONG_PHASE_SECONDS = 5
+STATUS_SECONDS = 2
 GB = 1e9
 
 
 class Run(NamedTuple):
     info: dict  # run.json
     memory: dict[str, int]  # peak bytes, by process
+    tables: list[str]  # their checksums
     units: list[Recorded]  # of an embedded run
+    forecasts: list[tuple[float, float]]  # on workers: the seconds gone, and those that `status` gave as left
 
     def phase_seconds(self) -> float:
         """Of the stages, without the client's reading and writing."""
@@ -117,28 +124,63 @@ def run(inputs: list[Path], scratch: Path, workers: int = 0) -> Run:
         command = [*command, "run", *inputs, "-o", folder / "out", "--cores", RANGES]
         client = processes["client"] = stack.enter_context(Process(command, folder / "client.log", env))
         with watching(processes) as memory:
+            forecasts = list(statuses(client, redis.url)) if workers else []
             assert client.process.wait() == 0, client.output()
         info = json.loads((folder / "out" / "run.json").read_text())
-        return Run(info, memory, [] if workers else read_record(folder / "units.json"))
+        tables = list(map(checksum, sorted((folder / "out").glob("*.parquet"))))
+        return Run(info, memory, tables, [] if workers else read_record(folder / "units.json"), forecasts)
 
 
-def targets(name: str, least_speedup: int, tenth: Run, embedded: Run, cluster: Run) -> list[str]:
-    worker = max(peak for process, peak in cluster.memory.items() if process.startswith("worker"))
-    seconds, before = embedded.info["seconds"], tenth.info["seconds"]
-    growth = {phase: spent / before[phase] for phase, spent in seconds.items() if spent > LONG_PHASE_SECONDS}
-    growth.pop("pairs", None)
-    grown = ", ".join(f"{phase} {times:.1f}x" for phase, times in growth.items())
+def statuses(client: Process, url: str) -> Iterator[tuple[float, float]]:
+    while client.process.poll() is None:
+        yield from ((job.seconds, job.seconds_left) for job in textcomb.jobs(url) if job.seconds_left)
+        time.sleep(STATUS_SECONDS)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def growth(small: Run, large: Run) -> str:
+    seconds, before = large.info["seconds"], small.info["seconds"]
+    long = [phase for phase, spent in seconds.items() if spent > LONG_PHASE_SECONDS and phase != "pairs"]
+    return ", ".join(f"{phase} {seconds[phase] / before[phase]:.1f}x" for phase in long)
+
+
+def time_left(cluster: Run) -> str:
+    """Against the time that the rest then took."""
+    whole = cluster.phase_seconds()
+    ratios = [left / (whole - gone) for gone, left in cluster.forecasts if 0.1 < gone / whole < 0.9]
+    return f"{min(ratios, default=0):.2f}-{max(ratios, default=0):.2f}x"
+
+
+def planned(inputs: list[Path], embedded: Run) -> str:
+    command = [*TEXTCOMB, "plan", *inputs, "--json"]
+    plan = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    seconds = sum(plan["seconds"].values()) / sum(embedded.info["seconds"].values())
+    return f"{seconds:.2f}x; {plan['memory'] / embedded.memory['client']:.2f}x"
+
+
+def targets(least_speedup: int, embedded: list[Run], cluster: list[Run], plan: str) -> list[str]:
+    """Each list has a run on a tenth of the rows, and one on all."""
+    (_, alone), (_, shared) = embedded, cluster
+    worker = max(peak for process, peak in shared.memory.items() if process.startswith("worker"))
     rows = [
-        ("Replayed speed-up, on workers", f"{cluster.speedup():.1f}x", f"{least_speedup}x"),
-        ("The same, embedded", f"{embedded.speedup():.1f}x", ""),
+        ("On workers: replayed speed-up", f"{shared.speedup():.1f}x", f"{least_speedup}x"),
         ("A one-core worker's peak memory", f"{worker / GB:.2f} GB", "2 GB"),
-        ("The client's", f"{cluster.memory['client'] / GB:.2f} GB", "1.5 GB"),
-        ("Redis's", f"{cluster.memory['redis'] / 1e6:.0f} MB", "200 MB"),
-        ("Embedded: peak memory", f"{embedded.memory['client'] / GB:.2f} GB", "4 GB"),
-        ("Embedded: time", f"{sum(seconds.values()):,.0f} s", ""),
-        (f"Against a tenth of the rows: phases of over {LONG_PHASE_SECONDS} s but the pairs", grown, "12x"),
+        ("The client's", f"{shared.memory['client'] / GB:.2f} GB", "1.5 GB"),
+        ("Redis's", f"{shared.memory['redis'] / 1e6:.0f} MB", "200 MB"),
+        ("Time", f"{sum(shared.info['seconds'].values()):,.0f} s", ""),
+        ("Long phases, against a tenth of the rows", growth(*cluster), "12x"),
+        ("The time left in `status`, against the real", time_left(shared), "0.7-1.3x"),
+        ("Embedded: replayed speed-up", f"{alone.speedup():.1f}x", ""),
+        ("Peak memory", f"{alone.memory['client'] / GB:.2f} GB", "4 GB"),
+        ("Time", f"{sum(alone.info['seconds'].values()):,.0f} s", ""),
+        ("Long phases, against a tenth of the rows", growth(*embedded), "12x"),
+        ("`plan`'s time and memory, against the real", plan, "0.7-1.3x"),
     ]
-    return [f"| {name} | Measured | Target |", "|---|--:|--:|", *(f"| {' | '.join(row)} |" for row in rows)]
+    return [f"| {' | '.join(row)} |" for row in rows]
 
 
 def replayed(name: str, units: list[Recorded]) -> list[str]:
@@ -170,9 +212,11 @@ def measure(kind: str, share: float, scratch: Path) -> str:
     tenth, embedded = run(inputs[:1], scratch), run(inputs, scratch)
     real = {workers: run(inputs[:1], scratch, workers) for workers in (1, 2)}
     cluster = run(inputs, scratch, 2)
+    assert tenth.tables == real[1].tables == real[2].tables and embedded.tables == cluster.tables
     for stage in cluster.info["stages"]:
         print("{name:20}{units:6}{seconds:10.2f}{longest:8.2f}".format(**stage), file=sys.stderr)
-    tables = [targets(name, least_speedup, tenth, embedded, cluster), replayed(name, embedded.units)]
+    figures = targets(least_speedup, [tenth, embedded], [real[2], cluster], planned(inputs, embedded))
+    tables = [[f"| {name} | Measured | Target |", "|---|--:|--:|", *figures], replayed(name, embedded.units)]
     if kind == "abstracts":
         tables.append(replayed(f"{rows * 10:,} {kind}, extrapolated", enlarged(embedded.units, 10)))
     tables += [checked(f"{rows // FILES:,} {kind}", tenth, real), checked(name, embedded, {2: cluster})]
