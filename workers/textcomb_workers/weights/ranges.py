@@ -14,5 +14,5 @@ def weights_of(unit: Unit, rows: np.ndarray) -> sparse.csr_array:
     """For ascending rows. Unlike `unit.load(WEIGHTS)`, it does not make the machine join all the weights."""
     starts = [start for start, _ in unit.load(RANGES)]
     held = enumerate(np.split(rows, np.searchsorted(rows, starts[1:])))
-    taken = [unit.load(WEIGHTS[part]).take(own - starts[part]) for part, own in held if len(own)]
+    taken = [unit.load(WEIGHTS[part]).matrix()[own - starts[part]] for part, own in held if len(own)]
     return sparse.vstack(taken or [unit.load(WEIGHTS[0]).take(rows)], format="csr")

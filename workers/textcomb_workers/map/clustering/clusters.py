@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from textcomb_workers.map.clustering import votes
 from textcomb_workers.map.clustering.draws import Draws
-from textcomb_workers.map.clustering.kmeans import directions, k_means
+from textcomb_workers.map.clustering.kmeans import directions, k_means, sample_size
 from textcomb_workers.map.clustering.merging import groups_after, merge_order
 from textcomb_workers.map.clustering.vectors import TextVectors
 from textcomb_workers.map.data import Profiles, VoteWeights
@@ -53,18 +53,18 @@ def make_runs(corpus: TrainingSet, clusters: int) -> list[Run]:
     vectors, clusters = corpus.vectors, min(clusters, MOST_VOTED)
     count = min(max(min(SMALL_GROUPS, len(vectors) // 4), SMALL_PER_CLUSTER * clusters, 8), len(vectors))
 
-    def run(order: np.ndarray) -> Run:
-        small = k_means(vectors, count, order, in_turn)
+    def run(drawn: np.ndarray) -> Run:
+        small = k_means(vectors, count, drawn, in_turn)
         sums = group_sums(vectors, small, count)
         return Run(small, sums, merge_order(sums, balance=corpus.balance))
 
-    return corpus.spread(run, [corpus.draws.order() for _ in range(RUNS)])
+    return corpus.spread(run, [corpus.draws.first(sample_size(count)) for _ in range(RUNS)])
 
 
 def find_clusters(corpus: TrainingSet, runs: list[Run], clusters: int) -> np.ndarray:
     """int32[n]: each text's cluster. There must be at least as many texts as clusters; none is left empty."""
     if clusters > MOST_VOTED:
-        return k_means(corpus.vectors, clusters, corpus.draws.order(), corpus.spread)
+        return k_means(corpus.vectors, clusters, corpus.draws.first(sample_size(clusters)), corpus.spread)
     cluster = consensus(np.column_stack([groups_after(run.merges, clusters)[run.small] for run in runs]))
     for _ in range(VOTE_ROUNDS):
         before, cluster = cluster, _none_deserted(cluster, _winners(corpus, cluster))

@@ -26,7 +26,7 @@ def choose_count(corpus: TrainingSet, runs: list[Run], scores: np.ndarray, popul
     """
     candidates = CANDIDATES[: np.searchsorted(CANDIDATES, len(runs[0].sums), "right")]
     cuts = [[groups_after(run.merges, count) for count in candidates.tolist()] for run in runs]
-    samples = [corpus.draws.order()[:SILHOUETTE_ROWS] for _ in runs]
+    samples = [corpus.draws.first(SILHOUETTE_ROWS) for _ in runs]
 
     def judge(at: int) -> tuple[list[float], ...]:
         return (

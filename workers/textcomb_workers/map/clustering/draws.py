@@ -11,6 +11,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
+from textcomb_workers.numerics.products import row_blocks
 
 
 class Draws(NamedTuple):
@@ -21,8 +22,12 @@ class Draws(NamedTuple):
     @classmethod
     def of(cls, weights: csr_array, terms: pa.Array, seed: int) -> "Draws":
         hashes = _mixed(np.array([zlib.crc32(term.encode()) for term in terms.to_pylist()], np.uint64))
-        running = np.append(np.uint64(0), hashes.take(weights.indices).cumsum())
-        return cls(hashes, np.diff(running[weights.indptr]), np.random.default_rng(seed))
+        texts = np.empty(weights.shape[0], np.uint64)
+        for rows in row_blocks(weights):  # so that the running sums stay in the cache
+            starts = weights.indptr[rows.start : rows.stop + 1]
+            running = np.append(np.uint64(0), hashes.take(weights.indices[starts[0] : starts[-1]]).cumsum())
+            texts[rows] = np.diff(running[starts - starts[0]])
+        return cls(hashes, texts, np.random.default_rng(seed))
 
     @classmethod
     def by_place(cls, weights: csr_array, seed: int) -> "Draws":
@@ -30,9 +35,11 @@ class Draws(NamedTuple):
         texts, terms = (_mixed(np.arange(1, count + 1, dtype=np.uint64)) for count in weights.shape)
         return cls(terms, texts, np.random.default_rng(seed))
 
-    def order(self) -> np.ndarray:
-        """The texts in a new random order."""
-        return np.argsort(_mixed(self.texts ^ self.generator.integers(2**64, dtype=np.uint64)), kind="stable")
+    def first(self, count: int) -> np.ndarray:
+        """The first texts of a new random order."""
+        lots = _mixed(self.texts ^ self.generator.integers(2**64, dtype=np.uint64))
+        drawn = np.flatnonzero(lots <= np.partition(lots, last := min(count, len(lots)) - 1)[last])
+        return drawn[np.argsort(lots[drawn], kind="stable")[:count]]
 
     def signs(self) -> np.ndarray:
         """float32[t, 64]: -1 or 1, by the bits of each term's hash."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.map.clustering.draws import Draws
-from textcomb_workers.map.clustering.kmeans import k_means
+from textcomb_workers.map.clustering.kmeans import k_means, sample_size
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.numerics.products import Spread, members, row_dots, row_sums
 
@@ -68,7 +68,7 @@ def _close_in_meaning(meaning: np.ndarray, draws: Draws, spread: Spread) -> tupl
         scores[rows, :count] = _strength(cosines)
 
     groups = 1 + len(meaning) // SEARCH_ROWS
-    found = members(k_means(meaning, groups, draws.order(), spread), groups)
+    found = members(k_means(meaning, groups, draws.first(sample_size(groups)), spread), groups)
     parts = [part for rows in found for part in np.array_split(rows, 1 + len(rows) // (4 * SEARCH_ROWS))]
     spread(search, parts)
     return neighbours, scores

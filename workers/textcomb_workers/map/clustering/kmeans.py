@@ -5,13 +5,17 @@ import numpy as np
 from textcomb_workers.map.grid.som import best_cells
 from textcomb_workers.numerics.products import Spread, group_sums, row_dots, unit_rows
 
-SAMPLE_ROWS = 10_000
+SAMPLE_ROWS, ROWS_PER_GROUP = 10_000, 5
 ROUNDS = 3
 
 
-def k_means(vectors: np.ndarray, groups: int, order: np.ndarray, spread: Spread) -> np.ndarray:
-    """int32[n]: each vector's group, starting from the first in a random `order`. There must be enough."""
-    sample = vectors[order[: max(SAMPLE_ROWS, 5 * groups)]]
+def sample_size(groups: int) -> int:
+    return max(SAMPLE_ROWS, ROWS_PER_GROUP * groups)
+
+
+def k_means(vectors: np.ndarray, groups: int, drawn: np.ndarray, spread: Spread) -> np.ndarray:
+    """int32[n]: each vector's group, learned from some that were `drawn`. The first are the first centres."""
+    sample = vectors[drawn]
     centres = sample[:groups]
     for _ in range(ROUNDS):
         centres = directions(sample, _nearest(sample, centres, spread))

@@ -1,6 +1,7 @@
 """Learns the clusters from some texts, and what it takes to give any other text one of them."""
 
 from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -88,12 +89,17 @@ def learn_clusters(
 
     profiles = None
     if cluster.max() < clusters.MOST_VOTED:
-        tables = votes.Totals.of(voters, cluster, spread).profiles()
-        profiles = Profiles(*spread(lambda table: table.astype(np.float16), tables))
+        profiles = Profiles(*spread(_halved, votes.Totals.of(voters, cluster, spread).profiles()))
+    term_vectors, smoothed, alone = spread(_halved, (space.term_vectors, corpus.vectors, own.vectors))
+    space = space._replace(term_vectors=term_vectors)
     anchors = corpus.vector_weight * directions(own.vectors, cluster)
     classifier = Classifier(space, directions(corpus.vectors, cluster), anchors, profiles, corpus.weights)
-    smoothed, alone = spread(lambda table: table.astype(np.float16), (corpus.vectors, own.vectors))
     return classifier, Clustered(cluster, smoothed, alone, own.strength, chosen)
+
+
+def _halved(table: np.ndarray) -> np.ndarray:
+    """NumPy's cast gives the same bits, but takes twenty times as long on the smallest numbers."""
+    return pa.array(table.ravel()).cast(pa.float16()).to_numpy().reshape(table.shape)
 
 
 def _training_set(
@@ -104,18 +110,21 @@ def _training_set(
     Phrases help to find the clusters, but a new text is placed without them.
     """
     terms = vectors.shared_terms(tally(texts.weights.indices, texts.weights.shape[1]))
-    features = plain = vectors.narrowed(texts.weights, terms)
-    draws = Draws.of(plain, texts.terms.take(terms), seed)
+
+    def narrow() -> tuple[csr_array, Draws]:
+        plain = vectors.narrowed(texts.weights, terms)
+        return plain, Draws.of(plain, texts.terms.take(terms), seed)
+
+    (plain, draws), walk = spread(call, (narrow, partial(graph.word_walk, texts.neighbours, texts.scores)))
     blend = Blend.of(texts.weights, texts.embeddings is not None)
     projection = None if texts.embeddings is None else vectors.meaning_axes(texts.embeddings, blend.whitening)
     meaning = vectors.meanings(texts.embeddings, projection)
-    if meaning is None:
-        walk = graph.word_walk(texts.neighbours, texts.scores)
-    else:
+    if meaning is not None:
         walk = graph.meaning_walk(
             texts.neighbours, texts.scores, meaning, 1 - blend.word_links, draws, spread
         )
     context = vectors.contexts(plain, walk, meaning, blend.word_share, draws.signs(), blend.smoothing, spread)
+    features = plain
     if texts.phrases is not None:
         features = vectors.with_phrases(texts.weights[:, terms], texts.phrases, context, spread)
 
@@ -127,8 +136,9 @@ def _training_set(
     by_terms, voters = read(plain)
     by_all, all_voters = (by_terms, voters) if features is plain else read(features)
     smoothed = vectors.among_neighbours(by_all.own.vectors, context, walk, blend.smoothing, spread)
-    term_vectors = by_terms.term_vectors.astype(np.float16)
-    space = Space(terms, term_vectors, by_terms.centre, by_terms.emphasis, projection, blend.word_share)
+    space = Space(
+        terms, by_terms.term_vectors, by_terms.centre, by_terms.emphasis, projection, blend.word_share
+    )
     corpus = clusters.TrainingSet(
         smoothed, by_all.own, all_voters, walk, *blend.votes, blend.balance, draws, spread
     )
