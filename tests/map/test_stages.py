@@ -9,7 +9,7 @@ from textcomb.results.scores import confusion
 from textcomb_workers.engine import partition
 from textcomb_workers.map.clustering import clusters
 from textcomb_workers.map.data import MAP, PLACEMENT
-from textcomb_workers.map.stages import blocks, grid
+from textcomb_workers.map.stages import blocks
 from textcomb_workers.map.stages import clusters as map_stages
 from textcomb_workers.numerics import products
 
@@ -79,9 +79,7 @@ def test_a_large_corpus_is_learned_from_a_sample(sampled):
 def test_totals_that_are_added_in_two_steps_give_the_same_groups(sampled, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_WORK", 2000)
     texts = ["", *topic_texts(1500, 6)[0]]
-    monkeypatch.setattr(grid, "UNIT_ROWS", 400)
     two = textcomb.run(texts, **PLAIN)
-    monkeypatch.setattr(grid, "UNIT_ROWS", 2000)
     monkeypatch.setattr(partition, "MERGED_AT_ONCE", 1000)
     one = textcomb.run(texts, **PLAIN)
     added = [sum(s["name"].startswith("add ") for s in result.info["stages"]) for result in (one, two)]

@@ -34,6 +34,7 @@ class Listed(NamedTuple):
 
 
 DISTINCT = Key("distinct", Distinct)
+FIRST = Key("first_rows", np.ndarray)  # as in `Distinct`, for units that need no more of it
 GRAPH = Key("graph", Graph)
 GRAPH_BLOCKS = Key("graph_blocks", list[Range])  # the distinct vectors of each block
 LISTED = Key("listed", Listed)

@@ -6,7 +6,7 @@ from textcomb_workers.duplicates.copies import CopyFinder
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.pairs.copies import hash_rows
-from textcomb_workers.pairs.data import DISTINCT, Distinct
+from textcomb_workers.pairs.data import DISTINCT, FIRST, Distinct
 from textcomb_workers.pairs.vectors import TermOrder, Vectors, arrange
 from textcomb_workers.spelling.correcting_stages import RANGES
 from textcomb_workers.weights.data import TERMS, WEIGHTS
@@ -17,7 +17,6 @@ SAMPLE_ENTRIES = 250_000  # ...of about this many
 ORDER = Key("term_order", TermOrder)
 VECTORS = Key("vectors", Vectors)
 SAMPLE = Key("vector_sample", Vectors)
-FIRST = Key("first_rows", np.ndarray)  # as in `Distinct`
 ORIGINALS = Key("originals", np.ndarray)  # int32[a range's rows]: the first with the same weights, or -1
 COPIES = CopyFinder("weights", "pairs", lambda unit: len(unit.load(RANGES)), RANGES)
 

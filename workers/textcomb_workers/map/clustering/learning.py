@@ -58,7 +58,7 @@ class Texts(NamedTuple):
     scores: np.ndarray  # float32[n, k]
     embeddings: np.ndarray | None  # [n, e]
     phrases: csr_array | None  # [n, phrases]
-    copies: np.ndarray  # [n]: the input rows that each text stands for
+    copies: np.ndarray  # [n]: the input rows that each text stands for; in a sample, 1
 
 
 class Clustered(NamedTuple):

@@ -18,7 +18,7 @@ from textcomb_workers.map.clustering import vectors
 from textcomb_workers.map.clustering.learning import Clustered
 from textcomb_workers.map.data import CLASSIFIER
 from textcomb_workers.map.place import own_vectors
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
+from textcomb_workers.pairs.data import FIRST, GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
 from textcomb_workers.weights import ranges
 
 BLOCK_WORK = 1_500_000  # weights
@@ -39,7 +39,7 @@ class Blocks(NamedTuple):
 
 BLOCKS = Key("map_blocks", Blocks)
 CLUSTERED = Key("clustered", Clustered)
-TEXTS = (DISTINCT, *ranges.READS, *EMBEDDINGS, CLUSTERED, CLASSIFIER)  # what `Block.of` reads
+TEXTS = (FIRST, *ranges.READS, *EMBEDDINGS, CLUSTERED, CLASSIFIER)  # what `Block.of` reads
 GRAPH_READS = (GRAPH, GRAPH_BLOCKS)  # and `graph_of`
 
 
@@ -53,7 +53,7 @@ class Block(NamedTuple):
     @classmethod
     def of(cls, unit: Unit) -> "Block":
         (start, stop), space, clustered = range_of(unit), unit.load(CLASSIFIER).space, unit.load(CLUSTERED)
-        rows, all_drawn = unit.load(DISTINCT).first[start:stop], unit.load(BLOCKS).drawn
+        rows, all_drawn = unit.load(FIRST)[start:stop], unit.load(BLOCKS).drawn
         weights, drawn = ranges.weights_of(unit, rows), slice(*np.searchsorted(all_drawn, (start, stop)))
         free = np.ones(len(rows), bool)
         free[all_drawn[drawn] - start] = False

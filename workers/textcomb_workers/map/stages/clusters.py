@@ -24,7 +24,7 @@ from textcomb_workers.map.stages.blocks import (
 )
 from textcomb_workers.numerics.arrays import SparseRows, tally
 from textcomb_workers.numerics.products import in_turn
-from textcomb_workers.pairs.data import DISTINCT, MAP_NEIGHBOURS, Graph
+from textcomb_workers.pairs.data import DISTINCT, FIRST, MAP_NEIGHBOURS, Graph
 from textcomb_workers.pairs.nearest import nearest
 from textcomb_workers.spelling.data import SPELLING
 from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
@@ -44,7 +44,7 @@ SAMPLE_GRAPH = Key("sample_graph", Graph)
 
 
 def plan_blocks(unit: Unit) -> None:
-    first, df = unit.load(DISTINCT).first, unit.load(TERMS).df
+    first, df = unit.load(FIRST), unit.load(TERMS).df
     drawn = np.arange(min(len(first), WHOLE_ROWS))
     if len(first) > WHOLE_ROWS:
         drawn = np.sort(
@@ -60,7 +60,7 @@ def plan_blocks(unit: Unit) -> None:
 
 
 def draw_sample(unit: Unit) -> None:
-    rows = unit.load(DISTINCT).first[unit.load(BLOCKS).drawn[unit.index * LINK_ROWS :][:LINK_ROWS]]
+    rows = unit.load(FIRST)[unit.load(BLOCKS).drawn[unit.index * LINK_ROWS :][:LINK_ROWS]]
     unit.save(SAMPLE_WEIGHTS[unit.index], SparseRows.of(ranges.weights_of(unit, rows)))
 
 
@@ -73,12 +73,12 @@ def link_sample(unit: Unit) -> None:
 
 
 def learn(unit: Unit) -> None:
-    (of_row, first), drawn, settings = unit.load(DISTINCT), unit.load(BLOCKS).drawn, unit.settings
+    first, drawn, settings = unit.load(FIRST), unit.load(BLOCKS).drawn, unit.settings
     rows, whole = first[drawn], len(drawn) == len(first)
     weights = ranges.weights_of(unit, rows) if whole else unit.load(SAMPLE_WEIGHTS).matrix()
     graph = graph_of(unit, 0, len(rows)) if whole else unit.load(SAMPLE_GRAPH)
     phrases = _phrases(unit, rows) if whole and has_phrases(weights, settings) else None
-    copies = tally(of_row + 1, len(first) + 1)[drawn + 1]
+    copies = tally(unit.load(DISTINCT).of_row + 1, len(first) + 1)[1:] if whole else np.ones(len(rows))
     texts = Texts(
         weights, unit.load(TERMS).terms, *graph, embeddings_of(unit, rows, weights), phrases, copies
     )
@@ -95,10 +95,10 @@ def _phrases(unit: Unit, rows: np.ndarray) -> csr_array:
     return phrases_of(tokens, unit.settings, unit.load(SPELLING).language)
 
 
-_TEXTS = (DISTINCT, *ranges.READS, TERMS, *EMBEDDINGS, INPUT, TEMPLATES, SPELLING)
+_TEXTS = (DISTINCT, FIRST, *ranges.READS, TERMS, *EMBEDDINGS, INPUT, TEMPLATES, SPELLING)
 STAGES = (
-    single_stage("plan map", plan_blocks, DISTINCT, TERMS),
-    planned_stage("draw sample", draw_sample, DISTINCT, *ranges.READS, work=0.2),
+    single_stage("plan map", plan_blocks, FIRST, TERMS),
+    planned_stage("draw sample", draw_sample, FIRST, *ranges.READS, work=0.2),
     planned_stage("link sample", link_sample, SAMPLE_WEIGHTS),
     single_stage("learn clusters", learn, *_TEXTS, *GRAPH_READS, SAMPLE_WEIGHTS, SAMPLE_GRAPH, work=10),
 )

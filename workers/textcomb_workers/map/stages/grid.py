@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.engine.blobs import Key
-from textcomb_workers.engine.partition import Range, pieces
 from textcomb_workers.engine.stage import Unit, rows_label
 from textcomb_workers.map import fit, place
 from textcomb_workers.map.clustering import groups
@@ -39,9 +38,9 @@ from textcomb_workers.map.stages.blocks import (
 from textcomb_workers.numerics.arrays import SparseRows, ranks, tally
 from textcomb_workers.numerics.products import group_sums
 from textcomb_workers.pairs.data import DISTINCT
+from textcomb_workers.spelling.correcting_stages import RANGES
 
 SCORED_ROWS = 2_000
-UNIT_ROWS = 250_000  # of the input, in a unit that hands each the place of its distinct text
 
 UNPLACED = Key("unplaced_map", Map)  # without hits
 RENUMBERED = Key("renumbered", np.ndarray)  # int32[g + 1]: each voted group's number on the map, or -1
@@ -85,8 +84,8 @@ def train_som(unit: Unit) -> None:
     unit.save(RENUMBERED, renumbered)
     unit.plan("place", blocks.labels)
     unit.join(PLACED, blocks.size)
-    unit.plan("place rows", [rows_label(*rows) for rows in _row_ranges(unit)])
-    unit.join(PLACEMENT, len(_row_ranges(unit)))
+    unit.plan("place rows", [rows_label(*rows) for rows in unit.load(RANGES)])
+    unit.join(PLACEMENT, len(unit.load(RANGES)))
 
 
 def place_block(unit: Unit) -> None:
@@ -108,7 +107,8 @@ def place_block(unit: Unit) -> None:
 
 
 def place_rows(unit: Unit) -> None:
-    places, rows = unit.load(PLACED), unit.load(DISTINCT).of_row[slice(*_row_ranges(unit)[unit.index])]
+    """Each row takes the place of its distinct text."""
+    places, rows = unit.load(PLACED), unit.load(DISTINCT[unit.index]).of_row
     usual, own = fit.norms(places.familiarity), fit.Places(*(column[rows] for column in places))
     if len(places.cell) == 1:
         own.agreement[:] = 1  # it has nothing to be compared with but itself
@@ -120,13 +120,9 @@ def place_rows(unit: Unit) -> None:
 
 
 def finish(unit: Unit) -> None:
-    hits = np.sum(unit.load_all(HITS, len(_row_ranges(unit))), axis=0)
+    hits = np.sum(unit.load_all(HITS, len(unit.load(RANGES))), axis=0)
     unit.save(MAP, trained := unit.load(UNPLACED)._replace(hits=hits))
     unit.save(REGIONS, cut(trained, int(trained.owner.max()) + 1))
-
-
-def _row_ranges(unit: Unit) -> list[Range]:
-    return pieces([(0, unit.job.rows)], UNIT_ROWS)
 
 
 def _plain(sums: SparseRows, terms: np.ndarray, space: Space) -> csr_array:
@@ -137,7 +133,7 @@ def _plain(sums: SparseRows, terms: np.ndarray, space: Space) -> csr_array:
 
 _VOTES = (fine.KEYWORDS, fine.VOTED[-1], *fine.TOTALS[-1].reads, fine.GROUPS[-1])
 STAGES = (
-    single_stage("train SOM", train_som, CLASSIFIER, CLUSTERED, *_VOTES),
+    single_stage("train SOM", train_som, RANGES, CLASSIFIER, CLUSTERED, *_VOTES),
     planned_stage(
         "place",
         place_block,
@@ -150,5 +146,5 @@ STAGES = (
         FINE_GROUPS,
     ),
     planned_stage("place rows", place_rows, DISTINCT, PLACED, UNPLACED, work=0.5),
-    single_stage("cut map", finish, HITS, UNPLACED),
+    single_stage("cut map", finish, RANGES, HITS, UNPLACED),
 )
