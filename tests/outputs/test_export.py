@@ -4,6 +4,7 @@ import decimal
 import errno
 import io
 import json
+import math
 import os
 import subprocess
 import sys
@@ -18,7 +19,8 @@ from openpyxl.utils.escape import unescape
 
 import textcomb
 from tests.inputs.conftest import read_all
-from textcomb.outputs.writers import workbook, write_table
+from textcomb.outputs.writers import strings, workbook, write_table
+from textcomb.outputs.writers.text import write_json_lines
 from textcomb.results.export import export_table
 from textcomb_workers.errors import InputError, TextcombError
 
@@ -258,7 +260,7 @@ def test_any_text_comes_back_from_a_workbook(texts):
 
 
 def test_a_workbook_of_many_batches_keeps_its_rows_in_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_BATCH_BYTES", 100)
+    monkeypatch.setattr(strings, "BATCH_BYTES", 100)
     rows = [{"n": at if at % 3 else None, "text": f"t{at}", "new": at % 2 == 0} for at in range(50)]
     write_table(pa.concat_tables([pa.Table.from_pylist(rows)] * 2), tmp_path / "a.xlsx")
     found = [[cell.value for cell in row] for row in sheet_rows(tmp_path / "a.xlsx")[1:]]
@@ -279,3 +281,13 @@ def test_a_full_disk_or_ctrl_c_leaves_the_earlier_file(saved, monkeypatch, suffi
     with pytest.raises(raised):
         write_table(pa.table({"text": ["late"]}), path)
     assert (list(path.parent.iterdir()), path.read_text()) == ([path], "earlier")
+
+
+@given(st.lists(st.tuples(st.none() | st.text(), st.none() | st.floats(), st.none() | st.booleans())))
+def test_json_lines_read_back_as_they_were(rows):
+    kinds = {'te"xt\u2028': pa.string(), "number": pa.float64(), "flag": pa.bool_()}
+    table = pa.Table.from_pylist([dict(zip(kinds, row, strict=True)) for row in rows], pa.schema(kinds))
+    write_json_lines(table, file := io.BytesIO())
+    found = [tuple(json.loads(line).values()) for line in file.getvalue().decode().splitlines()]
+    finite = [(text, x if x is not None and math.isfinite(x) else None, flag) for text, x, flag in rows]
+    assert repr(found) == repr(finite)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar, get_a
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from textcomb.execution.choice import available_cores
 from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
 from textcomb.results.columns import Typed, typed
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 Level = Literal["cluster", "broad", "fine"]
 Described = dict[str, list[naming.Description]]  # by level
 EXAMPLE_CHARACTERS = 300
+_CORRECTED_AT_ONCE = 2000  # rows
 
 
 class Names(NamedTuple):
@@ -274,8 +278,18 @@ class ResultData:
 
     def corrected_texts(self) -> pa.Array:
         """Each row's text with the run's corrections made, and nothing else changed."""
-        templates = templates_of(self.model, self.settings)
-        return corrected_texts(self.texts, self.model.load(EDITS), self.settings, templates)
+        templates, edits = templates_of(self.model, self.settings), self.model.load(EDITS)
+        rows, place = np.unique(edits.row, return_inverse=True)
+        edits = edits._replace(row=place.astype(edits.row.dtype))
+
+        def corrected(start: int) -> pa.Array:
+            texts = self.texts.take(rows[start : start + _CORRECTED_AT_ONCE])
+            return corrected_texts(texts, edits, self.settings, templates, start)
+
+        with ThreadPoolExecutor(available_cores()) as pool:
+            parts = [self.texts[:0], *pool.map(corrected, range(0, len(rows), _CORRECTED_AT_ONCE))]
+        is_changed = np.bincount(rows, minlength=len(self.texts)) > 0
+        return pc.replace_with_mask(self.texts, is_changed, pa.concat_arrays(parts))
 
     def changed(self, **parts: Any) -> Self:
         """A copy with these fields replaced. It shares the rest."""

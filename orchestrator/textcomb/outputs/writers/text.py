@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 
 import pyarrow as pa
@@ -12,20 +13,12 @@ from pyarrow import csv
 
 from textcomb.inputs.source import TEXT, as_text, value_text
 from textcomb.inputs.tables.formulas import guard
+from textcomb.outputs.writers.strings import concatenation, escaped, in_batches, joined
 from textcomb.outputs.writers.times import without_nanoseconds
 
-_BATCH_ROWS = 10_000
-
-
-def _python_rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
-    for batch in table.to_batches(_BATCH_ROWS):
-        yield from zip(*map(_values, batch.columns), strict=True)
-
-
-def _values(column: pa.Array) -> list[Any]:
-    if column.type == pa.float32():  # 0.1, not 0.10000000149
-        column = column.cast(TEXT).cast(pa.float64())
-    return without_nanoseconds(column).to_pylist()
+_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=value_text).encode
+_LINE_ENDS = {character: json.dumps(character)[1:-1] for character in "\x85\u2028\u2029"}  # to many programs
+_ESCAPES = {character: _json(character)[1:-1] for character in ("\\", '"', *map(chr, range(32)))}
 
 
 def write_delimited(table: pa.Table, file: IO[bytes], delimiter: str) -> None:
@@ -58,25 +51,38 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _json_objects(table: pa.Table) -> Iterator[bytes]:
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=value_text).encode
-    names = table.column_names
-    for row in _python_rows(table):
-        record = dict(zip(names, row, strict=True))
-        try:
-            text = encode(record)
-        except ValueError:
-            text = encode(_finite(record))
-        if not text.isascii():  # many programs would end the line at these
-            text = text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
-        yield text.encode()
+def _json_values(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    column = without_nanoseconds(column)
+    if column.type in (pa.string(), TEXT):
+        values = joined('"', escaped(column, _ESCAPES), '"')
+    elif pa.types.is_integer(column.type) or column.type == pa.bool_():
+        values = column.cast(TEXT)
+    elif column.type in (pa.float32(), pa.float64()):
+        values = pc.if_else(pc.is_finite(column), column, None).cast(TEXT)
+        values = pc.if_else(pc.ascii_is_decimal(pc.ascii_ltrim(values, "-")), joined(values, ".0"), values)
+    else:
+        values = pa.chunked_array([[_json(_finite(value)) for value in column.to_pylist()]], TEXT)
+    return values.fill_null("null")
+
+
+def _json_objects(table: pa.Table, before: str, after: str) -> Iterator[memoryview]:
+    """Batches of rows, each row between `before` and `after`."""
+    keys = [f"{', ' if at else '{'}{_json(name)}: " for at, name in enumerate(table.column_names)]
+
+    def render(start: int, count: int) -> memoryview:
+        values = map(_json_values, table.slice(start, count).columns)
+        rows = joined(before, *chain(*zip(keys, values, strict=True)), "}" + after)
+        return concatenation(escaped(rows, _LINE_ENDS))
+
+    return in_batches(table, render)
 
 
 def write_json_lines(table: pa.Table, file: IO[bytes]) -> None:
-    file.writelines(record + b"\n" for record in _json_objects(table))
+    file.writelines(_json_objects(table, "", "\n"))
 
 
 def write_json(table: pa.Table, file: IO[bytes]) -> None:
     file.write(b"[")
-    file.writelines((b",\n" if row else b"\n") + record for row, record in enumerate(_json_objects(table)))
+    for number, rows in enumerate(_json_objects(table, ",\n", "")):
+        file.write(rows if number else rows[1:])
     file.write(b"\n]\n")

@@ -6,8 +6,7 @@ XML is built here, by Arrow, and spliced into the sheet.
 
 import io
 import zipfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from textcomb.inputs.source import TEXT, as_text, unused_name
 from textcomb.outputs.writers.sheets import add_sheet, write_text
-from textcomb.outputs.writers.strings import concatenation, joined
+from textcomb.outputs.writers.strings import concatenation, escaped, in_batches, joined
 from textcomb.outputs.writers.times import without_nanoseconds
 from textcomb.results.columns import Typed
 from textcomb_workers.errors import InputError
@@ -31,8 +30,9 @@ _DAY = 86_400_000  # milliseconds
 _DAY_OF_1970 = 25_569  # as a spreadsheet counts days
 _DAYS = 367, 2_958_466  # 1901 to 9999: spreadsheets disagree about earlier dates
 _SHEET, _END_OF_ROWS = "xl/worksheets/sheet1.xml", b"</sheetData>"
-_BATCH_BYTES = 2_000_000
-_NOT_XML = [*map(chr, (*range(9), 11, 12, *range(13, 32))), "\ufffe", "\uffff"]
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+# The format writes _x000B_ for a character that XML cannot hold.
+_ESCAPES |= {chr(code): f"_x{code:04X}_" for code in (*range(9), 11, 12, *range(13, 32), 0xFFFE, 0xFFFF)}
 
 
 class _Column(NamedTuple):
@@ -63,13 +63,9 @@ def write_workbook(
         top, _, bottom = parts.read(_SHEET).rpartition(_END_OF_ROWS)
         # Escapes can make a text seven times as long. Some programs refuse Zip64 where it is not needed.
         large = 7 * table.nbytes + 80 * len(table) * len(columns) > zipfile.ZIP64_LIMIT
-        # One thread compresses a batch while this one builds the next.
-        with book.open(_SHEET, "w", force_zip64=large) as sheet, ThreadPoolExecutor(1) as packer:
-            writing = packer.submit(sheet.write, top)
-            for rows in _rows(table, columns, styles):
-                writing.result()
-                writing = packer.submit(sheet.write, rows)
-            writing.result()
+        with book.open(_SHEET, "w", force_zip64=large) as sheet:
+            sheet.write(top)
+            sheet.writelines(in_batches(table, partial(_rows, columns, styles)))
             sheet.write(_END_OF_ROWS + bottom)
     return notes
 
@@ -121,37 +117,29 @@ def _frame(
     return frame, {code: style.xf_index or 0 for code, style in formats.items()}
 
 
-def _rows(table: pa.Table, columns: list[_Column], styles: dict[str, int]) -> Iterator[memoryview]:
-    """The XML of a batch of rows at a time, as bytes."""
-    step = max(_BATCH_BYTES * len(table) // max(table.nbytes, 1), 1)
-    for start in range(0, len(table), step):
-        rows = pa.array(np.arange(start, min(start + step, len(table))) + 2).cast(TEXT)
-        cells = []
-        for at, (written, numbers, number_format) in enumerate(columns):
-            opening, some = (f'<c r="{xl_col_to_name(at)}', rows), written.slice(start, step)
-            if written.type == pa.bool_():
-                cell = joined(*opening, '" t="b"><v>', some.cast(pa.int8()).cast(TEXT), "</v></c>")
-            elif numbers is None:
-                cell = _text_cells(opening, some)
-            else:
-                values = numbers.slice(start, step)
-                cell = joined(*opening, f'" s="{styles[number_format]}"><v>', values.cast(TEXT), "</v></c>")
-                if values.null_count > some.null_count:
-                    cell = pc.coalesce(cell, _text_cells(opening, some))
-            cells.append(cell.fill_null(""))
-        yield concatenation('<row r="', rows, '">', *cells, "</row>")
+def _rows(columns: list[_Column], styles: dict[str, int], start: int, count: int) -> memoryview:
+    """The XML of some rows."""
+    rows, cells = pa.array(np.arange(start, start + count) + 2).cast(TEXT), []
+    for at, (written, numbers, number_format) in enumerate(columns):
+        opening, some = (f'<c r="{xl_col_to_name(at)}', rows), written.slice(start, count)
+        if written.type == pa.bool_():
+            cell = joined(*opening, '" t="b"><v>', some.cast(pa.int8()), "</v></c>")
+        elif numbers is None:
+            cell = _text_cells(opening, some)
+        else:
+            values = numbers.slice(start, count)
+            cell = joined(*opening, f'" s="{styles[number_format]}"><v>', values, "</v></c>")
+            if values.null_count > some.null_count:
+                cell = pc.coalesce(cell, _text_cells(opening, some))
+        cells.append(cell.fill_null(""))
+    return concatenation('<row r="', rows, '">', *cells, "</row>")
 
 
 def _text_cells(opening: tuple[str, pa.Array], values: pa.ChunkedArray) -> pa.ChunkedArray:
     texts = as_text(without_nanoseconds(values))
-    if pc.any(pc.match_substring_regex(texts, r"[&<>]")).as_py():
-        for character, entity in ("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"):
-            texts = pc.replace_substring(texts, character, entity)
-    if pc.any(pc.match_substring_regex(texts, r"_x|[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]")).as_py():
-        # The format writes _x000B_ for a character that XML cannot hold, and so must escape that pattern too.
+    if b"_x" in concatenation(texts.drop_null()).tobytes():  # it may look like an escape
         texts = pc.replace_substring_regex(texts, "_(x[0-9a-fA-F]{4})", r"_x005F_\1")
-        for character in _NOT_XML:
-            texts = pc.replace_substring(texts, character, f"_x{ord(character):04X}_")
+    texts = escaped(texts, _ESCAPES)
     texts = pc.if_else(pc.equal(texts, ""), None, texts)
     return joined(*opening, '" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
 
