@@ -84,22 +84,22 @@ def assign(
     placed.cell[seen], placed.fit[seen], placed.novel[seen] = cell[stored[seen]], fit[stored[seen]], False
     ids = tables.ids_of(rows, source.columns)
     table = tables.documents(ids, texts, placed, model.load(REGIONS), duplicate_of, result.ignored)
-    table = table.append_column("novel", pa.array(placed.novel))
-    table = table.append_column("name", result.names_of(table["cluster"]))
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    columns |= {"novel": pa.array(placed.novel), "name": _names(result).take(columns["cluster"])}
     if THEMES in result.info:
         running: dict[str, Any] = {"broker": broker, "store": store, "jobs": jobs, "progress": progress}
-        tags = tag_new(
-            in_step(result, **running), texts, table["cluster"].fill_null(-1).to_numpy(), **running
-        )
-        for name, column in theme_columns(tags, len(table)).items():
-            table = table.append_column(name, column)
+        clusters = columns["cluster"].fill_null(-1).to_numpy()
+        columns |= theme_columns(tag_new(in_step(result, **running), texts, clusters, **running), len(rows))
     for name in rows.column_names:
         if not name == source.columns.id == "id":
-            is_free = unused_name(name, table.column_names) == name
-            table = table.append_column(
-                name if is_free else unused_name(f"input_{name}", table.column_names), rows[name]
-            )
-    return table
+            is_free = unused_name(name, [*columns]) == name
+            columns[name if is_free else unused_name(f"input_{name}", [*columns])] = rows[name]
+    return pa.table(columns)
+
+
+@kept
+def _names(result: ResultData) -> pa.Array:
+    return result.names_of(pa.array(np.arange(len(result.describe()))))
 
 
 def read_all(result: ResultData, inputs: Any, options: dict[str, Any]) -> tuple[pa.Table, Columns]:

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from textcomb.outputs.report.forms import families, folded
 from textcomb.results.data import ResultData
-from textcomb.results.naming.keywords import places
 from textcomb_workers.languages.stems import stems
+from textcomb_workers.numerics.arrays import ranges
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.text.tokens import tokenise
 
@@ -47,10 +47,8 @@ class WordIndex:
         self.ends = np.concatenate(lengths).cumsum()  # of each row's tokens
         self.words = folded(merged.dictionary)
         self.owners, self.stems = families(merged.dictionary, result)
-        self.language, self.ids = (
-            result.info["language"],
-            result.documents["id"] if result.columns.id else None,
-        )
+        self.language = result.info["language"]
+        self.ids = result.documents["id"] if result.columns.id else None
 
     def find(self, query: str) -> Matches:
         """The rows that have every word and phrase of the query, or the query as their id."""
@@ -85,13 +83,14 @@ class WordIndex:
     def _rows_with(self, phrase: list[np.ndarray]) -> np.ndarray:
         """The rows in which some form of each word follows one of the word before."""
         starts = reduce(_common, (self._places_of(forms) - offset for offset, forms in enumerate(phrase)))
-        rows = np.searchsorted(self.ends, np.sort(starts), "right")
-        rows = rows[np.sort(starts) + len(phrase) <= self.ends[rows]]
+        starts.sort()
+        rows = np.searchsorted(self.ends, starts, "right")
+        rows = rows[starts + len(phrase) <= self.ends[rows]]
         return rows[np.diff(rows, prepend=-1) > 0]
 
     def _places_of(self, words: np.ndarray) -> np.ndarray:
-        first, counts = self.places.indptr[words], np.diff(self.places.indptr)[words]
-        return self.places.indices[np.repeat(first, counts) + places(counts)].astype(np.int64)
+        held, _ = ranges(self.places.indptr[words], self.places.indptr[words + 1])
+        return self.places.indices[held].astype(np.int64)
 
 
 def _common(some: np.ndarray, others: np.ndarray) -> np.ndarray:

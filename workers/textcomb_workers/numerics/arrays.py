@@ -28,9 +28,7 @@ class SparseRows(NamedTuple):
 
     def take(self, rows: np.ndarray) -> csr_array:
         """Some of the rows, in a time that does not depend on the others."""
-        starts = self.indptr[rows]
-        indptr = np.append(0, np.cumsum(self.indptr[rows + 1] - starts))
-        places = np.repeat(starts - indptr[:-1], np.diff(indptr)) + np.arange(indptr[-1])
+        places, indptr = ranges(self.indptr[rows], self.indptr[rows + 1])
         return SparseRows(indptr, self.indices[places], self.data[places], self.columns).matrix()
 
     def matrix(self) -> csr_array:
@@ -61,7 +59,7 @@ def row_range(matrix: csr_array, rows: slice) -> csr_array:
 def frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     """A read-only view: stored arrays may be read-only or not, and a kernel is compiled for one kind."""
     view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -81,6 +79,12 @@ def _places_of(columns: np.ndarray) -> np.ndarray:
     places = np.full(columns.max(initial=-1) + 2, -1, np.int32)
     places[columns] = np.arange(len(columns))
     return places
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of all these ranges, end to end, and the offsets of each range among them."""
+    offsets = np.append(0, np.cumsum(stops - starts))
+    return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1]), offsets
 
 
 def ranks(values: np.ndarray, part: np.ndarray) -> np.ndarray:

@@ -3,12 +3,13 @@
 import weakref
 from collections.abc import Callable
 from functools import wraps
-from numbers import Number
 from typing import TypeVar, TypeVarTuple
+
+import numpy as np
 
 Given = TypeVarTuple("Given")
 Value = TypeVar("Value")
-_PLAIN = str, Number
+_PLAIN = str, int, np.generic
 
 
 def kept(function: Callable[[*Given], Value]) -> Callable[[*Given], Value]:

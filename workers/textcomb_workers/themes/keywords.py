@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from textcomb_workers.themes.words import WordReader, Words, ranges
+from textcomb_workers.numerics.arrays import ranges
+from textcomb_workers.themes.words import WordReader, Words
 
 _STAR = "qxq"  # stands for * while a keyword is tokenised: letters that no word has
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}]$"  # alone, such a character is half of a text's token

@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.numerics.arrays import ranges
 from textcomb_workers.numerics.strings import from_utf8, utf8
-from textcomb_workers.themes.words import Words, ranges
+from textcomb_workers.themes.words import Words
 
 REACH = 6  # tokens on either side of the strongest
 

@@ -78,9 +78,3 @@ class WordReader(NamedTuple):
             stops,
             tokens.indptr,
         )
-
-
-def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of all these ranges, end to end, and the offsets of each range among them."""
-    offsets = np.append(0, np.cumsum(stops - starts))
-    return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1]), offsets

@@ -31,10 +31,8 @@ def recut(result: Data, clusters: int | None) -> Data:
 def _recut_kept_map(result: Data, count: int | None) -> Data:
     """Ignored clusters and the subjects of updates stay as they are, and no number changes its meaning."""
     trained, now = result.model.get_or(TRAINED_MAP, result.model.load(MAP)), result.model.load(REGIONS)
-    is_added, is_ignored = (
-        np.arange(len(now.cluster)) >= len(trained.hits),
-        np.isin(now.cluster, result.ignored),
-    )
+    is_added = np.arange(len(now.cluster)) >= len(trained.hits)
+    is_ignored = np.isin(now.cluster, result.ignored)
     counted = (result.hits > 0) & ~is_ignored
     tried = count and max(count - len(np.unique(now.cluster[is_added & counted])), 1)
     while True:

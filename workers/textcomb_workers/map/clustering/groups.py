@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, vstack
 
 from textcomb_workers.map.clustering.vectors import agreements
 from textcomb_workers.map.data import FineGroups
-from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, ranks
+from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, ranks, with_values
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.products import with_unit_rows
 
@@ -92,7 +92,7 @@ def affinities(centres: np.ndarray) -> np.ndarray:
 
 def keywords_of(weights: csr_array, emphasis: np.ndarray) -> csr_array:
     emphasised = weights.data * emphasis.take(weights.indices)
-    kept = largest(csr_array((emphasised, weights.indices, weights.indptr), weights.shape), TEXT_KEYWORDS)
+    kept = largest(with_values(weights, emphasised), TEXT_KEYWORDS)
     return with_unit_rows(kept)
 
 

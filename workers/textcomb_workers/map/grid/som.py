@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from textcomb_workers.map.grid import hexgrid
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.numerics.kept import kept
 from textcomb_workers.numerics.lanes import load, store, zeros
 from textcomb_workers.numerics.products import Spread, group_sums, in_turn, padded, row_dots, times
 
@@ -33,11 +34,18 @@ class Choices(NamedTuple):
 
         `owner` and `patch` give each cell's cluster and group. Groups are numbered in their clusters' order.
         """
-        by_cluster, by_group = (np.append(0, np.bincount(of_cell).cumsum()) for of_cell in (owner, patch))
+        cells, by_cluster, by_group = _in_order(owner, patch)
         starts, stops = (
             np.where(group < 0, by_cluster[cluster + end], by_group[group + end]) for end in (0, 1)
         )
-        return cls(np.argsort(patch.astype(np.uint16), kind="stable"), starts, stops)
+        return cls(cells, starts, stops)
+
+
+@kept
+def _in_order(owner: np.ndarray, patch: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The cells by group, and where among them each cluster starts, and each group."""
+    starts = (np.append(0, np.bincount(of_cell).cumsum()) for of_cell in (owner, patch))
+    return np.argsort(patch.astype(np.uint16), kind="stable"), *starts
 
 
 def best_cells(vectors: np.ndarray, codebook: np.ndarray, spread: Spread = in_turn) -> np.ndarray:

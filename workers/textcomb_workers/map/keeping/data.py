@@ -74,10 +74,6 @@ def with_defaults(model: Blobs) -> Blobs:
 
 def stacked(upper: SparseRows, lower: SparseRows) -> SparseRows:
     """One above the other, with the columns of the wider."""
-    indptr, columns = (
-        np.append(upper.indptr, upper.indptr[-1] + lower.indptr[1:]),
-        max(upper.columns, lower.columns),
-    )
-    return SparseRows(
-        indptr, np.append(upper.indices, lower.indices), np.append(upper.data, lower.data), columns
-    )
+    indptr = np.append(upper.indptr, upper.indptr[-1] + lower.indptr[1:])
+    indices, data = np.append(upper.indices, lower.indices), np.append(upper.data, lower.data)
+    return SparseRows(indptr, indices, data, max(upper.columns, lower.columns))

@@ -20,15 +20,9 @@ def grow(
     """
     (_, cols, length), old_cells = grid.codebook.shape, len(grid.hits)
     of_cell = _bands(np.bincount(subject) * old_cells / grid.hits.sum(), cols)
-    weights, cell, fit = (
-        with_unit_rows(weights),
-        np.empty_like(subject),
-        np.empty(len(subject), np.float32),
-    )
-    old_vectors, vectors = (
-        grid.codebook.reshape(old_cells, -1),
-        np.empty((of_cell.size, length), grid.codebook.dtype),
-    )
+    weights, old_vectors = with_unit_rows(weights), grid.codebook.reshape(old_cells, -1)
+    cell, fit = np.empty_like(subject), np.empty(len(subject), np.float32)
+    vectors = np.empty((of_cell.size, length), grid.codebook.dtype)
     likeness = np.where(guessed[:, None] >= 0, old_vectors[guessed], old_vectors.mean(axis=0))
     for number in range(subject.max() + 1):
         rows, cells = np.flatnonzero(subject == number), np.flatnonzero(of_cell == number)
@@ -70,9 +64,8 @@ def _spread(weights: csr_array, rows: np.ndarray, cells: np.ndarray, cell: np.nd
         cell[rows] = cells.flat[cells.size // 2]
         return
     halves = np.array_split(cells, 2, axis=int(cells.shape[1] >= cells.shape[0]))
-    is_first = along <= np.quantile(
-        along, halves[0].size / cells.size, method="lower"
-    )  # copies stay together
+    share = halves[0].size / cells.size
+    is_first = along <= np.quantile(along, share, method="lower")  # copies stay together
     is_first = along < along.max() if is_first.all() else is_first
     _spread(weights, rows[is_first], halves[0], cell)
     _spread(weights, rows[~is_first], halves[1], cell)

@@ -88,10 +88,8 @@ def list_pairs(unit: Unit) -> None:
     """With the new rows put first, their pairs are those of the first rows of a whole listing."""
     settings, new, stored = unit.settings, unit.load(NEW_WEIGHTS), _stored(unit)
     weights, least = stacked(new, stored), settings.all_pairs or 0
-    rows, (start, stop) = (
-        np.arange(len(weights.indptr) - 1),
-        partition.pieces([(0, unit.job.rows)], BLOCK_ROWS)[unit.index],
-    )
+    rows = np.arange(len(weights.indptr) - 1)
+    start, stop = partition.pieces([(0, unit.job.rows)], BLOCK_ROWS)[unit.index]
     vectors = arrange(weights, rows, order_terms(weights), settings.measure)
     found = listing_stages.pairs_above(
         vectors, collapse(weights).of_row, rows[start:stop], rows[start:], least, settings.measure
@@ -105,25 +103,18 @@ def list_pairs(unit: Unit) -> None:
 
 def _link_new(unit: Unit, rows: np.ndarray) -> Linked:
     settings, new, distinct = unit.settings, unit.load(NEW_WEIGHTS), unit.load(DISTINCT)
-    queries, k, old_rows = (
-        SparseRows.of(new.take(rows)),
-        max(settings.neighbours, MAP_NEIGHBOURS),
-        len(distinct.of_row),
-    )
+    queries, old_rows = SparseRows.of(new.take(rows)), len(distinct.of_row)
+    k = max(settings.neighbours, MAP_NEIGHBOURS)
     firsts, scores = nearest(queries, _stored(unit), k, settings.measure, distinct, False, unit.check)
-    closest, vectors = (
-        (firsts[:, :MAP_NEIGHBOURS], scores[:, :MAP_NEIGHBOURS]),
-        embeddings_of(unit, rows, queries.matrix()),
-    )
+    closest = firsts[:, :MAP_NEIGHBOURS], scores[:, :MAP_NEIGHBOURS]
+    vectors = embeddings_of(unit, rows, queries.matrix())
     placed = placing.place_new(unit, settings, queries.matrix(), *closest, vectors)
 
     stored = Members.of(distinct).expand(Graph(np.where(firsts >= 0, distinct.of_row[firsts], -1), scores), k)
     others, other_scores = nearest(queries, new, k + 1, settings.measure, check=unit.check)
     other_scores[others == rows[:, None]] = 0
-    both, both_scores = (
-        np.hstack([stored.neighbours, others + old_rows]),
-        np.hstack([stored.scores, other_scores]),
-    )
+    both = np.hstack([stored.neighbours, others + old_rows])
+    both_scores = np.hstack([stored.scores, other_scores])
     both_scores[both_scores >= placing.SAME] = 1  # as copies score in a run
     best = np.argsort(-both_scores, axis=1, kind="stable")[:, :k]
     both, both_scores = (np.take_along_axis(table, best, axis=1) for table in (both, both_scores))
@@ -134,11 +125,8 @@ def _link_new(unit: Unit, rows: np.ndarray) -> Linked:
 
 def _link_stored(unit: Unit, rows: np.ndarray) -> Listed:
     settings, last = unit.settings, unit.load(LAST_SCORES)
-    queries, new, above = (
-        SparseRows.of(_stored(unit).take(rows)),
-        unit.load(NEW_WEIGHTS),
-        last[rows] / np.float32(placing.SAME),
-    )
+    queries, new = SparseRows.of(_stored(unit).take(rows)), unit.load(NEW_WEIGHTS)
+    above = last[rows] / np.float32(placing.SAME)
     found, scores = nearest(
         queries, new, settings.neighbours, settings.measure, check=unit.check, above=above
     )

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textcomb_workers.map.keeping.data import Found
-from textcomb_workers.numerics.arrays import SparseRows, tally
+from textcomb_workers.numerics.arrays import SparseRows, tally, with_values
 from textcomb_workers.numerics.products import with_unit_rows
 from textcomb_workers.pairs.data import Graph
 
@@ -176,7 +176,7 @@ def _closest_centre(group: csr_array, centres: csr_array) -> float:
 def _less_shared_terms(group: csr_array) -> csr_array:
     """The rows without the terms that most of them hold."""
     is_kept = 2 * tally(group.indices, group.shape[1]) <= group.shape[0]
-    return csr_array((group.data * is_kept[group.indices], group.indices, group.indptr), group.shape)
+    return with_values(group, group.data * is_kept[group.indices])
 
 
 def _cohesion(new: csr_array, members: np.ndarray, old: csr_array) -> float:

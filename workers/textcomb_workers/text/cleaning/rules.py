@@ -167,6 +167,8 @@ class _Rules:
         lines = self._matching(patterns.SECRET, self._has(hint.SECRET) & ~self._quoted)
         rows = self.rows.matching(self.data, patterns.LEGAL_SIGN, self._rows_of(lines))
         notices = self.rows.find(self.data, patterns.LEGAL_NOTICE, rows)
+        if not len(notices.starts):
+            return notices
         # One that fills its row has run on into the message.
         return notices.take(
             ~(np.isin(notices.starts, self.rows.starts) & np.isin(notices.stops, self.rows.stops))
