@@ -24,7 +24,7 @@ from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
 from textcomb_workers.pairs.search.index import CHUNK, FIELDS
 from textcomb_workers.pairs.search.walk import CHUNK_COST, search
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
-from textcomb_workers.pairs.sweep.scan import BATCH
+from textcomb_workers.pairs.sweep.bounds import BATCH
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.correcting_stages import RANGES
 from textcomb_workers.weights.data import TERMS, WEIGHTS, Terms

@@ -1,24 +1,46 @@
-"""Vectors of float32 for kernels, which LLVM maps to the registers of whichever CPU it compiles for.
+"""Vectors of float32 or uint16 for kernels, which LLVM maps to the registers of the CPU that it compiles for.
 
-`+` and `*` work lane by lane, with a vector or a number on the right, and round as scalar code does.
+`+` and `*` work lane by lane, with a vector or a number on the right. Floats round as scalar code does.
+Integers are fixed-point: a sum stops at 65,535, and a product is divided by 65,536 and rounded down.
 `a >= b` gives a uint64 with one bit for each lane. Loads and stores index the flat array, unchecked.
 """
 
+import math
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 CACHE_LINE = 64
-CODES = 64  # bytes that `add_codes` takes
-_FLOAT, _INT, _SHORT = ir.FloatType(), ir.IntType(32), ir.IntType(16)
+_FLOAT, _INT, _SHORT, _BYTE = ir.FloatType(), ir.IntType(32), ir.IntType(16), ir.IntType(8)
 # Defines a numba intrinsic, which kernels call without its first argument.
 _instruction: Callable[..., Callable[..., Any]] = intrinsic(prefer_literal=True)
+
+
+class _X86(NamedTuple):
+    """Instructions that LLVM does not reliably find from plain arithmetic. Other CPUs get the arithmetic."""
+
+    width: int  # of a register, in bytes
+    byte_products: str  # multiplies bytes, and adds the products in twos
+    high_products: str  # multiplies 16-bit words, and keeps the high halves
+
+
+_X86_BY_FEATURE = {
+    "+avx512bw": _X86(64, "llvm.x86.avx512.pmaddubs.w.512", "llvm.x86.avx512.pmulhu.w.512"),
+    "+avx2": _X86(32, "llvm.x86.avx2.pmadd.ub.sw", "llvm.x86.avx2.pmulhu.w"),
+    "+ssse3": _X86(16, "llvm.x86.ssse3.pmadd.ub.sw.128", "llvm.x86.sse2.pmulhu.w"),
+}
+
+
+def _x86() -> _X86 | None:
+    features = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+    return next((x86 for feature, x86 in _X86_BY_FEATURE.items() if feature in features), None)
 
 
 class Lanes(types.Type):
@@ -35,9 +57,9 @@ class _LanesModel(models.PrimitiveModel):
 
 def aligned_zeros(*shape: int, dtype: Any = np.float32) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     spare = np.zeros(size + CACHE_LINE, np.uint8)
-    skip = -spare.ctypes.data % CACHE_LINE
+    skip = -spare.__array_interface__["data"][0] % CACHE_LINE
     return spare[skip : skip + size].view(dtype).reshape(shape)
 
 
@@ -53,8 +75,33 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: A
     return builder.bitcast(builder.gep(data, [at]), pointee.as_pointer())
 
 
-def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None:
-    """Give `function(lanes, lanes or number)` a meaning in kernels."""
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _pick(builder: Any, left: Any, right: Any, lanes: Iterable[int]) -> Any:
+    """These lanes of the two vectors, laid end to end."""
+    picked = list(map(int, lanes))
+    return builder.shuffle_vector(left, right, ir.VectorType(_INT, len(picked))(picked))
+
+
+def _by_register(builder: Any, x86: _X86, count: int, make: Callable[[np.ndarray], Any]) -> Any:
+    """`count` lanes of uint16, a power of 2, from `make(lanes)` for each register's worth in turn.
+
+    LLVM keeps to this order. With each operation done for all lanes at once, it runs out of registers.
+    """
+    parts = [make(lanes) for lanes in np.arange(count).reshape(-1, x86.width // 2)]
+    while len(parts) > 1:
+        lanes = np.arange(2 * parts[0].type.count)
+        parts = [_pick(builder, parts[at], parts[at + 1], lanes) for at in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def _define(
+    function: Any, floats: Callable[..., Any], integers: Callable[..., Any], result: Any = None
+) -> None:
+    """Give `function(lanes, lanes or number)` a meaning in kernels, for each kind of lanes."""
 
     @type_callable(function)
     def typing(context: Any) -> Any:
@@ -65,17 +112,40 @@ def _define(function: Any, emit: Callable[..., Any], result: Any = None) -> None
     def lowering(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (lanes, kind), (left, right) = signature.args, values
         if not isinstance(kind, Lanes):
-            right = _splat(builder, context.cast(builder, right, kind, types.float32), lanes.count)
-        return emit(builder, left, right)
+            number = context.cast(builder, right, kind, types.uint16 if lanes.integer else types.float32)
+            right = _splat(builder, number, lanes.count)
+        return (integers if lanes.integer else floats)(builder, left, right)
+
+
+def _saturating_add(builder: Any, left: Any, right: Any) -> Any:
+    return _call(builder, f"llvm.uadd.sat.v{left.type.count}i16", left.type, left, right)
+
+
+def _high_product(builder: Any, left: Any, right: Any) -> Any:
+    if x86 := _x86():
+
+        def register(lanes: np.ndarray) -> Any:
+            operands = [_pick(builder, vector, vector, lanes) for vector in (left, right)]
+            return _call(builder, x86.high_products, operands[0].type, *operands)
+
+        return _by_register(builder, x86, left.type.count, register)
+    wide = ir.VectorType(_INT, left.type.count)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.lshr(product, wide(16)), left.type)
+
+
+def _compare(builder: Any, relation: str, left: Any, right: Any) -> Any:
+    compare = builder.fcmp_ordered if left.type.element == _FLOAT else builder.icmp_unsigned
+    return compare(relation, left, right)
 
 
 def _at_least(builder: Any, left: Any, right: Any) -> Any:
-    bits = builder.bitcast(builder.fcmp_ordered(">=", left, right), ir.IntType(left.type.count))
+    bits = builder.bitcast(_compare(builder, ">=", left, right), ir.IntType(left.type.count))
     return builder.zext(bits, ir.IntType(64))
 
 
 def _minimum(builder: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+    return builder.select(_compare(builder, "<", left, right), left, right)
 
 
 def minimum(left: Any, right: Any) -> Any:
@@ -83,10 +153,10 @@ def minimum(left: Any, right: Any) -> Any:
     raise NotImplementedError("only kernels can call this")
 
 
-_define(operator.add, ir.IRBuilder.fadd)
-_define(operator.mul, ir.IRBuilder.fmul)
-_define(operator.ge, _at_least, types.uint64)
-_define(minimum, _minimum)
+_define(operator.add, ir.IRBuilder.fadd, _saturating_add)
+_define(operator.mul, ir.IRBuilder.fmul, _high_product)
+_define(operator.ge, _at_least, _at_least, types.uint64)
+_define(minimum, _minimum, _minimum)
 
 
 @_instruction
@@ -129,36 +199,61 @@ def add_where(typing: Any, masks: Any, at: Any, bit: Any, lanes: Any, amount: An
 
 
 @_instruction
-def zero_sums(typing: Any) -> Any:
-    """CODES lanes of uint16, for `add_codes`."""
-    return Lanes(CODES, integer=True)(), lambda *_: ir.VectorType(_SHORT, CODES)(None)
+def zero_sums(typing: Any, count: Any) -> Any:
+    """Lanes of uint16."""
+    lanes = Lanes(count.literal_value, integer=True)
+    return lanes(count), lambda *_: ir.VectorType(_SHORT, lanes.count)(None)
+
+
+def _unpacked(count: int, width: int) -> np.ndarray:
+    """The order in which x86 unpacks bytes: in each register, every other run of 8, and then the rest."""
+    return np.arange(count).reshape(-1, width // 16, 2, 8).swapaxes(1, 2).ravel()
 
 
 @_instruction
-def add_codes(typing: Any, codes: Any, at: Any, sums: Any, factor: Any) -> Any:
-    """`sums`, with `floor(code * factor / 256)` or a little more added in each lane.
+def add_codes(typing: Any, codes: Any, one: Any, other: Any, sums: Any, factors: Any) -> Any:
+    """`sums`, with `codes[one + i] * f + codes[other + i] * g` added for each lane i: at most 32,767.
 
-    The bytes from `at` are the codes of lanes 0, 32, 1, 33 and so on. They are multiplied as 16-bit words,
-    so nothing is unpacked; a low byte can add up to one code's worth to the lane of the high byte beside it.
-    `factor` holds its 16 bits twice, since a plain load can then spread it over the lanes.
+    `factors` holds the bytes f, g, f, g, each under 128: a plain load can then spread them over the lanes.
+    The sums are in the order that suits the CPU, until `in_order`.
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words, wide = ir.VectorType(_SHORT, CODES // 2), ir.VectorType(_INT, CODES)
-        high = builder.load(_address(context, builder, signature, values, words), align=1)
-        low = builder.shl(high, words(8))
-        both = builder.shuffle_vector(low, high, wide(list(range(CODES))))
-        factors = builder.bitcast(_splat(builder, values[3], CODES // 2), both.type)
-        products = builder.mul(builder.zext(both, wide), builder.zext(factors, wide))
-        return builder.add(values[2], builder.trunc(builder.lshr(products, wide(16)), values[2].type))
+        count, words = sums.count, values[3].type
+        data = context.make_array(codes)(context, builder, values[0]).data
+        pointer = ir.VectorType(_BYTE, count).as_pointer()
+        rows = [
+            builder.load(builder.bitcast(builder.gep(data, [at]), pointer), align=1) for at in values[1:3]
+        ]
+        if x86 := _x86():
+            both = builder.bitcast(
+                _splat(builder, values[4], x86.width // 4), ir.VectorType(_BYTE, x86.width)
+            )
+            order = np.add.outer(_unpacked(count, x86.width), [0, count])
 
-    return sums(codes, at, sums, types.uint32), emit
+            def register(lanes: np.ndarray) -> Any:
+                pairs = _pick(builder, rows[0], rows[1], order[lanes].ravel())
+                return _call(builder, x86.byte_products, ir.VectorType(_SHORT, len(lanes)), pairs, both)
+
+            return builder.add(values[3], _by_register(builder, x86, count, register))
+        total = values[3]
+        for shift, row in zip((0, 8), rows, strict=True):
+            factor = _splat(builder, builder.trunc(builder.lshr(values[4], _INT(shift)), _BYTE), count)
+            total = builder.add(total, builder.mul(builder.zext(row, words), builder.zext(factor, words)))
+        return total
+
+    return sums(codes, types.intp, types.intp, sums, types.uint32), emit
 
 
 @_instruction
-def as_floats(typing: Any, sums: Any) -> Any:
-    floats = ir.VectorType(_FLOAT, CODES)
-    return Lanes(CODES)(sums), lambda _, builder, signature, values: builder.uitofp(values[0], floats)
+def in_order(typing: Any, sums: Any) -> Any:
+    """The sums from `add_codes`, with lane i in place i."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        order = np.argsort(_unpacked(sums.count, x86.width)) if (x86 := _x86()) else np.arange(sums.count)
+        return _pick(builder, values[0], values[0], order)
+
+    return sums(sums), emit
 
 
 @_instruction
@@ -172,9 +267,8 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Start to bring `array[at]` into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep close, data
+        address = _address(context, builder, signature, values, _BYTE)
+        options = _INT(0), _INT(3), _INT(1)  # to read, keep close, data
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *options)
 
     return types.none(array, at), emit

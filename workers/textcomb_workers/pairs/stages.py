@@ -27,7 +27,7 @@ UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 # Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 41 bytes.
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
-# Each sweep sends a blob to each later merge, so there are few merges unless the rows call for more.
+# Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
 FEWEST_MERGES, MERGE_ROWS = 8, 1 << 15
 
 INDEX = Key("pair_index", InvertedIndex)
@@ -121,13 +121,12 @@ def guess_thresholds(unit: Unit) -> None:
 def sweep(unit: Unit) -> None:
     (vectors, start, stop), ends = _piece(unit), np.array(unit.load(PLAN)["merge"], np.int32)[:, 1]
     found = triangle.sweep_later(vectors, start, stop, unit.load(THRESHOLDS), _neighbours(unit), unit.check)
-    first = int(np.searchsorted(ends, start, "right"))
-    unit.send(CANDIDATES, found, np.searchsorted(ends, found.rows, "right"), len(ends), first)
+    unit.send(CANDIDATES, found, np.searchsorted(ends, found.rows, "right"), len(ends))
 
 
 def merge(unit: Unit) -> None:
     vectors, start, stop = _piece(unit)
-    received = unit.receive(CANDIDATES, sum(first < stop for first, _ in unit.load(PLAN)["sweep"]))
+    received = unit.receive(CANDIDATES, len(unit.load(PLAN)["sweep"]))
     thresholds = unit.load(THRESHOLDS)[start:stop]
     _save_graph(unit, triangle.merge(vectors, start, thresholds, received, _neighbours(unit), unit.check))
 

@@ -13,6 +13,7 @@ ROW_BITS = np.uint64(32)
 ROW_MASK = np.uint64(0xFFFFFFFF)
 NEARLY_ONE = np.float32(1 - 1e-6)  # a score from here up counts as 1
 UNDER_ROUNDING = np.float32(1 - 2e-6)  # covers that step up to 1, and the rounding of a division
+TERM_ROUNDING = 2e-7  # a term rounds three times, by 2**-24 each: in the product, the sum and the bound
 TINY = np.float32(1e-30)  # above 0, so that rows with no shared term never pass
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, tally
-from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.numerics.lanes import lowest_bit
+from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.lanes import CACHE_LINE, lowest_bit, prefetch
 
 
 class Vectors(NamedTuple):
@@ -26,6 +26,40 @@ class Vectors(NamedTuple):
     @property
     def rows(self) -> int:
         return len(self.sizes)
+
+
+@inline
+def fetch_row(vectors: Vectors, row: int) -> None:
+    """Start to bring a row into the cache."""
+    for at in range(vectors.indptr[row], vectors.indptr[row + 1], CACHE_LINE // 4):
+        prefetch(vectors.terms, at)
+        prefetch(vectors.weights, at)
+
+
+@inline
+def multiply_rows(dense: np.ndarray, vectors: Vectors, rows: np.ndarray, count: int, out: np.ndarray) -> int:
+    """The products of the first rows with one whose weights are `dense[term]`. Returns the entries read.
+
+    An addition must wait for the one before it, so two rows go side by side. The longer is then held over.
+    """
+    terms, weights, entries = vectors.terms, vectors.weights, 0
+    held, at, stop, product = 0, np.uint64(0), np.uint64(0), np.float32(0)
+    for place in range(count):
+        new, new_product = place, np.float32(0)
+        new_at, new_stop = np.uint64(vectors.indptr[rows[place]]), np.uint64(vectors.indptr[rows[place] + 1])
+        entries += vectors.indptr[rows[place] + 1] - vectors.indptr[rows[place]]
+        both = min(stop - at, new_stop - new_at)
+        for step in range(both):
+            product += dense[terms[at + step]] * weights[at + step]
+            new_product += dense[terms[new_at + step]] * weights[new_at + step]
+        at, new_at = at + both, new_at + both
+        out[held], out[new] = product, new_product
+        if at == stop:
+            held, at, stop, product = new, new_at, new_stop, new_product
+    for rest in range(at, stop):
+        product += dense[terms[rest]] * weights[rest]
+    out[held] = product
+    return entries
 
 
 class TermOrder(NamedTuple):

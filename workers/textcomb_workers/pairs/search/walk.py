@@ -26,13 +26,12 @@ from textcomb_workers.pairs.search.index import (
     InvertedIndex,
     signature_bit,
 )
-from textcomb_workers.pairs.top_k import cutoff_of, key_of, pair_score, replace_least, row_of
+from textcomb_workers.pairs.top_k import TERM_ROUNDING, cutoff_of, key_of, pair_score, replace_least, row_of
 from textcomb_workers.pairs.vectors import Vectors
 
 QUEUE = 16  # rows that wait to be scored in full
 AHEAD = 3  # chunks that are fetched before their turn
 CHUNK_COST, ROW_COST, TERM_COST = 20, 30, 1  # rough nanoseconds, as in methods.py
-TERM_ROUNDING = 2e-7  # a term rounds three times, by 2**-24 each: in the product, the sum and the bound
 
 
 def search(

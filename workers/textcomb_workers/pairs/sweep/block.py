@@ -1,7 +1,7 @@
-"""A block of rows, laid out so that `sweep` can compare another row with all of them at once.
+"""A block of rows, laid out so that another row's cosines with all of them can be bounded at once.
 
-Each row is a *lane*. Rare terms lie in postings. Common terms lie in two dense tables: one of the weights,
-and one of one-byte *codes*, small enough for the first cache, which give an upper bound.
+Each row is a *lane*. Its weights, over its length, are rounded up to integers, its *codes*: two bytes in
+postings for the rare terms, and one byte in a dense table for the common ones.
 """
 
 from typing import NamedTuple
@@ -10,26 +10,34 @@ import numpy as np
 
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.numerics.lanes import CODES, aligned_zeros
+from textcomb_workers.numerics.lanes import aligned_zeros
 from textcomb_workers.pairs.vectors import Vectors
 
-BLOCK_ROWS = 2048
-STRIP = CODES  # lanes that are bounded at once
-PART = 16  # lanes that are scored at once
+BLOCK_ROWS = 4096
+STRIP = 128  # lanes whose sums are in registers at once
 RUN = 32  # postings that are copied at once; their arrays are padded for it
-COMMON_SHARE = 0.04  # a term in more of the rows than this is cheaper in the tables
-MOST_COMMON = 8192  # with more, the rounding up of codes could overflow a 16-bit sum
+COMMON_SHARE = 0.02  # a term in more of the rows than this is cheaper in the table
+MOST_COMMON = 8192
+COMMON_SCALE, RARE_SCALE = 254, 1 << 16  # the code of a weight of 1, before it is rounded up
 
 
 class Block(NamedTuple):
-    rows: np.ndarray  # int32[lanes]
-    sizes: np.ndarray  # float32[lanes, padded to whole strips]
-    lengths: np.ndarray  # float32, alike: sqrt(2 * size), or 0 without common terms
-    table: np.ndarray  # float32[parts, common terms, PART]
-    codes: np.ndarray  # uint8[strips, common terms, STRIP]: weight / length, in 255ths, rounded up
+    vectors: Vectors
+    rows: np.ndarray  # int32[lanes]: of `vectors`
     starts: np.ndarray  # uint32[rare terms + 2]: term t's postings are starts[t]:starts[t + 1]
     lanes: np.ndarray  # uint16[postings]
-    weights: np.ndarray  # float32[postings]
+    codes: np.ndarray  # uint16[postings]
+    table: np.ndarray  # uint8[strips / fold, common terms, STRIP]
+    fold: int  # strips that share a strip of the table, which holds the greatest of their codes
+    longest: float  # at least the Euclidean length of any lane of the table
+
+    def folded(self) -> "Block":
+        """With half the table, and so half the work, for a looser bound."""
+        table = aligned_zeros(-(-len(self.table) // 2), *self.table.shape[1:], dtype=np.uint8)
+        table[:], pairs = self.table[::2], len(self.table) // 2
+        np.maximum(table[:pairs], self.table[1::2], out=table[:pairs])
+        squares = np.einsum("stl,stl->sl", table, table, dtype=np.uint32)
+        return self._replace(table=table, fold=2 * self.fold, longest=float(np.sqrt(squares.max() + 1)))
 
 
 def rare_terms(vectors: Vectors) -> int:
@@ -39,45 +47,37 @@ def rare_terms(vectors: Vectors) -> int:
 
 
 def make_block(vectors: Vectors, rows: np.ndarray) -> Block:
-    """A block of at most BLOCK_ROWS rows."""
-    rare, strips = rare_terms(vectors), -(-len(rows) // STRIP)
-    common, entries = len(vectors.shares) - rare, (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
-    sizes, lengths = aligned_zeros(2, strips * STRIP)
-    sizes[: len(rows)], sizes[len(rows) :] = vectors.sizes[rows], 1
-    block = Block(
-        frozen(rows, np.int32),
-        sizes,
-        lengths,
-        aligned_zeros(strips * STRIP // PART, common, PART),
-        aligned_zeros(strips, common, STRIP, dtype=np.uint8),
-        np.zeros(rare + 2, np.uint32),
-        np.zeros(entries + RUN, np.uint16),
-        np.zeros(entries + RUN, np.float32),
-    )
-    _fill(vectors, block)
-    return block
+    rare, entries = rare_terms(vectors), (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
+    starts, (lanes, codes) = np.zeros(rare + 2, np.uint32), np.zeros((2, entries + RUN), np.uint16)
+    table = aligned_zeros(-(-len(rows) // STRIP), len(vectors.shares) - rare, STRIP, dtype=np.uint8)
+    block = Block(vectors, frozen(rows, np.int32), starts, lanes, codes, table, 1, 0.0)
+    return block._replace(longest=_fill(block))
 
 
 @kernel
-def _fill(vectors: Vectors, block: Block) -> None:
-    starts, rare = block.starts, len(block.starts) - 2
+def _fill(block: Block) -> float:
+    """Returns `longest`."""
+    vectors, starts, rare, greatest = block.vectors, block.starts, len(block.starts) - 2, 1
     for lane, row in enumerate(block.rows):
-        length = np.sqrt(2 * vectors.sizes[row])
-        byte = lane % (STRIP // 2) * 2 + lane % STRIP // (STRIP // 2)  # as `add_codes` reads them
-        for at in range(vectors.indptr[row], vectors.indptr[row + 1]):
-            term, weight = vectors.terms[at], vectors.weights[at]
+        scale, square = COMMON_SCALE / np.sqrt(2 * vectors.sizes[row]), 0
+        for at in range(np.uint64(vectors.indptr[row]), np.uint64(vectors.indptr[row + 1])):
+            term = vectors.terms[at]
             if term < rare:
                 starts[term + 2] += 1
             else:
-                block.lengths[lane] = length
-                block.table[lane // PART, term - rare, lane % PART] = weight
-                block.codes[lane // STRIP, term - rare, byte] = min(int(weight * (255 / length)) + 1, 255)
+                code = int(vectors.weights[at] * scale) + 1
+                block.table[lane // STRIP, np.uint64(term - rare), lane % STRIP] = code
+                square += code * code
+        greatest = max(greatest, square)
     for term in range(rare):
         starts[term + 2] += starts[term + 1]
     for lane, row in enumerate(block.rows):
-        for at in range(vectors.indptr[row], vectors.indptr[row + 1]):
+        scale = RARE_SCALE / np.sqrt(2 * vectors.sizes[row])
+        for at in range(np.uint64(vectors.indptr[row]), np.uint64(vectors.indptr[row + 1])):
             term = vectors.terms[at]
             if term >= rare:
                 break
-            block.lanes[starts[term + 1]], block.weights[starts[term + 1]] = lane, vectors.weights[at]
-            starts[term + 1] += 1
+            posting = starts[term + 1]
+            block.lanes[posting], starts[term + 1] = lane, posting + 1
+            block.codes[posting] = min(int(vectors.weights[at] * scale) + 1, RARE_SCALE - 1)
+    return float(np.sqrt(greatest))

@@ -12,7 +12,7 @@ import numpy as np
 
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.sweep.block import make_block
-from textcomb_workers.pairs.sweep.scan import Check, best_among, sweep
+from textcomb_workers.pairs.sweep.scan import Check, Stream, best_among, sweep
 from textcomb_workers.pairs.top_k import push_all
 from textcomb_workers.pairs.vectors import Vectors
 
@@ -37,15 +37,20 @@ def guess_thresholds(vectors: Vectors, start: int, stop: int, k: int, check: Che
 def sweep_later(
     vectors: Vectors, start: int, stop: int, thresholds: np.ndarray, k: int, check: Check
 ) -> Candidates:
-    """Compare rows start:stop with all later rows. Returns the pairs that may serve either side."""
-    best = np.repeat(thresholds[start:stop, None], k, axis=1)
-    block, found = make_block(vectors, np.arange(start, stop)), []
-    for made in sweep(
-        block, best, vectors, np.arange(start, vectors.rows, dtype=np.int32), thresholds, own=True
-    ):
+    """Compare places start:stop of the rows, longest first, with all later ones.
+
+    A pair costs as much as its streamed row has terms, and so that is always the shorter of the two.
+    Returns the pairs that may serve either side.
+    """
+    terms = np.diff(vectors.indptr).clip(max=0xFFFF).astype(np.uint16)  # 16 bits are sorted by radix
+    rows = np.argsort(~terms, kind="stable")[start:].astype(np.int32)
+    block, found = make_block(vectors, rows[: stop - start]), []
+    best = np.repeat(thresholds[block.rows, None], k, axis=1)
+    partners = np.arange(len(rows), dtype=np.int32).clip(max=stop - start)
+    for made in sweep(block, best, vectors, Stream(rows, partners, thresholds[rows])):
         found.append(made)
         check()
-    lanes, places = np.nonzero(best > thresholds[start:stop, None])
+    lanes, places = np.nonzero(best > thresholds[block.rows, None])
     return Candidates(
         *map(np.concatenate, zip((block.rows[lanes], best[lanes, places]), *found, strict=True))
     )
