@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pyarrow as pa
 
 from textcomb_workers.engine.blobs import Blobs
@@ -9,7 +10,10 @@ from textcomb_workers.engine.job import Columns, Job, Kind
 from textcomb_workers.engine.threads import run_stages
 from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.map.keeping.data import with_defaults
+from textcomb_workers.map.keeping.neighbours import with_neighbours
 from textcomb_workers.pairs import methods
+from textcomb_workers.pairs.copies import RowGraph
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, Listed
 from textcomb_workers.pipelines import MODEL, PIPELINES
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
@@ -30,6 +34,9 @@ def warm_up() -> None:
     model = _run("run", texts, Settings(), Blobs())
     for new in (texts, texts[:1]):  # a few texts are searched for in another way
         _run("assign", new, Settings(), with_defaults(model.only(MODEL)))
+    # What the client calls, to build and to update the table of neighbours.
+    RowGraph(model.load(DISTINCT), model.load_all(GRAPH), 1).of(one := np.arange(1))
+    with_neighbours(pa.table(dict.fromkeys(("row", "neighbour", "score"), one)), Listed(one, one, one), 1)
     _run("run", texts, Settings(fuzzy=0.75, all_pairs=0.5), Blobs())
 
 

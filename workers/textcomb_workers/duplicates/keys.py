@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from textcomb_workers.duplicates.score import FLOOR_SHARE, WORD_FLOOR
 from textcomb_workers.duplicates.signs import hash_signs, is_digit
 from textcomb_workers.languages.folding import fold
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import code_points, utf8
@@ -49,7 +50,8 @@ def keys_of(texts: pa.Array, details: np.ndarray, words: Pair, tokens: ShardToke
         fingerprints, details.copy(), sketches, np.zeros(rows, np.int64), keys, np.zeros(rows, np.uint8)
     )
     buffers = np.empty((len(words[1]), 4), np.uint64), np.empty(_MINIMA, np.uint32)
-    written = _keys(utf8(texts), words, (tokens.ids, tokens.indptr), buffers, band, least_letters, found)
+    given = utf8(texts), words, (frozen(tokens.ids), frozen(tokens.indptr))
+    written = _keys(*given, buffers, band, least_letters, found)
     wordless = np.flatnonzero(found.letters == 0)
     visible = pc.match_substring_regex(texts.take(wordless), r"[^\s\pZ\pC]").to_numpy(zero_copy_only=False)
     found.fingerprints[wordless[~visible]] = 0
