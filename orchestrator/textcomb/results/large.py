@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+ROWS_AT_ONCE = 1 << 20  # a pass over more takes them in slices, so that its temporary arrays stay small
+
 
 class LargeTable:
     """Calling it gives the whole table. A subclass can give parts of it for less."""
@@ -40,6 +42,10 @@ class LargeTable:
         return part_for(self(), rows)
 
 
+def row_slices(count: int) -> list[slice]:
+    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]
+
+
 def held(table: pa.Table) -> LargeTable:
     return LargeTable(lambda: table)
 
@@ -49,3 +55,15 @@ def part_for(table: pa.Table, rows: np.ndarray) -> pa.Table:
     first, last = (np.searchsorted(owners, rows.astype(owners.dtype), side) for side in ("left", "right"))
     sizes = last - first
     return table.take(np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum()))
+
+
+def taken(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    """Arrow's own `take` would first copy all the chunks into one."""
+    if column.num_chunks == 1:
+        return column.take(rows)
+    order, starts = np.argsort(rows, kind="stable"), np.cumsum([0, *map(len, column.chunks)])
+    by_chunk = np.split(rows[order], np.searchsorted(rows[order], starts[1:-1]))
+    parts = [
+        chunk.take(own - start) for chunk, own, start in zip(column.chunks, by_chunk, starts, strict=False)
+    ]
+    return pa.chunked_array(parts, column.type).take(np.argsort(order))

@@ -11,7 +11,7 @@ from textcomb.results.large import LargeTable
 from textcomb_workers.pairs.copies import RowGraph
 from textcomb_workers.pairs.data import DISTINCT, GRAPH
 
-BATCH_ENTRIES = 1 << 21
+BATCH_ENTRIES = 1 << 19
 
 
 class NeighbourTable(LargeTable):

@@ -11,8 +11,9 @@ from scipy import sparse
 from textcomb.outputs.report import sharing
 from textcomb.outputs.report.groups import Groups, cells_of_rows
 from textcomb.outputs.report.layout import Grid
-from textcomb.results.columns import trimmed
+from textcomb.results.columns import as_category
 from textcomb.results.data import ResultData
+from textcomb.results.large import row_slices
 from textcomb.results.naming.keywords import best_of_rows
 from textcomb.results.tables import excerpt
 
@@ -41,13 +42,12 @@ def describe_column(
     least, is_label = sharing.MIN_ROWS if shared else 1, name == result.columns.label
     found, column = result.typed(name), dict[str, Any]()
     cells = cells_of_rows(result)
-    cells = np.where(levels["cell"].ignored[cells], -1, cells)
     if found.kind != "text":
-        numbers = found.values.cast(pa.int64()) if found.kind == "date" else found.values
-        numbers = numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        column = _means(numbers, cells, levels, least)
+        column = _means(
+            found.values.cast(pa.int64()) if found.kind == "date" else found.values, cells, levels, least
+        )
     if found.kind == "text" or is_label or (found.kind == "number" and has_few_values(found.values)):
-        encoded = trimmed(result.column(name)).dictionary_encode()
+        encoded = found.values if found.kind == "text" else as_category(result.column(name))
         if is_label or _is_category(encoded.dictionary, len(encoded) - encoded.null_count, shared):
             column |= _values(encoded, cells, levels, grid, least)
     note = found.note
@@ -70,32 +70,46 @@ def _is_category(distinct: pa.Array, filled: int, shared: bool) -> bool:
     return len(distinct) <= max(CHOICES, filled / 2)
 
 
-def _counted_rows(
-    levels: dict[str, Groups], cells: np.ndarray, codes: np.ndarray, least: int
+def _known(
+    values: pa.Array, cells: np.ndarray, ignored: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The cells and the values of the rows that have both and are not ignored, a slice of rows at a time."""
+    is_counted = np.append(~ignored, False)
+    for part in row_slices(len(cells)):
+        known = is_counted[cells[part]] & np.asarray(values[part].is_valid())
+        yield cells[part][known], values[part].filter(known).to_numpy()
+
+
+def _counted(
+    levels: dict[str, Groups], cells: np.ndarray, codes: np.ndarray, rows: np.ndarray, least: int
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """For each level, finest first, the rows that count and their groups. Each row has a cell and a value,
-    or -1.
+    """Entry i is the `rows[i]` rows of a cell with a value. For each level, finest first: the entries that
+    count, and their groups.
 
     Rows start to count only in sets of at least `least` that share a value and a group. So no figure stands
     for fewer rows, and neither does the difference between a group's figure and those of its parts.
     """
-    known = (codes >= 0) & (cells >= 0)
-    counted = known & (least == 1)
+    counted = np.full(len(cells), least == 1)
     for level, groups in reversed(levels.items()):
-        waiting = np.flatnonzero(known & ~counted)
-        keys = groups.of_rows(cells[waiting]).astype(np.int64) << 32 | codes[waiting]
-        _, owner, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        counted[waiting[sizes[owner] >= least]] = True
-        yield level, np.flatnonzero(counted), groups.of_rows(cells[counted])
+        waiting = np.flatnonzero(~counted)
+        keys = groups.of_cell[cells[waiting]].astype(np.int64) << 32 | codes[waiting]
+        owner = np.unique(keys, return_inverse=True)[1]
+        counted[waiting[np.bincount(owner, rows[waiting])[owner] >= least]] = True
+        yield level, np.flatnonzero(counted), groups.of_cell[cells[counted]]
 
 
-def _means(numbers: np.ndarray, cells: np.ndarray, levels: dict[str, Groups], least: int) -> dict[str, Any]:
-    means, codes = {}, np.where(np.abs(numbers) < _LARGEST, np.int8(0), np.int8(-1))
-    for level, rows, owners in _counted_rows(levels, cells, codes, least):
+def _means(numbers: pa.Array, cells: np.ndarray, levels: dict[str, Groups], least: int) -> dict[str, Any]:
+    means, size = {}, len(levels["cell"].sizes)
+    rows, sums = np.zeros((2, size))
+    for cell, number in _known(numbers, cells, levels["cell"].ignored):
+        is_usable = np.abs(number) < _LARGEST
+        rows += np.bincount(cell, is_usable, size)
+        sums += np.bincount(cell, number * is_usable, size)
+    for level, counted, owners in _counted(levels, np.arange(size), np.zeros(size, int), rows, least):
         count = len(levels[level].sizes)
-        counts = np.bincount(owners, minlength=count)
+        counts = np.bincount(owners, rows[counted], count).astype(np.int64)
         counts[counts < least] = 0
-        mean = np.bincount(owners, numbers[rows], count) / np.maximum(counts, 1) * (counts > 0)
+        mean = np.bincount(owners, sums[counted], count) / np.maximum(counts, 1) * (counts > 0)
         # Eight digits are plenty, and the zeros in place of the rest cost nothing once packed.
         means[level] = {"counts": counts, "means": (mean.view(np.int64) & -(1 << 24)).view(np.float64)}
     return {"means": means} if any(level["counts"].any() for level in means.values()) else {}
@@ -105,23 +119,23 @@ def _values(
     encoded: pa.DictionaryArray, cells: np.ndarray, levels: dict[str, Groups], grid: Grid, least: int
 ) -> dict[str, Any]:
     """Values are numbered from the commonest. A number past the end of `names` is a rarer value."""
-    codes = np.where(cells >= 0, encoded.indices.fill_null(-1).to_numpy(), -1)
-    totals = np.bincount(codes + 1, minlength=len(encoded.dictionary) + 1)[1:]
+    by_cell = sparse.csr_array((len(levels["cell"].sizes), len(encoded.dictionary)), dtype=np.int32)
+    for pairs in _known(encoded.indices, cells, levels["cell"].ignored):
+        by_cell += sparse.csr_array((np.ones(len(pairs[0]), np.int32), pairs), by_cell.shape)
+    totals = by_cell.sum(axis=0)
     order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals >= least)]
     if not len(order):
         return {}
-    rank = np.full(len(totals) + 1, -1)
-    rank[order] = np.arange(len(order))
-    codes, named = rank[codes], order[:_NAMED_VALUES]
+    entries, named = by_cell[:, order].tocoo(), order[:_NAMED_VALUES]
     values: dict[str, Any] = {
         "names": [excerpt(name, 80) for name in encoded.dictionary.take(named).to_pylist()],
         "totals": totals[named],
         "distinct": len(order),
         "commonest": {},
     }
-    for level, rows, owners in _counted_rows(levels, cells, codes, least):
-        ones, shape = np.ones(len(rows), np.int32), (len(levels[level].sizes), len(order))
-        counts = sparse.csr_array((ones, (owners, codes[rows])), shape)
+    for level, counted, owners in _counted(levels, entries.row, entries.col, entries.data, least):
+        shape = len(levels[level].sizes), len(order)
+        counts = sparse.csr_array((entries.data[counted], (owners, entries.col[counted])), shape)
         counts.data[counts.data < least] = 0
         counts.eliminate_zeros()
         values["commonest"][level] = _lists(best_of_rows(counts, _GROUP_VALUES))

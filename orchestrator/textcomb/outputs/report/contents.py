@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from textcomb.outputs.report import sharing
@@ -117,17 +118,19 @@ def _confusion(table: dict[str, list], counts: np.ndarray, least: int) -> dict[s
 def _duplicates(result: ResultData) -> dict[str, Any]:
     """The largest groups, each with its first row and some of the others."""
     first = result.documents["duplicate_of"].fill_null(-1).to_numpy()
-    copies = np.bincount(first[first >= 0], minlength=len(first))
-    leaders = np.flatnonzero(copies)
-    largest = leaders[np.argsort(-copies[leaders], kind="stable")[:_DUPLICATE_GROUPS]]
-    place = np.full(len(first) + 1, -1)
+    leaders, copies = np.unique(first[first >= 0], return_counts=True)
+    order = np.argsort(-copies, kind="stable")[:_DUPLICATE_GROUPS]
+    largest, place = leaders[order], np.full(len(first) + 1, -1, np.int16)
     place[largest] = np.arange(len(largest))
     members = spread(place[first], len(largest), _GROUP_MEMBERS)
     rows = [[leader, *members[first[members] == leader].tolist()] for leader in largest.tolist()]
-    return {"groups": len(leaders), "sizes": copies[largest] + 1, "rows": rows}
+    return {"groups": len(leaders), "sizes": copies[order] + 1, "rows": rows}
 
 
 def _left_out(result: ResultData) -> dict[str, list[int]]:
     unplaced = np.flatnonzero(cells_of_rows(result) < 0)
-    statuses = result.documents["status"].take(unplaced).to_numpy()
-    return {status: unplaced[statuses == status][:_LEFT_OUT].tolist() for status in ("empty", "no_terms")}
+    statuses = result.documents["status"].take(unplaced)
+    return {
+        status: unplaced[np.asarray(pc.equal(statuses, status))][:_LEFT_OUT].tolist()
+        for status in ("empty", "no_terms")
+    }

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb.outputs.report.groups import Groups
-from textcomb.results.columns import trimmed
+from textcomb.results.columns import as_category
 from textcomb.results.data import ResultData
+from textcomb.results.large import taken
 from textcomb_workers.map.data import PLACEMENT
 
 NEIGHBOURS = 5
@@ -22,7 +23,7 @@ def describe_rows(
     cell, fit = result.model.load(PLACEMENT)
     return {
         "rows": rows,
-        "ids": _cut(result.documents["id"].take(rows), _LONGEST_VALUE) if result.columns.id else None,
+        "ids": _cut(taken(result.documents["id"], rows), _LONGEST_VALUE) if result.columns.id else None,
         "texts": _cut(result.texts.take(rows), longest),
         "fits": _percent(fit[rows]),
         "groups": {level: groups.of_rows(cell[rows]) for level, groups in levels.items()},
@@ -31,7 +32,7 @@ def describe_rows(
 
 def column_values(result: ResultData, name: str, rows: np.ndarray) -> dict[str, Any]:
     """The rows' values, as written. Row i has `distinct[codes[i]]`, or none if its code is -1."""
-    encoded = trimmed(result.column(name).take(rows)).dictionary_encode()
+    encoded = as_category(taken(result.column(name), rows))
     codes = encoded.indices.fill_null(-1).to_numpy()
     return {"name": name, "distinct": _cut(encoded.dictionary, _LONGEST_VALUE), "codes": codes}
 

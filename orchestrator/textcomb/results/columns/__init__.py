@@ -27,7 +27,7 @@ _VERSION_NAME = re.compile(
 @dataclass(frozen=True)
 class Typed:
     kind: Literal["number", "date", "text"]
-    values: pa.Array  # float64, timestamp[ms] or trimmed strings; null for a blank or an unread value
+    values: pa.Array  # float64, timestamp[ms] or `as_category`; null for a blank or an unread value
     unit: str = ""  # of numbers, as written: 21% is 21.0 with the unit %
     zoned: bool = False  # whether times named a zone. They are kept as the writer's clock showed them
     unread: int = 0  # rows that hold something else
@@ -46,32 +46,34 @@ def typed(name: str, column: pa.ChunkedArray, settings: Settings) -> Typed:
         numbers = column.cast(pa.float64(), safe=False).combine_chunks()
         found = Typed("number", pc.if_else(pc.is_finite(numbers), numbers, None))
     else:
-        found = _from_text(name, trimmed(column), settings)
+        found = _from_text(name, as_category(column), settings)
     if found.kind == "number" and _TIME_NAME.search(name) and (times := from_epoch(found.values)):
         return Typed("date", times, zoned=True, unread=found.unread, note=found.note)
     return found
 
 
-def trimmed(column: pa.ChunkedArray) -> pa.Array:
-    """Strings; null for a blank, and for lists, objects and bytes that are not text."""
+def as_category(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    """Trimmed strings; null for a blank, and for lists, objects and bytes that are not text."""
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not pa.types.is_nested(column.type):
-            text = pc.utf8_trim_whitespace(column.cast(pa.large_string())).combine_chunks()
-            return pc.if_else(pc.equal(text, ""), None, text)
-    return pa.nulls(len(column), pa.large_string())
+            written = column.cast(pa.large_string()).dictionary_encode().combine_chunks()
+            trimmed = pc.utf8_trim_whitespace(written.dictionary)
+            if trimmed == written.dictionary and pc.min(pc.binary_length(trimmed)).as_py():
+                return written
+            return pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode().take(written.indices)
+    return pa.nulls(len(column), pa.large_string()).dictionary_encode()
 
 
-def _from_text(name: str, texts: pa.Array, settings: Settings) -> Typed:
+def _from_text(name: str, texts: pa.DictionaryArray, settings: Settings) -> Typed:
     if _VERSION_NAME.search(name):
         return Typed("text", texts)
     filled = texts.drop_null()
-    sample = filled.take(np.arange(0, len(filled), 1 + len(filled) // SAMPLE_VALUES))
+    sample = filled.take(np.arange(0, len(filled), 1 + len(filled) // SAMPLE_VALUES)).dictionary_decode()
     for kind, read in (("number", read_numbers), ("date", read_dates)):
         if len(sample) and _read_share(sample, read(sample, settings)) < READABLE_SHARE / 2:
             continue
-        encoded = texts.dictionary_encode()
-        reading, codes = read(encoded.dictionary, settings), encoded.indices
-        if _read_share(encoded.dictionary, reading, np.bincount(codes.drop_null())) < READABLE_SHARE:
+        reading, codes = read(texts.dictionary, settings), texts.indices
+        if _read_share(texts.dictionary, reading, np.bincount(codes.drop_null())) < READABLE_SHARE:
             continue
         if reading.undecided:
             return Typed("text", texts, note=f"{name}: {reading.doubt}", undecided=True)

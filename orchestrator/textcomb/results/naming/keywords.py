@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from textcomb.results.large import row_slices
+
 _SAMPLE_ENTRIES = 400_000  # of the TF-IDF matrix, for all groups together
 _SAMPLE_ROWS = 30_000
 KEYWORDS = 32  # of each group: the terms that can count towards its name
@@ -43,12 +45,19 @@ class Held(NamedTuple):
 
 def spread(groups: np.ndarray, count: int, most: int | np.ndarray) -> np.ndarray:
     """At most `most` rows of each group, evenly spaced through the input, in order of group and then row."""
-    order = np.argsort(groups.astype(np.int16 if count < 2**15 else np.int32), kind="stable")  # a radix sort
-    sizes = np.bincount(groups + 1, minlength=count + 1)
-    starts, sizes = np.cumsum(sizes)[:-1], sizes[1:]
+    parts = row_slices(len(groups))
+    tallies = [np.bincount(groups[part] + 1, minlength=count + 1) for part in parts]
+    sizes = sum(tallies, np.zeros(count + 1, np.int64))[1:]
     taken = np.minimum(sizes, most)
     owner = np.repeat(np.arange(count), taken)
-    return order[starts[owner] + places(taken) * sizes[owner] // taken[owner]]
+    rank = places(taken) * sizes[owner] // taken[owner]  # among its group's rows that are still to come
+    rows = np.empty(len(owner), np.int64)
+    for part, tally in zip(parts, tallies, strict=True):
+        narrow = groups[part].astype(np.int16 if count < 2**15 else np.int32)  # for a radix sort
+        here = (rank >= 0) & (rank < tally[owner + 1])
+        rows[here] = part.start + np.argsort(narrow, kind="stable")[(tally.cumsum()[owner] + rank)[here]]
+        rank -= tally[owner + 1]
+    return rows
 
 
 def places(sizes: np.ndarray) -> np.ndarray:

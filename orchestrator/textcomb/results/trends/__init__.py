@@ -12,6 +12,7 @@ from textcomb.results.themes.counts import Mentions
 from textcomb.results.trends.axes import Axis, time_axis, value_axis
 from textcomb.results.trends.findings import Finding, changes, contrasts
 from textcomb_workers.errors import InputError
+from textcomb_workers.numerics.arrays import tally
 
 THIN_TEXTS, THIN_RATIO = 30, 5  # under this many texts, and this many times under the median
 
@@ -87,18 +88,20 @@ def trends_of(
         raise InputError("--column takes the place of time, so leave out --time-column and --by.")
     if not themes:
         clusters = result.cluster_numbers
-        place = np.full(len(result.sizes) + 1, -1)
+        place = np.full(len(result.sizes) + 1, -1, np.int32)
         place[clusters] = np.arange(len(clusters))
         group, described = place[result.groups()], result.describe()
         rows, names = np.flatnonzero(group >= 0), [described[number].name for number in clusters]
-        group, members = group[rows], np.arange(len(rows))
+        group, members = group[rows], None
     elif mentions := Mentions.of(result):
         clusters, rows, names = None, np.flatnonzero(mentions.counted), mentions.names
-        group, members = mentions.theme, np.searchsorted(rows, mentions.row)
+        group, members = mentions.theme.astype(np.int32), np.searchsorted(rows, mentions.row)
     else:
         raise InputError("This map has no themes yet. Give it some with `textcomb tag`.")
     axis = time_axis(result, rows, time_column, by) if column is None else value_axis(result, rows, column)
     width = len(axis.values) + 1  # the first is for rows without a value
-    counts = np.bincount(group * width + axis.of_row[members] + 1, minlength=len(names) * width)
-    totals = np.bincount(axis.of_row + 1, minlength=width)
+    counts = tally(
+        group * width + (axis.of_row if members is None else axis.of_row[members]) + 1, len(names) * width
+    )
+    totals = tally(axis.of_row + 1, width)
     return Trends(axis, clusters, names, counts.reshape(-1, width)[:, 1:], totals[1:])

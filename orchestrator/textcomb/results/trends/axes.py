@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb.results import PERIODS
-from textcomb.results.columns import trimmed
+from textcomb.results.columns import as_category
 from textcomb.results.data import ResultData
 from textcomb_workers.errors import InputError
 
@@ -42,27 +42,30 @@ def time_axis(result: ResultData, rows: np.ndarray, column: str | None, period: 
     days = times.cast(pa.date32(), safe=False).dictionary_encode()
     period = period or _fitting_period(days.dictionary, len(rows) - times.null_count)
     starts, of_day = np.unique(pc.floor_temporal(days.dictionary, unit=period), return_inverse=True)
-    of_row = np.append(of_day, -1)[days.indices.fill_null(-1)]
-    return Axis(name, period, list(map(str, starts)), of_row, note)
+    return Axis(name, period, list(map(str, starts)), _of_rows(of_day, days), note)
 
 
 def value_axis(result: ResultData, rows: np.ndarray, column: str) -> Axis:
     """Numbers are in their order, in bands if there are many. Other values go from the commonest."""
     name = _existing(result, column)
     found = result.typed(name)
-    values = (found.values if found.kind == "number" else trimmed(result.column(name))).take(rows)
+    category = as_category(result.column(name)) if found.kind == "date" else found.values
+    values = (found.values if found.kind == "number" else category.indices).take(rows)
     if values.null_count == len(rows):
         raise InputError(f"The column {name!r} has no values to count by. Name another with --column.")
     encoded = values.dictionary_encode()
     if found.kind == "number":
         labels, of_value = _bands(encoded.dictionary.to_numpy(), values.drop_null().to_numpy(), found.unit)
     else:
-        order = np.argsort(-np.bincount(encoded.indices.drop_null()), kind="stable")
-        labels = encoded.dictionary.take(order[:MOST_VALUES]).to_pylist() + [OTHER] * (
-            len(order) > MOST_VALUES
-        )
+        order = np.argsort(-pc.value_counts(values.drop_null()).field("counts").to_numpy(), kind="stable")
+        labels = category.dictionary.take(encoded.dictionary.take(order[:MOST_VALUES])).to_pylist()
+        labels += [OTHER] * (len(order) > MOST_VALUES)
         of_value = np.minimum(np.argsort(order), MOST_VALUES)
-    return Axis(name, None, labels, np.append(of_value, -1)[encoded.indices.fill_null(-1)], found.note)
+    return Axis(name, None, labels, _of_rows(of_value, encoded), found.note)
+
+
+def _of_rows(of_value: np.ndarray, encoded: pa.DictionaryArray) -> np.ndarray:
+    return pa.array(of_value, pa.int32()).take(encoded.indices).fill_null(-1).to_numpy()
 
 
 def _bands(distinct: np.ndarray, numbers: np.ndarray, unit: str) -> tuple[list[str], np.ndarray]:
