@@ -1,4 +1,4 @@
-"""Word lists take seconds to build, so they are kept as plain arrays in the user's cache folder."""
+"""Word lists take seconds to build, so they are kept as plain arrays: in the package or the user's cache."""
 
 import os
 import threading
@@ -16,8 +16,9 @@ import platformdirs
 from textcomb_workers import __version__
 from textcomb_workers.engine import codec
 from textcomb_workers.numerics.arrays import frozen
+from textcomb_workers.numerics.jit import PREBUILT
 
-FORMAT = 6  # raise it with any change to what is built
+FORMAT = 7  # raise it with any change to what is built
 
 Arrays = dict[str, Any]  # Arrow strings, and read-only NumPy arrays
 
@@ -36,14 +37,20 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
     with _building:
         if name not in _loaded:
             path = folder() / f"{name}.blob"
-            try:
-                arrays = codec.read_file(path)
-            except (OSError, ValueError):
+            arrays = _read(PREBUILT / folder().name / path.name) or _read(path)
+            if not arrays:
                 arrays = build()
                 _keep(arrays, path)
             numeric = {key: frozen(array) for key, array in arrays.items() if isinstance(array, np.ndarray)}
             _loaded[name] = arrays | numeric
         return _loaded[name]
+
+
+def _read(path: Path) -> Arrays:
+    """Nothing, if the file is missing or damaged."""
+    with suppress(OSError, ValueError):
+        return codec.read_file(path)
+    return {}
 
 
 def _keep(arrays: Arrays, path: Path) -> None:

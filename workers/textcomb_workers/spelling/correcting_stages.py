@@ -16,6 +16,7 @@ from textcomb_workers.spelling.sites import Sites
 from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.data import INPUT, TOKENS, WORD_IDS
 from textcomb_workers.text.rows import shard_texts
+from textcomb_workers.text.tokens import by_token
 
 
 class FixWords(NamedTuple):
@@ -48,11 +49,12 @@ def correct(unit: Unit) -> TokenArrays:
     for shard, start, stop in _shard_parts(unit):
         tokens = unit.load(TOKENS[shard])
         indptr = tokens.indptr[start : stop + 1]
-        ids = unit.load(WORD_IDS[shard]).take(tokens.ids[indptr[0] : indptr[-1]])
+        ids = by_token(unit.load(WORD_IDS[shard]), tokens.ids[indptr[0] : indptr[-1]])
         flags = tokens.flags[indptr[0] : indptr[-1]]
         if fix_words.any_watched:
             sites = unit.load(SITES[shard])
             sites = sites.take(slice(*np.searchsorted(sites.token, indptr[[0, -1]])))
+            sites = sites.take(np.flatnonzero(sites.level <= rules.max_level.take(sites.word)))
             fix = rules.choose(sites, sites.keys(fix_words.keys))
             token, word, fix = sites.token[fix >= 0], sites.word[fix >= 0], fix[fix >= 0]
             row = np.searchsorted(indptr, token, "right") - 1

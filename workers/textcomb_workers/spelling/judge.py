@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from textcomb_workers.numerics.keys import first_places
+from textcomb_workers.numerics.lookup import places_in
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling import odds
 from textcomb_workers.spelling.candidates import ACCENT, LEARNT, SPLIT, STRETCH
@@ -82,7 +83,7 @@ def examine(candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known) -> F
     tokens, stranger = total(open_sites), np.append(known.strangers, False).astype(int)
     marked = total(sites, np.isin(sites.level, (NOT_PROSE, NAME, IN_CODE, IN_LINK)))
     keys = open_sites.keys(np.arange(1, len(counts) + 1, dtype=np.uint64))
-    varied = np.unique(keys, return_index=True)[1]
+    varied = np.flatnonzero(first_places(keys) == np.arange(len(keys)))
     evidence = {
         "score": score[best],
         "tokens": tokens,
@@ -103,6 +104,23 @@ def examine(candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known) -> F
         pa.table(places | {"text": candidates["text"].take(trials.candidate[differs])}),
         int(strange),
     )
+
+
+def examined_again(
+    found: Findings, candidates: pa.Table, sites: Sites, pairs: Pairs, known: Known
+) -> Findings:
+    """The findings once `known.corrected` is known. Only words with such a candidate can differ."""
+    word, kind, first = odds.columns(candidates, "word kind first")
+    changed = np.zeros(len(known.words), bool)
+    changed[word[(kind == LEARNT) & np.isin(first, known.corrected)]] = True
+    if not changed.any():
+        return found
+    new = examine(candidates.filter(changed[word]), sites.take(changed[sites.word]), pairs, known)
+    best, exceptions = (
+        pa.concat_tables([old.filter(~changed[old["word"].to_numpy()]), rows]).sort_by("word")
+        for old, rows in ((found.best, new.best), (found.exceptions, new.exceptions))
+    )
+    return Findings(best, exceptions, found.strange)
 
 
 def judge(best: pa.Table, strange: int, tokens: int, language: str) -> tuple[np.ndarray, float]:
@@ -162,8 +180,8 @@ def _cues(
         return np.zeros(len(lead)), lead
 
     def after(role: str) -> np.ndarray:
-        ids = pc.index_in(from_list(grammar[role].split()), words).drop_null().to_numpy()
-        return accent & np.isin(trials.before[0], ids)
+        ids = places_in(words, from_list(grammar[role].split()))
+        return accent & np.isin(trials.before[0], ids[ids >= 0])
 
     past = matches(candidates["text"].combine_chunks(), grammar["past"])[trials.candidate]
     gains = CUE * past * (after("before_past").astype(int) - after("before_noun"))

@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textcomb_workers.errors import InputError
-from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.dictionary.letters import find
+from textcomb_workers.numerics.kept import kept
+from textcomb_workers.numerics.keys import KeyTable
+from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
 from textcomb_workers.spelling.sites import IN_CODE, NAME, Sites
+from textcomb_workers.text.cleaning.spans import Spans, splice
 from textcomb_workers.text.tokens import AFTER_SPACE, CODE, SENTENCE_START, normalise, tokenise
 
 UserRules = dict[str, list[str]]
@@ -45,10 +47,15 @@ class Rules:
 
     def choose(self, sites: Sites, keys: np.ndarray) -> np.ndarray:
         """The fix for each site, given `sites.keys`."""
-        exception = find(self.site_keys, keys)
+        exception = KeyTable(self.site_keys, _slots(self.site_keys)).find(keys)
         fix = self.fix[sites.word]
         fix[exception >= 0] = self.site_fix[exception[exception >= 0]]
         return np.where(sites.level <= self.max_level[sites.word], fix, -1)
+
+
+@kept
+def _slots(site_keys: np.ndarray) -> np.ndarray:
+    return KeyTable.of(site_keys).slots
 
 
 def user_rules(corrections: tuple[tuple[str, str], ...]) -> UserRules:
@@ -121,11 +128,17 @@ def replaced(
     within = np.arange(inserted[-1]) - np.repeat(inserted[:-1], sizes)  # each new word's place in its fix
     words, inherited = fix_ids[np.repeat(fix_indptr[fix], sizes) + within], np.repeat(flags[tokens], sizes)
     inherited[within > 0] = inherited[within > 0] & ~np.uint8(SENTENCE_START) | AFTER_SPACE
-    places, before = np.repeat(tokens - np.arange(len(tokens)), sizes), np.searchsorted(tokens, indptr)
-    ids, flags = (
-        np.insert(np.delete(old, tokens), places, new) for old, new in ((ids, words), (flags, inherited))
-    )
+    before = np.searchsorted(tokens, indptr)
+    ids, flags = (_spliced(old, tokens, new, inserted) for old, new in ((ids, words), (flags, inherited)))
     return ids, flags, indptr + inserted[before] - before
+
+
+def _spliced(old: np.ndarray, places: np.ndarray, new: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """`old` with `new[ends[i]:ends[i + 1]]` at each of the ascending `places`, as runs of bytes."""
+    offsets = np.array([0, len(old)]) * old.itemsize
+    spans = Spans(places * old.itemsize, (places + 1) * old.itemsize)
+    pieces = from_utf8(new.astype(old.dtype).view(np.uint8), ends * old.itemsize)
+    return utf8(splice(from_utf8(old.view(np.uint8), offsets), spans, pieces)[0])[0].view(old.dtype)
 
 
 def extended(words: pa.Array, more: pa.Array) -> tuple[pa.Array, np.ndarray]:

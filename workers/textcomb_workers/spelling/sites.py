@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
+from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.text.tokens import (
     AFTER_SPACE,
     CAPITAL,
@@ -13,6 +15,7 @@ from textcomb_workers.text.tokens import (
     INNER_CAPITAL,
     LINK,
     SENTENCE_START,
+    by_token,
 )
 
 # How much a token's setting protects it. A word is corrected in its tokens up to its `max_level`.
@@ -21,6 +24,7 @@ FOREIGN_VOTES = -3  # of a text's words together, or of a token's two neighbours
 WINDOW = 4  # tokens on each side, of which most are code around a word in a log
 
 _CAPITALS = CAPITAL | INNER_CAPITAL
+_JOINT = AFTER_SPACE | SENTENCE_START  # of these, a token that continues a clause has only the first
 
 
 class Sites(NamedTuple):
@@ -45,41 +49,70 @@ def find_sites(
     ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, watched: np.ndarray, votes: np.ndarray
 ) -> Sites:
     """The tokens of the `watched` words."""
-    token = np.flatnonzero(watched.take(ids))
-    row = np.searchsorted(indptr, token, "right") - 1
-    limits = indptr[row], indptr[row + 1]
-    has_left, has_right = token > limits[0], token + 1 < limits[1]
-    left, right = np.where(has_left, ids[token - 1], -1), np.where(has_right, ids[token + has_right], -1)
-
-    # Names and code say nothing of a text's language.
-    name_or_code = ((flags & (CAPITAL | SENTENCE_START)) == CAPITAL) | ((flags & (INNER_CAPITAL | CODE)) > 0)
-    vote = np.append(votes.take(ids) * ~name_or_code, np.int8(0))
-    row_votes = np.add.reduceat(vote, indptr[:-1], dtype=np.int32)[row]
-    near_votes = vote[token - 1] * has_left + vote[token + 1] * has_right + np.maximum(vote[token], 0)
-
-    own = flags[token]
-    second_part = has_left & ((flags[token - 1] & GLUED) > 0) & ((own & AFTER_SPACE) == 0)
-    before, after = flags[token - 1] * has_left, flags[token + has_right] * has_right
-    capitals = [(part & _CAPITALS) == _CAPITALS for part in (own, before, after)]
-    set_off = [(part & (AFTER_SPACE | SENTENCE_START)) != AFTER_SPACE for part in (own, before, after)]
-    listed = np.all(set_off, axis=0) & (has_left | has_right)  # among items with commas, or one to a line
-    settings = {
-        IN_LINK: (own & LINK) > 0,
-        IN_CODE: (own & CODE) > 0,
-        SHOUTED: capitals[0] & (capitals[1] | capitals[2]),  # no sign of a name
-        NAME: name_or_code[token],
-        NOT_PROSE: (np.minimum(row_votes, near_votes) <= FOREIGN_VOTES) | _amid_code(flags, token, *limits),
-        GUARDED: ((own & (CAPITAL | GLUED)) > 0) | second_part | listed,
-    }
-    level = np.select(list(settings.values()), list(settings), ORDINARY).astype(np.uint8)
-    return Sites(token, ids[token], left, right, level)
+    token = np.flatnonzero(by_token(watched.view(np.uint8), ids).view(bool))
+    sites = Sites(token, ids[token], *np.empty((2, len(token)), np.int32), np.empty(len(token), np.uint8))
+    _describe(frozen(ids, np.int32), frozen(flags), frozen(indptr, np.int64), frozen(votes, np.int8), sites)
+    return sites
 
 
-def _amid_code(flags: np.ndarray, token: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    """Whether most tokens near each one are code or identifiers, and at least half on each side."""
-    sides = []
-    for direction in (-1, 1):
-        near = token + direction * np.arange(1, WINDOW + 1)[:, None]
-        is_code = (flags.take(near, mode="clip") & (CODE | INNER_CAPITAL)) > 0
-        sides.append((is_code & (near >= starts) & (near < stops)).sum(axis=0))
-    return (np.minimum(*sides) >= WINDOW // 2) & (sides[0] + sides[1] > WINDOW)
+@inline
+def _is_name_or_code(flags: int) -> bool:
+    return (flags & (CAPITAL | SENTENCE_START) == CAPITAL) | (flags & (INNER_CAPITAL | CODE) > 0)
+
+
+@inline
+def _vote(token: int, ids: np.ndarray, flags: np.ndarray, votes: np.ndarray) -> int:
+    """Names and code say nothing of a text's language."""
+    return votes[np.uint32(ids[np.uint64(token)])] * (1 - _is_name_or_code(flags[np.uint64(token)]))
+
+
+@inline
+def _is_amid_code(token: int, start: int, stop: int, flags: np.ndarray) -> bool:
+    """Whether most tokens near this one are code or identifiers, and at least half on each side."""
+    before = after = 0
+    for step in range(1, WINDOW + 1):
+        before += token - step >= start and flags[token - step] & (CODE | INNER_CAPITAL) > 0
+        after += token + step < stop and flags[token + step] & (CODE | INNER_CAPITAL) > 0
+    return min(before, after) >= WINDOW // 2 and before + after > WINDOW
+
+
+@inline
+def _level(own: int, before: int, after: int, alone: bool, not_prose: bool) -> int:
+    """By the flags of a token and of its neighbours, which are 0 where it has none."""
+    if own & (LINK | CODE):
+        return IN_LINK if own & LINK else IN_CODE
+    if own & _CAPITALS == _CAPITALS and _CAPITALS in (before & _CAPITALS, after & _CAPITALS):
+        return SHOUTED  # no sign of a name
+    if _is_name_or_code(own):
+        return NAME
+    if not_prose:
+        return NOT_PROSE
+    second_part = before & GLUED and not own & AFTER_SPACE
+    # Among items with commas, or one to a line
+    listed = not alone and AFTER_SPACE not in (own & _JOINT, before & _JOINT, after & _JOINT)
+    return GUARDED if own & (CAPITAL | GLUED) or second_part or listed else ORDINARY
+
+
+@kernel
+def _describe(
+    ids: np.ndarray, flags: np.ndarray, indptr: np.ndarray, votes: np.ndarray, sites: Sites
+) -> None:
+    """Fill in the neighbours and the level of each site."""
+    row = start = stop = row_votes = 0
+    for site, token in enumerate(sites.token):
+        if token >= stop:
+            while indptr[row + 1] <= token:
+                row += 1
+            start, stop, row_votes = indptr[row], indptr[row + 1], 0
+            for other in range(start, stop):
+                row_votes += _vote(other, ids, flags, votes)
+        near_votes, before, after = max(_vote(token, ids, flags, votes), 0), 0, 0
+        sites.left[site] = sites.right[site] = -1
+        if token > start:
+            sites.left[site], before = ids[token - 1], flags[token - 1]
+            near_votes += _vote(token - 1, ids, flags, votes)
+        if token + 1 < stop:
+            sites.right[site], after = ids[token + 1], flags[token + 1]
+            near_votes += _vote(token + 1, ids, flags, votes)
+        not_prose = min(row_votes, near_votes) <= FOREIGN_VOTES or _is_amid_code(token, start, stop, flags)
+        sites.level[site] = _level(flags[token], before, after, stop - start == 1, not_prose)

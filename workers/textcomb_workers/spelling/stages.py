@@ -15,6 +15,7 @@ from textcomb_workers.engine import partition
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, rows_label, single
 from textcomb_workers.numerics.arrays import Tally
+from textcomb_workers.numerics.keys import KeyTable
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling import neighbours, survey
 from textcomb_workers.spelling.candidates import SPLIT, candidates_for, nearest_words
@@ -22,11 +23,12 @@ from textcomb_workers.spelling.correcting_stages import FIX_WORDS, RANGES, SITES
 from textcomb_workers.spelling.data import SPELLING, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
-from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, Findings, Known, examine, judge
+from textcomb_workers.spelling.judge import USUAL_ERROR_RATE, Findings, Known, examine, examined_again, judge
 from textcomb_workers.spelling.rules import Rules, extended, overruled, user_rules
 from textcomb_workers.spelling.sites import GUARDED, NAME, Sites, find_sites
 from textcomb_workers.text.data import RUN_SIZES, TOKENS, VOCABULARY, WORD_IDS
 from textcomb_workers.text.tokenisers import tokens_of
+from textcomb_workers.text.tokens import by_token
 
 UNIT_WORDS = 20_000
 WORD_SITES = 15  # the search for a word's candidates takes as long as judging this many of its tokens
@@ -62,7 +64,7 @@ LAST_FINDINGS = Key("last_findings", Findings)
 
 def shard_ids(unit: Unit, shard: int) -> np.ndarray:
     """A shard's tokens, as places in the corpus's words."""
-    return unit.load(WORD_IDS[shard]).take(unit.load(TOKENS[shard]).ids)
+    return by_token(unit.load(WORD_IDS[shard]), unit.load(TOKENS[shard]).ids)
 
 
 def doubt(unit: Unit) -> None:
@@ -140,17 +142,19 @@ def count_neighbours(unit: Unit) -> None:
     unit.send(PAIR_COUNTS, found, to, len(wanted.indptr) - 1)
 
 
-def _findings(unit: Unit, counts: np.ndarray, corrected: np.ndarray) -> Findings:
+def _evidence(
+    unit: Unit, counts: np.ndarray, corrected: np.ndarray
+) -> tuple[pa.Table, Sites, neighbours.Pairs, Known]:
     corpus, doubts = unit.load(VOCABULARY), unit.load(WATCHED).doubts
-    pairs = neighbours.Pairs(unit.load(WANTED[unit.index]).pairs, counts, corpus.counts)
+    pairs = neighbours.Pairs(KeyTable.of(unit.load(WANTED[unit.index]).pairs), counts, corpus.counts)
     known = Known(corpus.words, corpus.language, _usage(unit), doubts.doubted & (doubts.votes < 0), corrected)
-    return examine(unit.load(CANDIDATES[unit.index]), unit.load(RANGE_SITES[unit.index]), pairs, known)
+    return unit.load(CANDIDATES[unit.index]), unit.load(RANGE_SITES[unit.index]), pairs, known
 
 
 def examine_range(unit: Unit) -> None:
     counts = Tally.total(unit.receive(PAIR_COUNTS, unit.job.shards), len(unit.load(WANTED[unit.index]).pairs))
     unit.save(RANGE_COUNTS[unit.index], counts)
-    unit.save(FINDINGS[unit.index], _findings(unit, counts, np.zeros(0, np.int64)))
+    unit.save(FINDINGS[unit.index], examine(*_evidence(unit, counts, np.zeros(0, np.int64))))
 
 
 def _verdicts(unit: Unit, key: Key[Findings]) -> tuple[pa.Table, pa.Table, float]:
@@ -168,8 +172,8 @@ def judge_first(unit: Unit) -> None:
 
 
 def examine_again(unit: Unit) -> None:
-    found = _findings(unit, unit.load(RANGE_COUNTS[unit.index]), unit.load(CORRECTED_WORDS))
-    unit.save(LAST_FINDINGS[unit.index], found)
+    evidence = _evidence(unit, unit.load(RANGE_COUNTS[unit.index]), unit.load(CORRECTED_WORDS))
+    unit.save(LAST_FINDINGS[unit.index], examined_again(unit.load(FINDINGS[unit.index]), *evidence))
 
 
 def _own_rules(unit: Unit, rules: Rules, keys: np.ndarray) -> tuple[Rules, float]:
@@ -218,6 +222,7 @@ def decide(unit: Unit) -> None:
 
 _WORDS = (VOCABULARY, WATCHED, WORD_RANGES)
 _EXAMINED = (*_WORDS, CANDIDATES, RANGE_SITES, WANTED)
+_FIRST_ROUND = (RANGE_COUNTS, FINDINGS, CORRECTED_WORDS)
 
 STAGES = (
     Stage("doubt", "correct", doubt, single, reads=(VOCABULARY,)),
@@ -226,6 +231,6 @@ STAGES = (
     Stage("word_pairs", "correct", count_neighbours, planned, reads=(TOKENS, WORD_IDS, WANTED), work=2),
     Stage("examine", "correct", examine_range, planned, reads=(*_EXAMINED, PAIR_COUNTS)),
     Stage("first verdicts", "correct", judge_first, planned, reads=(*_WORDS, FINDINGS)),
-    Stage("examine again", "correct", examine_again, planned, (*_EXAMINED, RANGE_COUNTS, CORRECTED_WORDS)),
+    Stage("examine again", "correct", examine_again, planned, (*_EXAMINED, *_FIRST_ROUND)),
     Stage("decide", "correct", decide, single, reads=(*_WORDS, CANDIDATES, LAST_FINDINGS, SITES, RUN_SIZES)),
 )

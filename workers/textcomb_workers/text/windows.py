@@ -58,12 +58,11 @@ def finder(pattern: str) -> Any:
 
     The pattern is a regular expression on bytes, with only characters, classes and `|`.
     """
-    return _instruction(
-        lambda _, window: (
-            types.uint64(window),
-            lambda _, builder, __, args: _ends(builder, args[0], pattern),
-        )
-    )
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return _ends(builder, values[0], pattern)
+
+    return _instruction(lambda _, window: (types.uint64(window), emit))
 
 
 def tester(patterns: dict[int, str]) -> Any:

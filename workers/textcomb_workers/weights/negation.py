@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from textcomb_workers.languages import negations as role
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.settings import Settings
-from textcomb_workers.text.tokens import AFTER_SPACE, SENTENCE_START
+from textcomb_workers.text.tokens import AFTER_SPACE, SENTENCE_START, by_token
 from textcomb_workers.weights.terms import terms_of
 
 PREFIX = "not "  # of a negated term, in any language
@@ -26,7 +26,7 @@ class Forms(NamedTuple):
         """Each token's form. A negation reaches the next word that has a term, within its clause."""
         if not len(self.roles):
             return ids
-        roles, forms = self.roles.take(ids), ids.copy()
+        roles, forms = by_token(self.roles, ids), ids.copy()
         negations = np.flatnonzero(roles >= role.NEGATES)
         at, kinds = negations, roles[negations]
         for _ in range(SCOPE):

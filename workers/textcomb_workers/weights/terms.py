@@ -46,7 +46,7 @@ def terms_of(
     order = pc.sort_indices(encoded.dictionary).to_numpy()
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
-    indptr = np.searchsorted(kept, np.arange(len(words) + 1))
+    indptr = np.bincount(kept + 1, minlength=len(words) + 1).cumsum()
     links = indptr, rank[encoded.indices.to_numpy()], np.ones(len(kept), np.int8)
     return encoded.dictionary.take(order), SparseRows(*links, len(order)).matrix()
 

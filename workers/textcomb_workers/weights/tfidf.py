@@ -3,14 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from textcomb_workers.numerics.arrays import SparseRows, with_values
-from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.numerics.arrays import SparseRows, frozen, with_values
+from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.text.tokens import BACKGROUND, CODE
 
 # What a term of a quotation counts for at most, and one of a log, which is more often the writer's evidence
 QUOTE_COUNT, LOG_COUNT = 0.5, 0.9
 BACKGROUND_SHARE = 0.75  # of the own terms: what the squares of those counts may sum to
 FEW_ENTRIES = 2_000
+
+Tokens = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids, flags and indptr
 
 
 def count_terms(
@@ -20,61 +22,74 @@ def count_terms(
 
     A term of a quotation or a log counts for less than one, however often it is there.
     """
-    is_behind = flags & BACKGROUND > 0
-    if not is_behind.any():
-        return _counted(ids, indptr, word_terms)
-    ends = np.searchsorted(np.flatnonzero(is_behind), indptr)
-    own, behind = (
-        _counted(ids[~is_behind], indptr - ends, word_terms),
-        _counted(ids[is_behind], ends, word_terms),
-    )
-    in_logs = np.diff(np.append(0, np.cumsum(flags[is_behind] & CODE > 0))[ends])
-    most, sizes = np.where(2 * in_logs > np.diff(ends), LOG_COUNT, QUOTE_COUNT), np.diff(behind.indptr)
-    room = BACKGROUND_SHARE * np.maximum(np.diff(own.indptr), 1) / np.maximum(sizes, 1)
-    behind.data[:] = np.repeat(np.minimum(np.sqrt(room), most), sizes)
-    return own + behind
-
-
-def _counted(ids: np.ndarray, indptr: np.ndarray, word_terms: sparse.csr_array) -> sparse.csr_array:
     per_word = np.diff(word_terms.indptr)
     most = len(ids) if per_word.max(initial=0) <= 1 else int(per_word[ids].sum())
-    terms, counts = np.empty(most + 1, np.int32), np.zeros(most, np.float32)
+    terms, counts = np.empty(most + 1, np.int32), np.empty(most + 1, np.float32)
     ends, slots = np.zeros(len(indptr), np.int64), np.full(word_terms.shape[1], -1, np.int64)
     term_ids = np.append(word_terms.indices, 0).astype(np.int32)  # a word without terms reads one too
     links = SparseRows(word_terms.indptr.astype(np.int32), term_ids, counts[:0], len(slots))
-    _count(ids, indptr, links, slots, SparseRows(ends, terms, counts, len(slots)))
+    tokens = frozen(ids, np.int32), frozen(flags), frozen(indptr, np.int64)
+    _count(tokens, links, slots, SparseRows(ends, terms, counts, len(slots)))
     matrix = SparseRows(ends, terms[: ends[-1]], counts[: ends[-1]], len(slots)).matrix()
-    if ends[-1] < FEW_ENTRIES:
-        matrix.sort_indices()
-        return matrix
-    return matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
+    if ends[-1] >= FEW_ENTRIES:
+        matrix = matrix.tocsc().tocsr()  # two counting sorts order the terms faster than a sort in each row
+    if ends[-1] < FEW_ENTRIES or np.bitwise_or.reduce(flags) & BACKGROUND:
+        matrix.sum_duplicates()
+    return matrix
+
+
+@inline
+def _list_terms(tokens: Tokens, text: int, part: int, links: SparseRows, terms: np.ndarray, at: int) -> int:
+    """Write from `terms[at]` on those of a text's own words (part 0) or of its BACKGROUND. Returns the end.
+
+    Whether a word has a term cannot be predicted, so that is no branch.
+    """
+    (ids, flags, indptr), (term_starts, term_ids, _, _) = tokens, links
+    for token in range(np.uint64(indptr[text]), np.uint64(indptr[text + 1])):
+        if flags[token] & BACKGROUND == part:
+            word = np.uint64(ids[token])  # unsigned indices need no test for a wrap-around
+            first, stop = term_starts[word], term_starts[word + np.uint64(1)]
+            terms[np.uint64(at)] = term_ids[np.uint64(first)]
+            at += stop > first
+            for link in range(first + 1, stop):
+                terms[at] = term_ids[link]
+                at += 1
+    return at
+
+
+@inline
+def _add_up(to: SparseRows, start: int, stop: int, slots: np.ndarray) -> int:
+    """Turn the terms `start:stop` into distinct ones with their counts, without a branch. Returns their end.
+
+    `slots[term]` is where the term was last written: one before `start` is stale.
+    """
+    terms, counts, written = to.indices, to.data, start
+    for at in range(np.uint64(start), np.uint64(stop)):
+        term, counts[np.uint64(written)] = terms[at], 0
+        last = slots[np.uint64(term)]
+        slot = np.uint64(written if last < start else last)
+        slots[np.uint64(term)], terms[slot] = slot, term
+        counts[slot] += 1
+        written += last < start
+    return written
 
 
 @kernel
-def _count(ids: np.ndarray, indptr: np.ndarray, links: SparseRows, slots: np.ndarray, to: SparseRows) -> None:
-    """`slots[term]` is where the term was last written: one before this text's start is stale.
-
-    Whether a word has a term, and whether a term is new, cannot be predicted, so neither is a branch.
-    """
-    (term_starts, term_ids, _, _), (ends, terms, counts, _), written = links, to, 0
+def _count(tokens: Tokens, links: SparseRows, slots: np.ndarray, to: SparseRows) -> None:
+    (_, flags, indptr), (ends, terms, counts, _) = tokens, to
     for text in range(len(indptr) - 1):
-        start = listed = written
-        for token in range(indptr[text], indptr[text + 1]):
-            word = np.uint64(ids[np.uint64(token)])  # unsigned indices need no test for a wrap-around
-            first, stop = term_starts[word], term_starts[word + np.uint64(1)]
-            terms[np.uint64(listed)] = term_ids[np.uint64(first)]
-            listed += stop > first
-            for link in range(first + 1, stop):
-                terms[listed] = term_ids[link]
-                listed += 1
-        for at in range(start, listed):
-            term = terms[np.uint64(at)]
-            last = slots[np.uint64(term)]
-            slot = np.uint64(written if last < start else last)
-            slots[np.uint64(term)], terms[slot] = slot, term
-            counts[slot] += 1
-            written += last < start
-        ends[text + 1] = written
+        start, behind, in_logs = ends[text], 0, 0
+        for token in range(np.uint64(indptr[text]), np.uint64(indptr[text + 1])):
+            behind += flags[token] & BACKGROUND != 0
+            in_logs += flags[token] & (BACKGROUND | CODE) == BACKGROUND | CODE
+        own = end = _add_up(to, start, _list_terms(tokens, text, 0, links, terms, start), slots)
+        if behind:  # its terms follow the own ones, and the caller adds up those that are in both
+            end = _add_up(to, own, _list_terms(tokens, text, BACKGROUND, links, terms, own), slots)
+            room = BACKGROUND_SHARE * max(own - start, 1) / max(end - own, 1)
+            count = min(np.sqrt(room), LOG_COUNT if 2 * in_logs > behind else QUOTE_COUNT)
+            for at in range(own, end):
+                counts[at] = count
+        ends[text + 1] = end
 
 
 def inverse_frequency(df: np.ndarray, documents: int, kind: str, floor: float) -> np.ndarray:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
-from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, CODES, EncodedWords, read_only
+from textcomb_workers.numerics.kept import kept
+from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, CODES, EncodedWords
 from textcomb_workers.spelling.dictionary.word_index import WordIndex
 
 LONGEST_ABBREVIATION = 6
@@ -19,16 +21,21 @@ def expansion_zipf(typed: EncodedWords, index: WordIndex, priors: np.ndarray) ->
 
     An abbreviation is a word's beginning, perhaps with a plural s; or its first letter and some consonants.
     """
-    common = np.flatnonzero(priors >= LEAST_ZIPF)
-    initials = index.plain[index.offsets[common]]
-    common = common[np.lexsort((-priors[common], initials))]
-    groups = np.searchsorted(np.sort(initials), np.arange(BASE_LETTER + 2))
     found = np.full(len(typed), -1)
-    _expand(
-        *read_only(typed.letters & BASE_LETTER, typed.offsets, index.plain, index.offsets, common, groups),
-        found,
-    )
+    words = typed.letters & BASE_LETTER, typed.offsets, index.plain, index.offsets
+    _expand(*map(frozen, (*words, *_by_initial(index.plain, index.offsets, priors))), found)
     return np.where(found >= 0, priors[found], -np.inf)
+
+
+@kept
+def _by_initial(
+    letters: np.ndarray, offsets: np.ndarray, priors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `common` and `groups` of `_expand`."""
+    common = np.flatnonzero(priors >= LEAST_ZIPF)
+    initials = letters[offsets[common]]
+    groups = np.searchsorted(np.sort(initials), np.arange(BASE_LETTER + 2))
+    return common[np.lexsort((-priors[common], initials))], groups
 
 
 @kernel

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.strings import code_points, utf8
 
@@ -62,26 +63,8 @@ def word_keys(words: pa.Array) -> np.ndarray:
 def span_keys(data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The FNV-1a hash of each `data[start:stop]`. Two of a few million words never share one in practice."""
     keys = np.empty(len(starts), np.uint64)
-    _fnv1a(*read_only(data, starts, stops), keys)
+    _fnv1a(*map(frozen, (data, starts, stops)), keys)
     return keys
-
-
-def find(listed: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Where each key is among the sorted `listed`, or -1."""
-    places = np.full(len(keys), -1)
-    if len(listed):
-        order = np.argsort(keys)  # a search in order stays in the cache
-        near = np.minimum(np.searchsorted(listed, keys[order]), len(listed) - 1)
-        places[order] = np.where(listed[near] == keys[order], near, -1)
-    return places
-
-
-def read_only(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Views that numba types alike, whether the arrays were just built or come from a mapped file."""
-    views = tuple(np.ascontiguousarray(array).view() for array in arrays)
-    for view in views:
-        view.flags.writeable = False
-    return views
 
 
 @kernel

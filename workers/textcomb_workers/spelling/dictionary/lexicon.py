@@ -19,8 +19,9 @@ from textcomb_workers.languages.cache import Arrays, cached
 from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import CORRECTED
 from textcomb_workers.languages.stop_words import stop_words
+from textcomb_workers.numerics.keys import KeyTable, first_places
 from textcomb_workers.numerics.strings import from_list
-from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED, encode, find, word_keys
+from textcomb_workers.spelling.dictionary.letters import LONGEST, STRETCHED, encode, word_keys
 from textcomb_workers.spelling.dictionary.mistakes import COSTS_FILE, errors_of
 from textcomb_workers.spelling.dictionary.orthography import alphabet, orthography
 from textcomb_workers.spelling.dictionary.search import search
@@ -28,9 +29,8 @@ from textcomb_workers.spelling.dictionary.shapes import learn_shapes
 from textcomb_workers.spelling.dictionary.word_index import WordIndex, build_index
 
 SURE_ZIPF = {"en": 3.3, "es": 3.0, "pl": 3.0}  # from here up, a word needs no dictionary
-DISPUTED_FILE = Path(__file__).with_name(
-    "disputed.txt"
-)  # English words that only simplemma or only SCOWL has
+# The English words that only simplemma or only SCOWL has
+DISPUTED_FILE = Path(__file__).with_name("disputed.txt")
 # A rare English dictionary word is dubious if another is COMMONER by this Zipf value, and scores a gap more
 # for it (`allow` for `alow`). The gaps are for a word in both lists, only in SCOWL, and only in simplemma.
 COMMONER, DUBIOUS_GAPS = 0.7, (2.0, 0.5, -2.0)
@@ -61,13 +61,15 @@ class Lexicon:
         self.target_zipf: np.ndarray = arrays["target_zipf"]
         self.shapes: np.ndarray = arrays["shapes"]
         self.index = WordIndex(*(arrays[name] for name in WordIndex._fields))
+        self._listed = KeyTable(arrays["keys"], arrays["slots"])
+        self._rare = KeyTable(arrays["rare_keys"], arrays["rare_slots"])  # known words without a frequency
 
     def look_up(self, words: pa.Array) -> Entries:
         """Unlisted words have the place -1, where each column ends with its blank."""
         arrays, keys = self._arrays, word_keys(words)
-        place = find(arrays["keys"], keys)
+        place = self._listed.find(keys).astype(np.intp)
         known = arrays["known"][place].astype(bool)
-        known[place < 0] = find(arrays["rare_keys"], keys[place < 0]) >= 0
+        known[place < 0] = self._rare.find(keys[place < 0]) >= 0
         zipf, foreign = (arrays[name][place] / np.float32(_ZIPF_STEPS) for name in ("zipf", "foreign_zipf"))
         international = arrays["international"][place] / np.float32(len(BRAND_LANGUAGES))
         dubious, disputed = (arrays[name][place] > 0 for name in ("dubious", "disputed"))
@@ -76,12 +78,13 @@ class Lexicon:
 
     def target_of(self, keys: np.ndarray) -> np.ndarray:
         """The target that has each word key, or -1."""
-        return self._arrays["target"][find(self._arrays["keys"], keys)]
+        return self._arrays["target"][self._listed.find(keys)]
 
     @cached_property
     def is_stop_word(self) -> np.ndarray:
         """For each target."""
-        return pc.is_in(self.targets, from_list(stop_words(self.language))).to_numpy(zero_copy_only=False)
+        stops = self.look_up(from_list(stop_words(self.language))).target
+        return np.bincount(stops[stops >= 0], minlength=len(self.targets)) > 0
 
 
 @cache
@@ -111,17 +114,16 @@ def _build(language: str) -> Arrays:
     contraction = matches(words, f"^{letter}{{1,9}}'(t|ve|re|ll|d|m|s|clock)$") & (zipf >= 4)
     kept = matches(words, f"^{letter}{{1,{LONGEST}}}$") | contraction
     words, zipf = words.filter(kept), zipf[kept]
-    keys, encoded, dictionary = word_keys(words), encode(words), _dictionary_keys(language)
+    keys, encoded, dictionary = word_keys(words), encode(words), _dictionary(language)
 
     # Frequent as they are, `tambien` and `sie` are only `también` and `się` typed in haste.
-    in_dictionary = find(dictionary, keys) >= 0
-    _, commonest, twin = np.unique(encoded.keys(accents=False), return_index=True, return_inverse=True)
-    twin = commonest[twin]
+    in_dictionary = dictionary.find(keys) >= 0
+    twin = first_places(encoded.keys(accents=False))
     accents = encoded.accents()
     bare = (accents < accents[twin]) & (zipf[twin] - zipf >= np.where(in_dictionary, *BARE_GAPS[language]))
     sure = (zipf >= SURE_ZIPF[language]) & ~matches(words, STRETCHED)
     joined = matches(words, f"^({'|'.join(orthography(language).joined.replace('+', '').split())})$")
-    disputed = np.isin(keys, word_keys(from_list(listed_words(DISPUTED_FILE)))) & (language == "en")
+    disputed = _is_in(keys, from_list(listed_words(DISPUTED_FILE))) & (language == "en")
     known = (in_dictionary | disputed | (sure & ~bare)) & ~joined
     dubious = np.zeros(len(words), bool)
     if language == "en":  # where words inflect, most rare forms are near a common one
@@ -133,29 +135,39 @@ def _build(language: str) -> Arrays:
     index = build_index(encode(targets), errors_of(language))
 
     foreign_keys, foreign_zipf = _foreign_words(language)
-    listed = np.union1d(keys, foreign_keys)
-    own = np.searchsorted(listed, keys)
+    listed = _distinct(np.concatenate([keys, foreign_keys]))
+    table = KeyTable.of(listed)
+    own = table.find(keys)
     small = "known", "dubious", "disputed", "zipf", "foreign_zipf", "international"
     columns = {name: np.zeros(len(listed) + 1, np.uint8) for name in small}
     columns |= {name: np.full(len(listed) + 1, -1, np.int32) for name in ("accented", "target")}
-    columns["known"][:-1] = find(dictionary, listed) >= 0
+    columns["known"][:-1] = dictionary.find(listed) >= 0
     columns["known"][own], columns["zipf"][own] = known, np.rint(zipf * _ZIPF_STEPS)
     columns["dubious"][own], columns["disputed"][own] = dubious, disputed
     columns["accented"][own], columns["target"][own] = np.where(bare, target[twin], -1), target
-    np.maximum.at(
-        columns["foreign_zipf"], np.searchsorted(listed, foreign_keys), np.rint(foreign_zipf * _ZIPF_STEPS)
-    )
+    foreign_steps = np.rint(foreign_zipf * _ZIPF_STEPS).astype(np.uint8)
+    np.maximum.at(columns["foreign_zipf"], table.find(foreign_keys), foreign_steps)
     for other in BRAND_LANGUAGES:
-        columns["international"][own] += np.isin(keys, word_keys(frequencies(other, "large")[0]))
+        columns["international"][own] += _is_in(keys, frequencies(other, "large")[0])
+    rare = KeyTable.of(dictionary.keys[table.find(dictionary.keys) < 0])
     return {
-        "keys": listed,
+        **table._asdict(),
         **columns,
-        "rare_keys": dictionary[find(listed, dictionary) < 0],
+        "rare_keys": rare.keys,
+        "rare_slots": rare.slots,
         "targets": targets,
         "target_zipf": zipf[is_target],
         "shapes": learn_shapes(encoded),
         **index._asdict(),
     }
+
+
+def _distinct(keys: np.ndarray) -> np.ndarray:
+    return keys[first_places(keys) == np.arange(len(keys))]
+
+
+def _is_in(keys: np.ndarray, words: pa.Array) -> np.ndarray:
+    return KeyTable.of(word_keys(words)).find(keys) >= 0
 
 
 def _dubious(words: pa.Array, zipf: np.ndarray, gaps: np.ndarray) -> np.ndarray:
@@ -168,11 +180,11 @@ def _dubious(words: pa.Array, zipf: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return np.isin(np.arange(len(zipf)), rare[commoner.any(axis=1)])
 
 
-def _dictionary_keys(language: str) -> np.ndarray:
+def _dictionary(language: str) -> KeyTable:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     forms = DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language)
-    return np.sort(word_keys(pc.utf8_lower(from_list(iter(forms)))))
+    return KeyTable.of(word_keys(pc.utf8_lower(from_list(iter(forms)))))
 
 
 def _foreign_words(language: str) -> tuple[np.ndarray, np.ndarray]:

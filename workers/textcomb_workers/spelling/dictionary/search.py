@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.edit_distance import (
     clear_pattern,
     distance,
@@ -11,13 +12,13 @@ from textcomb_workers.numerics.edit_distance import (
     popcount,
 )
 from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.kept import kept
 from textcomb_workers.spelling.dictionary.error_model import ErrorModel, edit_cost, letter_costs, sound_out
 from textcomb_workers.spelling.dictionary.letters import (
     BASE_LETTER,
     LONGEST,
     SYMBOLS,
     EncodedWords,
-    read_only,
 )
 from textcomb_workers.spelling.dictionary.word_index import (
     FEWEST_LOOSE_SOUNDS,
@@ -45,14 +46,19 @@ def search(
     """
     found = np.full((len(typed), most), -1, np.int32)
     scores = np.full((len(typed), most), -np.inf, np.float32)
-    priors = np.asarray(priors, np.float32)
-    ceilings = np.maximum.accumulate(priors[::-1])[::-1]  # the highest prior from each word on
-    inputs = read_only(typed.letters, typed.offsets, floors.astype(np.float32), priors, ceilings)
+    inputs = map(frozen, (typed.letters, typed.offsets, floors.astype(np.float32), *_with_ceilings(priors)))
     if len(priors):
-        _search(*inputs, WordIndex(*read_only(*index)), errors, float(window), found, scores)
+        _search(*inputs, WordIndex(*map(frozen, index)), errors, float(window), found, scores)
     weak = scores < scores[:, :1] - np.float32(window)
     found[weak], scores[weak] = -1, -np.inf
     return found, scores
+
+
+@kept
+def _with_ceilings(priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In float32, and the highest prior from each word on."""
+    priors = priors.astype(np.float32)
+    return priors, np.maximum.accumulate(priors[::-1])[::-1].copy()
 
 
 @inline

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.edit_distance import letter_mask
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel, step
@@ -39,9 +40,9 @@ def build_index(words: EncodedWords, errors: ErrorModel) -> WordIndex:
     """The words have from 1 to LONGEST letters. Searches are quickest if the commonest come first."""
     count = len(words)
     index = WordIndex(
-        words.letters,
+        frozen(words.letters),
         words.letters & BASE_LETTER,
-        words.offsets,
+        frozen(words.offsets),
         np.empty(count, np.uint64),
         np.zeros_like(words.letters),
         np.empty(count, np.int64),

@@ -60,7 +60,7 @@ _WIDE_STOPS = tuple(int.from_bytes(stop.encode()) for stop in "。！？：")
 _digits = finder(r"\d")
 # What may end a sentence or make a link, by its length in bytes
 _at_signs, _narrow_marks = finder("@"), finder(r"[.!?:\]][\x00-\x20]|:[/*]")
-_wide_marks = finder("|".join(f"\\x{stop.to_bytes(3).hex(' ')}".replace(" ", "\\x") for stop in _WIDE_STOPS))
+_wide_marks = finder(r"\xe3\x80\x82|\xef\xbc[\x81\x9f\x9a]")  # the wide stops
 _LONGEST_LABEL = 32  # bytes
 _NO_BREAK_SPACE = tuple("\xa0".encode())
 _HEAD = 32  # letters
@@ -185,9 +185,8 @@ def _sentence(data: np.ndarray, start: int, stop: int, found: Sentences, count: 
     while at < stop:
         # A run ends with the window, with the head, or at a mark's first `byte`.
         window, in_head = window_at(data, at), letters < _HEAD
-        marks = (
-            _at_signs(window) | _narrow_marks(window) >> np.uint64(1) | _wide_marks(window) >> np.uint64(2)
-        )
+        marks = _at_signs(window) | _narrow_marks(window) >> np.uint64(1)
+        marks |= _wide_marks(window) >> np.uint64(2)
         room = min(nth_bit(_keyed(window), _HEAD - letters) + 1 if in_head else WIDTH, WIDTH - 2, stop - at)
         run = min(first_bit(marks), room)
         for place in range(np.uint64(at), np.uint64(at + run)):  # a branch would fail at the end of each word

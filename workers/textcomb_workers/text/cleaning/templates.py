@@ -8,9 +8,9 @@ votes on that. The verdict then holds wherever the sentence occurs, so no text d
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from textcomb_workers.numerics.arrays import texts_with
+from textcomb_workers.numerics.keys import first_places
 from textcomb_workers.text.cleaning.outline import DIGIT, Lines, Sentences
 from textcomb_workers.text.cleaning.spans import is_one_of
 
@@ -38,7 +38,8 @@ class Sample(NamedTuple):
     shape: np.ndarray  # uint8
 
     def take(self, chosen: np.ndarray) -> "Sample":
-        return Sample(*(part[chosen] for part in self))
+        places = np.flatnonzero(chosen)
+        return self if len(places) == len(chosen) else Sample(*(part.take(places) for part in self))
 
 
 def sample_of(
@@ -70,19 +71,15 @@ def sample_of(
     return Sample(*places, sentences.keys, sentences.digits, heads, sentences.letters, shape)
 
 
-def _numbered(keys: np.ndarray) -> np.ndarray:
-    """The same number for equal keys, from 0, in order of first appearance."""
-    return pa.array(keys).dictionary_encode().indices.to_numpy()
-
-
 def learn(sample: Sample) -> np.ndarray:
     """The sorted keys of the templates. Each column has its own, so that a whole cell is never one."""
-    columns = (_learn_column(sample.take(sample.column == column)) for column in np.unique(sample.column))
+    present = np.flatnonzero(np.bincount(sample.column))
+    columns = (_learn_column(sample.take(sample.column == column)) for column in present)
     return np.unique(np.concatenate([sample.keys[:0], *columns]))
 
 
 def _learn_column(sample: Sample) -> np.ndarray:
-    ids, opens = _numbered(sample.keys), np.diff(sample.row, prepend=-1) > 0
+    ids, opens = first_places(sample.keys).astype(np.intp), np.diff(sample.row, prepend=-1) > 0
     alone = np.bincount(ids, opens & np.roll(opens, -1))[ids]
     is_answer = alone >= ALONE * np.bincount(ids)[ids]
     placeholder = (
@@ -90,13 +87,13 @@ def _learn_column(sample: Sample) -> np.ndarray:
     )
 
     exact = sample.keys + sample.digits
-    copy_of = _numbered(np.add.reduceat(exact, np.flatnonzero(opens)))  # copies of a text count once
-    kept = (np.diff(np.maximum.accumulate(copy_of), prepend=-1) > 0)[np.cumsum(opens) - 1]
+    copy_of = first_places(np.add.reduceat(exact, np.flatnonzero(opens)))  # copies of a text count once
+    kept = (copy_of == np.arange(len(copy_of)))[np.cumsum(opens) - 1]
     votes = _votes(sample.take(kept), ids[kept], is_answer[kept])
     elected = 2 * np.bincount(ids[kept], votes, len(ids)) > np.bincount(ids[kept], minlength=len(ids))
     # A template has its numbers in its key, if most of its uses have the same.
     chosen = elected[ids] | placeholder
-    variants = _numbered(exact[chosen])
+    variants = first_places(exact[chosen])
     fixed = 2 * np.bincount(variants)[variants] > np.bincount(ids)[ids[chosen]]
     return np.unique(np.where(fixed, exact[chosen], sample.keys[chosen]))
 
@@ -114,7 +111,7 @@ def _votes(sample: Sample, ids: np.ndarray, is_answer: np.ndarray) -> np.ndarray
     firsts, text = np.flatnonzero(opens_text), np.cumsum(opens_text) - 1
     texts = texts_with(ids, text)[ids]
     # By its head, a sentence with a typo or another number in it is still the common one.
-    heads = _numbered(sample.heads)
+    heads = first_places(sample.heads).astype(np.intp)
     rarest = np.minimum.reduceat(texts_with(heads, text)[heads], firsts)[text]
     common = texts >= np.maximum(FEWEST_TEXTS, COMMONER * rarest)
 
