@@ -1,7 +1,7 @@
-"""Compiles the kernels while the package is built, so that the first run need not.
+"""Compiles the kernels and builds the English word list with the package, so that the first run need not.
 
-They serve only on the same kind of processor, with the same numba and Python, as when pip builds from a clone
-or a git URL. Anywhere else they are passed over. `HATCH_BUILD_NO_HOOKS=1` builds without them.
+The kernels serve only on the same kind of processor, with the same numba and Python, as when pip builds from
+a clone or a git URL. Anywhere else they are passed over. `HATCH_BUILD_NO_HOOKS=1` builds without either.
 """
 
 import os
@@ -38,3 +38,5 @@ def _compile(root: Path) -> None:
         )
         for file in Path(scratch).rglob("*.nb[ic]"):
             shutil.copy(file, root / PREBUILT)
+        for word_lists in Path(scratch).glob("words-*"):
+            shutil.copytree(word_lists, root / PREBUILT / word_lists.name)

@@ -11,7 +11,7 @@ from textcomb_workers.numerics.strings import from_list, utf8
 from textcomb_workers.text.cleaning import data as kind
 from textcomb_workers.text.cleaning.data import SetAside
 from textcomb_workers.text.cleaning.markup import without_html
-from textcomb_workers.text.cleaning.outline import Lines, lines_of, sentences_of, spans_of
+from textcomb_workers.text.cleaning.outline import Sentences, lines_of, sentences_of, spans_of
 from textcomb_workers.text.cleaning.painting import paint
 from textcomb_workers.text.cleaning.rules import Ruled, apply_rules
 from textcomb_workers.text.cleaning.spans import NO_SPANS, Spans, Splice, is_one_of, splice
@@ -51,16 +51,21 @@ class Surveyed(NamedTuple):
 
     ruled: Ruled
     any_html: bool
+    sentences: Sentences | None  # if they were all split
 
 
 def clean(texts: pa.Array, templates: np.ndarray, surveyed: Surveyed | None = None) -> Cleaned:
     texts, markup, had_html = without_html(texts, surveyed is None or surveyed.any_html)
+    if surveyed:
+        lines, ruled, sentences = None, surveyed.ruled, surveyed.sentences
+    else:
+        lines = lines_of(texts)
+        ruled, sentences = apply_rules(texts, lines), None
     numbers = np.zeros(len(texts), np.uint64)
-    if surveyed is None or len(templates):
-        lines = lines_of(texts, hinted=surveyed is None)
-    ruled = surveyed.ruled if surveyed else apply_rules(texts, lines)
     if len(templates):
-        ruled = _with_templates(ruled, texts, lines, templates, numbers)
+        if sentences is None:
+            sentences = sentences_of(utf8(texts)[0], spans_of(lines or lines_of(texts, hinted=False)))
+        ruled = _with_templates(ruled, texts, sentences, templates, numbers)
     if not len(ruled.kinds) and not markup:
         return Cleaned(
             texts, NO_SPANS, ruled.kinds, [], [], had_html.astype(np.uint16), numbers, _NOTHING_ASIDE
@@ -84,20 +89,19 @@ def clean(texts: pa.Array, templates: np.ndarray, surveyed: Surveyed | None = No
 
 
 def _with_templates(
-    ruled: Ruled, texts: pa.Array, lines: Lines, templates: np.ndarray, numbers: np.ndarray
+    ruled: Ruled, texts: pa.Array, sentences: Sentences, templates: np.ndarray, numbers: np.ndarray
 ) -> Ruled:
     """The rules' spans and the templates'. Each row's numbers in templates are added to `numbers`."""
-    data = utf8(texts)[0]
-    sentences = sentences_of(data, spans_of(lines))
     exact, by_words = _among(np.array([sentences.keys + sentences.digits, sentences.keys]), templates)
     (known,) = (exact | by_words).nonzero()
     if not len(known):
         return ruled
-    filled_in = known[~exact[known]]
-    np.add.at(numbers, lines.row[sentences.line[filled_in]], sentences.digits[filled_in])
-    learnt, line = spans_of(sentences).take(known), spans_of(lines).take(sentences.line[known])
+    (data, offsets), learnt, filled_in = utf8(texts), spans_of(sentences).take(known), known[~exact[known]]
+    np.add.at(
+        numbers, offsets.searchsorted(sentences.starts[filled_in], "right") - 1, sentences.digits[filled_in]
+    )
     bracketed = is_one_of(data[learnt.starts], b"[<(") & is_one_of(data[learnt.stops - 1], b"]>)")
-    is_placeholder = bracketed & (learnt.starts == line.starts) & (learnt.stops == line.stops)
+    is_placeholder = bracketed & sentences.fills_line[known]
     # Before the rules for links and addresses, so that a footer stays in one piece.
     at = np.count_nonzero(ruled.kinds < kind.TEMPLATE)
     spans = Spans(*(np.insert(old, at, new) for old, new in zip(ruled.spans, learnt, strict=True)))

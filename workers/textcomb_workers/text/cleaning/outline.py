@@ -83,6 +83,7 @@ class Sentences(NamedTuple):
     starts: np.ndarray  # int64
     stops: np.ndarray
     line: np.ndarray  # int32
+    fills_line: np.ndarray  # bool
     letters: np.ndarray  # int32: bytes, without digits
     keys: np.ndarray  # uint64: a hash of the letters, without case, links and addresses
     digits: np.ndarray  # uint64: a hash of the digits; 0 for none
@@ -99,7 +100,7 @@ def lines_of(texts: pa.Array, hinted: bool = True) -> Lines:
 
 def sentences_of(data: np.ndarray, lines: Spans) -> Sentences:
     most = int(lines.stops.sum() - lines.starts.sum()) // 2 + len(lines.starts) + 1
-    kinds = np.int64, np.int64, np.int32, np.int32, np.uint64, np.uint64, np.uint64
+    kinds = np.int64, np.int64, np.int32, np.bool_, np.int32, np.uint64, np.uint64, np.uint64
     sentences = Sentences(*(np.empty(most, kind) for kind in kinds))
     count = _find_sentences(data, frozen(lines.starts), frozen(lines.stops), sentences)
     return Sentences(*(part[:count] for part in sentences))
@@ -243,6 +244,7 @@ def _find_sentences(data: np.ndarray, starts: np.ndarray, stops: np.ndarray, sen
                     if next_label:
                         continue  # with only the value before that label
                 has_label = True
-            at, sentences.line[count] = _past_blanks(data, end, stop), line
+            sentences.line[count], sentences.fills_line[count] = line, at == starts[line] and end == stop
+            at = _past_blanks(data, end, stop)
             count += sentences.keys[count] != 0
     return count

@@ -30,13 +30,13 @@ def rule_shard(unit: Unit) -> None:
     texts, splices, _ = without_html(texts_of(rows, job.columns))
     data, lines = utf8(texts)[0], lines_of(texts)
     ruled = apply_rules(texts, lines)
-    unit.save(SURVEYED[unit.index], Surveyed(ruled, bool(splices)))
-
     first_row, cell_starts = job.shard_starts[unit.index], _cell_starts(rows, job.columns)
     for change in splices:
         cell_starts = change.forwards(cell_starts)
     lines = _sampled(lines, np.arange(len(rows)) + first_row, job.rows)
     sentences = sentences_of(data, spans_of(lines))
+    kept = sentences if job.rows <= SAMPLE_ROWS else None
+    unit.save(SURVEYED[unit.index], Surveyed(ruled, bool(splices), kept))
     kinds = paint(texts, ruled).kinds[sentences.starts]
     (chosen,) = (_near_an_edge(lines.row[sentences.line]) & ((kinds == OWN) | (kinds >= MARKUP))).nonzero()
     sentences = Sentences(*(part.take(chosen) for part in sentences))
