@@ -76,7 +76,7 @@ def _list_pairs(ids: np.ndarray, indptr: np.ndarray, maybe: np.ndarray, pairs: n
             pair = np.uint64(ids[second - np.uint64(1)]) << np.uint64(32) | np.uint64(ids[second])
             bit = pair * GOLDEN_RATIO >> _FILTER_SHIFT
             pairs[np.uint64(count)] = pair
-            count += np.int64(maybe[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1))
+            count += maybe[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1) != 0
     return count
 
 

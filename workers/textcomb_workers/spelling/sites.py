@@ -50,7 +50,8 @@ def find_sites(
 ) -> Sites:
     """The tokens of the `watched` words."""
     token = np.flatnonzero(by_token(watched.view(np.uint8), ids).view(bool))
-    sites = Sites(token, ids[token], *np.empty((2, len(token)), np.int32), np.empty(len(token), np.uint8))
+    left, right = np.empty((2, len(token)), np.int32)
+    sites = Sites(token, ids[token], left, right, np.empty(len(token), np.uint8))
     _describe(frozen(ids, np.int32), frozen(flags), frozen(indptr, np.int64), frozen(votes, np.int8), sites)
     return sites
 

@@ -28,8 +28,8 @@ _usual_hints = tester(
         TAG: "h[1-6]",
         ANGLE: ">",
         RULER: "--",
-        COPYRIGHT: r"[Cc]\)",
-        DEVICE: " iP|k fo",
+        COPYRIGHT: r"\([Cc]\)",
+        DEVICE: " iP|tloo",
         SECRET: "nfid|ulic|uwel|oufn",  # confidential, vertraulich, vertrouwelijk, poufne
     }
 )

@@ -35,7 +35,7 @@ def rule_shard(unit: Unit) -> None:
         cell_starts = change.forwards(cell_starts)
     lines = _sampled(lines, np.arange(len(rows)) + first_row, job.rows)
     sentences = sentences_of(data, spans_of(lines))
-    kept = sentences if job.rows <= SAMPLE_ROWS else None
+    kept = Sentences(*map(np.copy, sentences)) if job.rows <= SAMPLE_ROWS else None
     unit.save(SURVEYED[unit.index], Surveyed(ruled, bool(splices), kept))
     kinds = paint(texts, ruled).kinds[sentences.starts]
     (chosen,) = (_near_an_edge(lines.row[sentences.line]) & ((kinds == OWN) | (kinds >= MARKUP))).nonzero()
