@@ -9,7 +9,7 @@ from tests.pairs.reference import MEASURES, METHODS, forced
 from textcomb_workers.numerics.arrays import SparseRows
 from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.few import FEW_QUERIES
-from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.pairs.nearest import nearest, nearest_above
 
 
 @pytest.mark.parametrize("method", [*METHODS, "mixed"])
@@ -79,6 +79,6 @@ def test_only_rows_above_each_querys_score_are_given(measure, method):
     found, scores = nearest(queries, corpus, 10, measure)
     above = scores[np.arange(400), np.arange(400) % 10]
     with forced(method):
-        few, few_scores = nearest(queries, corpus, 10, measure, above=above)
-    assert np.array_equal(few, np.where(scores > above[:, None], found, -1))
-    assert np.array_equal(few_scores, np.where(scores > above[:, None], scores, 0))
+        listed = nearest_above(queries, corpus, 10, measure, above, lambda: None)
+    passed = scores > above[:, None]
+    assert all(map(np.array_equal, listed, (np.nonzero(passed)[0], found[passed], scores[passed])))

@@ -9,7 +9,7 @@ from tests.conftest import TICKETS
 from tests.folder.test_transaction import contents
 from tests.map.topics import PLAIN, topic_texts
 from textcomb import InputError
-from textcomb.results.updating import duplicates, merged_tables
+from textcomb.results.updating import duplicates
 from textcomb_workers.map.keeping import stages
 
 
@@ -119,7 +119,6 @@ def test_neighbours_and_pairs_stay_exact(tickets, options):
 def test_the_result_does_not_depend_on_how_the_work_is_cut(old, batch, grown, monkeypatch):
     monkeypatch.setattr(stages, "UNIT_ROWS", 1)
     monkeypatch.setattr(stages, "STORED_ENTRIES", 1500)
-    monkeypatch.setattr(merged_tables, "BATCH_ENTRIES", 1000)
     cut = old.update(batch[0], cores=5)
     assert (cut.documents, cut.neighbours, cut.clusters) == (
         grown.documents,

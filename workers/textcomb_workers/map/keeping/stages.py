@@ -26,11 +26,11 @@ from textcomb_workers.map.keeping.data import (
 from textcomb_workers.map.keeping.learning import learn
 from textcomb_workers.map.keeping.placing import UNIT_ROWS
 from textcomb_workers.map.keeping.subjects import find_subjects
-from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.numerics.arrays import SparseRows, row_range
 from textcomb_workers.pairs import listing_stages
 from textcomb_workers.pairs.copies import Members, collapse
 from textcomb_workers.pairs.data import DISTINCT, LISTED, MAP_NEIGHBOURS, Graph, Listed
-from textcomb_workers.pairs.nearest import nearest
+from textcomb_workers.pairs.nearest import nearest, nearest_above
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
 from textcomb_workers.pairs.vectors import arrange, order_terms
 from textcomb_workers.text.cleaning.cleaner import clean
@@ -73,7 +73,7 @@ def link(unit: Unit) -> None:
     if start >= old_rows:
         unit.save(LINKED[unit.index], _link_new(unit, np.arange(start, stop) - old_rows))
     else:
-        unit.save(CLOSER[unit.index - _new_units(unit)], _link_stored(unit, np.arange(start, stop)))
+        unit.save(CLOSER[unit.index - _new_units(unit)], _link_stored(unit, start, stop))
 
 
 def find(unit: Unit) -> None:
@@ -123,16 +123,14 @@ def _link_new(unit: Unit, rows: np.ndarray) -> Linked:
     )
 
 
-def _link_stored(unit: Unit, rows: np.ndarray) -> Listed:
+def _link_stored(unit: Unit, start: int, stop: int) -> Listed:
     settings, last = unit.settings, unit.load(LAST_SCORES)
-    queries, new = SparseRows.of(_stored(unit).take(rows)), unit.load(NEW_WEIGHTS)
-    above = last[rows] / np.float32(placing.SAME)
-    found, scores = nearest(
-        queries, new, settings.neighbours, settings.measure, check=unit.check, above=above
+    queries = SparseRows.of(row_range(_stored(unit).matrix(), slice(start, stop)))
+    above = last[start:stop] / np.float32(placing.SAME)
+    row, other, score = nearest_above(
+        queries, unit.load(NEW_WEIGHTS), settings.neighbours, settings.measure, above, unit.check
     )
-    row, place = np.nonzero(found >= 0)
-    score = np.where(scores[row, place] >= placing.SAME, np.float32(1), scores[row, place])
-    return Listed(rows[row].astype(np.int32), found[row, place] + len(last), score)
+    return Listed(row + start, other + len(last), np.where(score >= placing.SAME, np.float32(1), score))
 
 
 def _stored(unit: Unit) -> SparseRows:
