@@ -20,6 +20,7 @@ PARTS = (
     "update",
     "one_text",
     "first_run",
+    "export",
 )
 HEADER = [
     "| Work | Peer | Peer's | Ours | Ratio | Target | Met | Notes |",

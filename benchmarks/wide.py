@@ -1,102 +1,175 @@
-"""Times every command and option by every route, to find slow corners: `python -m benchmarks.wide`."""
+"""Times every command and option by every route, to find slow corners: `python -m benchmarks.wide`.
+
+`--small` tries the commands on 100 rows alone, and only prints.
+"""
 
 import argparse
 import json
+import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import textcomb
 from benchmarks.awkward import SHAPES
-from benchmarks.cluster import cluster, first_rows
+from benchmarks.cluster import cluster
 from benchmarks.pages import write_section
 from benchmarks.processes import TEXTCOMB, measure
 from benchmarks.timing import corpus_path
+from tests.server.conftest import Server
+from textcomb.inputs import read
 from textcomb.outputs.writers import write_table
-from textcomb.results.export import export_table
 
 QUERY = "the shuttle launch was delayed again"
-OPTIONS = (
-    {"measure": "dice"},
-    {"measure": "jaccard"},
-    {"fuzzy": 0.75},
-    {"terms": "chars"},
-    {"recipe": "v1"},
-    {"recipe": "v3"},
-    {"recipe": "levenshtein"},
-    {"language": "es"},
-    {"language": "pl"},
+THEMES = 'theme,keywords\nspace,"shuttle, orbit"\nfilms,"movie, film"\nfaults,"error, crash"\n'
+OPTIONS = ("--language es", "--language pl")
+OPTIONS_ON_A_TENTH = (
+    *("--measure dice", "--measure jaccard", "--fuzzy 0.75", "--terms chars"),
+    *("--recipe v1", "--recipe v3", "--recipe levenshtein"),
 )
-QUADRATIC = ("0.75", "chars", "levenshtein")  # these take minutes on a million rows, so they get a tenth
+REQUESTS = {
+    "the page": ("/", None),
+    "a search": ("/page/search?query=launch", None),
+    "a text": ("/page/details?row=0", None),
+    "`similar`": ("/api/similar", {"text": QUERY}),
+    "`assign`": ("/api/assign", {"texts": [QUERY]}),
+}
 
 
-def cases(source: Path, scratch: Path) -> Iterator[tuple]:
-    """Each case's name, its command, the same in Python, and whether it can use workers."""
-    out, file = scratch / "map", scratch / "rows.parquet"
+class Inputs(NamedTuple):
+    """A corpus as Parquet files, with a date for each row."""
 
-    def saved(**options):
-        textcomb.run(source, **options).save(scratch / "other", overwrite=True)
+    source: Path
+    tenth: Path  # of the source; all of a tiny one
+    new: Path  # the last hundredth, which the source lacks
 
-    yield "run", ["run", source, "-o", out, "--overwrite"], saved, True
-    for options in OPTIONS:
-        flags = [word for name, value in options.items() for word in (f"--{name}", str(value))]
-        command = ["run", source, "-o", scratch / "other", "--overwrite", *flags]
-        yield " ".join(["run", *flags]), command, lambda options=options: saved(**options), True
-    yield "correct", ["correct", source, "-o", file], lambda: textcomb.correct(source), True
-    yield "duplicates", ["duplicates", source, "-o", file], lambda: textcomb.duplicates(source), True
-    yield "assign", ["assign", out, source, "-o", file], lambda: textcomb.load(out).assign(source), True
-    yield "similar", ["similar", out, QUERY], lambda: textcomb.load(out).similar(QUERY), False
-    yield "recut", ["recut", out, "--clusters", 5], lambda: textcomb.load(out).recut(5).clusters, False
-    for suffix in ("csv", "xlsx"):
-        path = file.with_suffix(f".{suffix}")
+    @classmethod
+    def of(cls, name: str, rows: int | None, scratch: Path) -> "Inputs":
+        table = pa.concat_tables(read(corpus_path(name)).batches)[:rows]
+        days = np.datetime64("2024-01-01") + np.random.default_rng(0).integers(365, size=len(table))
+        table, old = table.append_column("created", pa.array(days)), len(table) * 99 // 100
+        paths = cls(*(scratch / f"{part}.parquet" for part in cls._fields))
+        for path, part in zip(paths, (table[:old], table[: max(old // 10, 100)], table[old:]), strict=True):
+            pq.write_table(part, path)
+        return paths
+
+
+class Case(NamedTuple):
+    name: str
+    command: list
+    call: Callable[[], object] | None = None  # the same in Python
+    on_workers: bool = False
+
+
+def cases(inputs: Inputs, scratch: Path) -> Iterator[Case]:
+    """In an order that works: the first makes the folder that the later ones read and change."""
+    source, out, file, themes = (
+        inputs.source,
+        scratch / "map",
+        scratch / "rows.parquet",
+        scratch / "themes.csv",
+    )
+    themes.write_text(THEMES)
+
+    def stored(method, *arguments):
+        return lambda: getattr(textcomb.load(out), method)(*arguments)
+
+    def edited(method, *arguments):
+        return lambda: textcomb.edit(out, lambda result: getattr(result, method)(*arguments))
+
+    yield Case("`run`", ["run", source, "-o", out], lambda: textcomb.run(source).save(out), True)
+    for option in OPTIONS + OPTIONS_ON_A_TENTH:
+        rows, mark = (source, "") if option in OPTIONS else (inputs.tenth, " †")
+        yield Case(f"`run {option}`{mark}", ["run", rows, "-o", scratch / option, *option.split()])
+    yield Case("`correct`", ["correct", source, "-o", file], lambda: textcomb.correct(source), True)
+    yield Case("`duplicates`", ["duplicates", source, "-o", file], lambda: textcomb.duplicates(source), True)
+    yield Case("`assign` †", ["assign", out, inputs.tenth, "-o", file], stored("assign", inputs.tenth), True)
+    yield Case("`similar`", ["similar", out, QUERY], stored("similar", QUERY))
+    yield Case("`trends`", ["trends", out, "-o", file], stored("trends"))
+    for path in map(file.with_suffix, (".csv", ".jsonl", ".parquet", ".xlsx")):
 
         def export(path=path):
-            write_table(export_table(textcomb.load(out)), path)
+            result = textcomb.load(out)
+            write_table(result.export(), path, result, summaries=True)
 
-        yield f"export .{suffix}", ["export", out, "-o", path], export, False
-
-
-def by_command(
-    source: Path, scratch: Path, broker: str | None = None, tenth: Path | None = None
-) -> dict[str, str]:
-    seconds = {}
-    for name, command, _, on_workers in cases(source, scratch):
-        cut = tenth and name.endswith(QUADRATIC)
-        command = [tenth if cut and word == source else word for word in command]
-        if on_workers or not broker:
-            usage = measure(TEXTCOMB, *command, *(["--broker", broker] if broker else []))
-            seconds[name] = f"{usage.seconds:.1f}" + (" †" if cut else "")
-            print(source.name, name, usage, flush=True)
-    return seconds
+        yield Case(f"`export` to `{path.suffix}`", ["export", out, "-o", path], export)
+    yield Case("`update` by 1%", ["update", out, inputs.new], edited("update", inputs.new), True)
+    yield Case("`edit split`", ["edit", out, "split", 0], edited("split", 0))
+    yield Case("`edit merge`", ["edit", out, "merge", 0, 1], edited("merge", 0, 1))
+    yield Case("`recut`", ["recut", out, "--clusters", 5], edited("recut", 5))
+    yield Case("`tag`", ["tag", out, "--themes", themes], edited("tag", themes), True)
 
 
-def in_python(source: Path, scratch: Path) -> dict[str, str]:
-    seconds = {}
-    for name, _, call, _ in cases(source, scratch):
-        started = time.perf_counter()
-        call()
-        seconds[name] = f"{time.perf_counter() - started:.2f}"
-    return seconds
+def seconds_of(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
 
 
-def commands(scratch: Path) -> str:
-    small, news = first_rows("messages", 100, scratch), corpus_path("20news")
-    tenth = first_rows("messages", 100_000, scratch)
-    columns = {"`messages`: CLI": by_command(corpus_path("messages"), scratch, tenth=tenth)}
+def by_command(inputs: Inputs, scratch: Path, broker: str | None = None) -> Iterator[tuple[str, float]]:
+    for case in cases(inputs, scratch):
+        if case.on_workers or not broker:
+            yield (
+                case.name,
+                measure(TEXTCOMB, *case.command, *(["--broker", broker] if broker else [])).seconds,
+            )
+    if not broker:
+        yield from by_request(scratch / "map")
+
+
+def by_request(folder: Path) -> Iterator[tuple[str, float]]:
+    """The first request of each kind, which pays for whatever later ones find ready."""
+    rename = {"action": "rename", "cluster": int(textcomb.load(folder).sizes.argmax()), "name": "Renamed"}
+    requests = REQUESTS | {"`rename`": ("/page/edit", rename)}
+    started, pipes = time.perf_counter(), {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([TEXTCOMB, "serve", folder], **pipes) as process:
+        try:
+            server = Server(folder, process)
+            yield "`serve`: to start", time.perf_counter() - started
+            for name, (path, body) in requests.items():
+                started = time.perf_counter()
+                status, answer = server.request(path, body)
+                assert status == 200, answer
+                yield f"`serve`: {name}", time.perf_counter() - started
+        finally:
+            process.kill()
+
+
+def in_python(inputs: Inputs, scratch: Path) -> Iterator[tuple[str, float]]:
+    return ((case.name, seconds_of(case.call)) for case in cases(inputs, scratch) if case.call)
+
+
+def commands(scratch: Path, small: bool = False) -> str:
+    corpora = [("100 rows", "messages", 101), ("`20news`", "20news", None), ("`messages`", "messages", None)]
+    columns = []
     with cluster(scratch, 1, 1) as workers:
-        for label, source in (("`20news`", news), ("100 rows", small)):
-            routes = {
-                f"{label}: CLI": by_command(source, scratch),
-                "Python" + " " * len(columns): in_python(source, scratch),
-                "Cluster" + " " * len(columns): by_command(source, scratch, workers.redis.url),
-            }
-            columns = routes | columns
-    lines = ["| Seconds | " + " | ".join(map(str.strip, columns)) + " |", "|---|" + "--:|" * len(columns)]
-    for name, *_ in cases(small, scratch):
-        lines.append(
-            f"| `{name}` | " + " | ".join(column.get(name, "") for column in columns.values()) + " |"
-        )
+        routes = {
+            "CLI": by_command,
+            "Python": in_python,
+            "Cluster": lambda *where: by_command(*where, workers.redis.url),
+        }
+        for label, name, rows in corpora[: 1 if small else None]:
+            inputs = Inputs.of(name, rows, scratch)
+            if not columns:  # so that this process has its kernels loaded
+                textcomb.run(inputs.source).save(scratch / "first")
+            for route in ["CLI"] if label == "`messages`" else routes:
+                with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                    seconds = dict(routes[route](inputs, Path(folder)))
+                columns.append((f"{label}: {route}" if route == "CLI" else route, seconds))
+                print(label, route, {case: round(spent, 2) for case, spent in seconds.items()}, flush=True)
+    lines = [
+        "| Seconds | " + " | ".join(title for title, _ in columns) + " |",
+        "|---|" + "--:|" * len(columns),
+    ]
+    for case in columns[0][1]:
+        cells = (f"{own[case]:.{2 if own[case] < 1 else 1}f}" if case in own else "" for _, own in columns)
+        lines.append(f"| {case} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
@@ -118,7 +191,11 @@ if __name__ == "__main__":
     parts = {"awkward": awkward, "commands": commands}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for part in [only] if only else parts:
-        with tempfile.TemporaryDirectory() as folder:
-            write_section("speed.md", part, parts[part](Path(folder)))
+    parser.add_argument("--small", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.small:
+            print(commands(Path(folder), small=True))
+        else:
+            for part in [arguments.only] if arguments.only else parts:
+                write_section("speed.md", part, parts[part](Path(folder)))
