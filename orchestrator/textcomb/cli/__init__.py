@@ -1,5 +1,6 @@
 """The `textcomb` command. Each command imports what is slow only when it runs, so `--help` is instant."""
 
+import atexit
 import errno
 import gc
 import logging
@@ -119,12 +120,22 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Imports make 300,000 objects that live to the end. Looking through them for garbage, again and again
-    # and once more at exit, takes a quarter of a small job's time.
+    # Imports make 300,000 objects that live to the end. Looking through them for garbage, again and again,
+    # takes a quarter of a small job's time.
     gc.set_threshold(500_000)
     # Each copy of OpenBLAS would keep the other cores spinning for a while after it is loaded.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    atexit.register(_exit_at_once)  # now, so that it runs after the libraries' own handlers
     try:
         cli(prog_name="textcomb", obj=_OWN_PROCESS)
-    finally:
-        gc.freeze()
+    except BaseException as ending:
+        if not isinstance(ending, SystemExit) or ending.code:
+            atexit.unregister(_exit_at_once)
+        raise
+
+
+def _exit_at_once() -> None:
+    """After success, spare Python taking every object apart."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(0)

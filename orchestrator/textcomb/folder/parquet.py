@@ -67,9 +67,10 @@ class StoredTable(LargeTable):
     def of(self, rows: np.ndarray) -> pa.Table:
         parts, column, distinct = [self._schema.empty_table()], self.names.index("row"), np.unique(rows)
         for group in range(self._metadata.num_row_groups):
-            known = self._metadata.row_group(group).column(column).statistics  # earlier formats have none
-            if not known or ((distinct >= known.min) & (distinct <= known.max)).any():
-                parts.append(part_for(self._row_group(group), distinct))
+            known = self._metadata.row_group(group).column(column).statistics  # older folders have none
+            own = distinct[(distinct >= known.min) & (distinct <= known.max)] if known else distinct
+            if len(own):
+                parts.append(part_for(self._row_group(group), own))
         return part_for(pa.concat_tables(parts), rows)
 
     def _row_group(self, group: int) -> pa.Table:
