@@ -74,7 +74,7 @@ def user_rules(corrections: tuple[tuple[str, str], ...]) -> UserRules:
 
 
 def overruled(rules: Rules, user: UserRules, words: pa.Array, sites: Sites, keys: np.ndarray) -> Rules:
-    """The rules with the user's on top. `words` holds all the user's words, and `sites` all their tokens.
+    """The rules with the user's on top. `words` holds all the user's words, and `sites` their distinct sites.
 
     Rows that say what was done anyway change nothing, so an unedited file gives the same result. Otherwise a
     word gets its first row, except where its neighbours had chosen another of its rows.

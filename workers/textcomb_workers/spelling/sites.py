@@ -7,6 +7,7 @@ import numpy as np
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.keys import first_places
 from textcomb_workers.text.tokens import (
     AFTER_SPACE,
     CAPITAL,
@@ -36,6 +37,13 @@ class Sites(NamedTuple):
 
     def take(self, chosen: np.ndarray | slice) -> "Sites":
         return Sites(*(column[chosen] for column in self))
+
+    def distinct(self) -> "Sites":
+        """The first of those that have the same word, neighbours and level."""
+        keys = self.level.astype(np.uint64)
+        for words in (self.left, self.word, self.right):
+            keys = keys * GOLDEN_RATIO + (words + 1).astype(np.uint64)
+        return self.take(first_places(keys) == np.arange(len(keys)))
 
     def keys(self, word_keys: np.ndarray) -> np.ndarray:
         """A key for each word between its two neighbours, the same in any corpus."""

@@ -39,7 +39,11 @@ UNIT_TOKENS = 2_000_000  # arrays of this size reuse freed memory; larger ones w
 
 class Watched(NamedTuple):
     doubts: survey.Doubts
-    words: np.ndarray  # bool[words]: those in doubt, and those that the user has a rule for
+    users: np.ndarray  # bool[words]: those that the user has a rule for
+
+    @property
+    def words(self) -> np.ndarray:
+        return self.doubts.doubted | self.users
 
 
 class Wanted(NamedTuple):
@@ -52,6 +56,7 @@ class Wanted(NamedTuple):
 WATCHED = Key("watched", Watched)
 WORD_RANGES = Key("word_ranges", list[partition.Range])
 DEALT_SITES = Key("dealt_sites", Sites)  # from a shard to a range
+USERS_SITES = Key("users_sites", Sites)  # of a shard: the distinct ones of the user's words
 RANGE_SITES = Key("range_sites", Sites)
 CANDIDATES = Key("candidates", pa.Table)  # of a range
 WANTED = Key("wanted_pairs", Wanted)
@@ -72,7 +77,7 @@ def doubt(unit: Unit) -> None:
     doubts = survey.doubts_about(words, survey.corrector_for(unit.settings, language), language, counts)
     users = pc.is_in(words, from_list(user_rules(unit.settings.corrections))).to_numpy(zero_copy_only=False)
     watched = doubts.doubted | users
-    unit.save(WATCHED, Watched(doubts, watched))
+    unit.save(WATCHED, Watched(doubts, users))
     work = np.append(0, np.cumsum(watched * (1 + counts / WORD_SITES)))
     units = max(min(unit.job.cores, int(10 * work[-1]) // UNIT_WORDS), ceil(work[-1] / UNIT_WORDS))
     ranges = (
@@ -94,8 +99,11 @@ def doubt(unit: Unit) -> None:
 
 
 def list_sites(unit: Unit) -> None:
-    (doubts, watched), tokens = unit.load(WATCHED), unit.load(TOKENS[unit.index])
-    found = find_sites(shard_ids(unit, unit.index), tokens.flags, tokens.indptr, watched, doubts.votes)
+    watched, tokens = unit.load(WATCHED), unit.load(TOKENS[unit.index])
+    ids = shard_ids(unit, unit.index)
+    found = find_sites(ids, tokens.flags, tokens.indptr, watched.words, watched.doubts.votes)
+    if watched.users.any():
+        unit.save(USERS_SITES[unit.index], found.take(watched.users[found.word]).distinct())
     unit.save(SITES[unit.index], found)
     ends = [stop for _, stop in unit.load(WORD_RANGES)]
     unit.send(DEALT_SITES, found, np.searchsorted(ends, found.word, "right"), len(ends))
@@ -202,26 +210,30 @@ def _ranges(unit: Unit) -> list[partition.Range]:
 
 def decide(unit: Unit) -> None:
     """Save `spelling`: the rules, every word that they can give, and what judging a new word needs."""
-    corpus, (doubts, watched) = unit.load(VOCABULARY), unit.load(WATCHED)
+    corpus, watched = unit.load(VOCABULARY), unit.load(WATCHED)
     user = user_rules(unit.settings.corrections)
     words = extended(corpus.words, from_list(user))[0]
     keys = word_keys(words)
     rules, error_rate = _own_rules(unit, Rules.none(len(words)), keys)
     if user:
-        found = concatenated(unit.load_all(SITES, unit.job.shards)) if watched.any() else NO_SITES
+        used = watched.users.any()
+        found = concatenated(unit.load_all(USERS_SITES, unit.job.shards)).distinct() if used else NO_SITES
         rules = overruled(rules, user, words, found, found.keys(keys))
     fix_tokens = tokens_of(rules.fixes, unit.settings)
     words, fix_ids = extended(words, fix_tokens.words)
     ranges = _ranges(unit)
-    learnt = corpus.counts, doubts.votes, doubts.drops_accents, error_rate
+    learnt = corpus.counts, watched.doubts.votes, watched.doubts.drops_accents, error_rate
     unit.save(SPELLING, Spelling(words, corpus.language, *learnt, rules))
-    unit.save(FIX_WORDS, FixWords(fix_ids[fix_tokens.ids], fix_tokens.indptr, keys, bool(watched.any())))
+    unit.save(
+        FIX_WORDS, FixWords(fix_ids[fix_tokens.ids], fix_tokens.indptr, keys, bool(watched.words.any()))
+    )
     unit.save(RANGES, ranges)
     unit.plan("correct", [rows_label(*rows) for rows in ranges])
 
 
 _WORDS = (VOCABULARY, WATCHED, WORD_RANGES)
 _EXAMINED = (*_WORDS, CANDIDATES, RANGE_SITES, WANTED)
+_VERDICTS = (CANDIDATES, LAST_FINDINGS, USERS_SITES)
 _FIRST_ROUND = (RANGE_COUNTS, FINDINGS, CORRECTED_WORDS)
 
 STAGES = (
@@ -232,5 +244,5 @@ STAGES = (
     Stage("examine", "correct", examine_range, planned, reads=(*_EXAMINED, PAIR_COUNTS)),
     Stage("first verdicts", "correct", judge_first, planned, reads=(*_WORDS, FINDINGS)),
     Stage("examine again", "correct", examine_again, planned, (*_EXAMINED, *_FIRST_ROUND)),
-    Stage("decide", "correct", decide, single, reads=(*_WORDS, CANDIDATES, LAST_FINDINGS, SITES, RUN_SIZES)),
+    Stage("decide", "correct", decide, single, reads=(*_WORDS, *_VERDICTS, RUN_SIZES)),
 )
