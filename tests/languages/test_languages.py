@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+import Stemmer
 
 from textcomb_workers.errors import InputError
 from textcomb_workers.languages import cache
 from textcomb_workers.languages.detect import detect
+from textcomb_workers.languages.frequencies import frequencies
 from textcomb_workers.languages.names import NAMES, language_code
+from textcomb_workers.languages.stems import stems
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.settings import Settings
 from textcomb_workers.text.tokens import tokenise
@@ -91,3 +94,8 @@ def test_a_list_is_built_once_and_again_if_its_file_is_cut_short(builds, tmp_pat
 def test_the_cache_folder_need_not_be_writable(builds, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     assert [builds(), builds()] == [1, 2]
+
+
+def test_english_words_that_go_round_the_stemmer_are_those_that_it_leaves_alone():
+    words = [*frequencies("en", "large")[0].to_pylist(), "'em", ""]
+    assert stems(from_list(words), "en").to_pylist() == Stemmer.Stemmer("english", 0).stemWords(words)

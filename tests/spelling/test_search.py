@@ -8,6 +8,7 @@ import pytest
 from rapidfuzz.distance import OSA
 
 from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.spelling import parts
 from textcomb_workers.spelling.dictionary.letters import BASE_LETTER, CODES, LONGEST, encode
 from textcomb_workers.spelling.dictionary.mistakes import errors_of, uniform_errors
 from textcomb_workers.spelling.dictionary.search import search
@@ -117,3 +118,21 @@ def test_a_token_may_become_any_number_of_words():
     ids, flags, indptr = replaced(texts, np.array([0, 1, 2, 4]), np.array([2, 0, 2, 1]), *fixes)
     assert (ids.tolist(), indptr.tolist()) == ([8, 9, 8, 9, 3, 7], [0, 2, 2, 6])
     assert flags.tolist() == [SENTENCE_START, AFTER_SPACE, CAPITAL, CAPITAL | AFTER_SPACE, 0, CODE]
+
+
+def test_each_affix_of_a_word_gives_a_stem():
+    words = ["replies", "es", "słów", "red", "plain"]
+    owners, stems = parts._stripped(from_list(words), "s es ies>y ów ed ed>e", are_prefixes=False)
+    found = sorted(zip(owners.tolist(), stems.to_pylist(), strict=True))
+    assert found == [
+        (0, "repli"),
+        (0, "replie"),
+        (0, "reply"),
+        (1, ""),
+        (1, "e"),
+        (2, "sł"),
+        (3, "r"),
+        (3, "re"),
+    ]
+    owners, stems = parts._stripped(from_list(words), "re un", are_prefixes=True)
+    assert (owners.tolist(), stems.to_pylist()) == ([0, 3], ["plies", "d"])

@@ -48,6 +48,7 @@ def flagged(text, flag):
         "My lamp broke Sent from my iPhone",
         "<p>My lamp broke</p>02.04.2012 14:20 &lt;a@b.org&gt; написал:<blockquote>Hi</blockquote>",
         "My lamp broke Get Outlook for iOS",
+        "My lamp broke Get Outlook for Android.",
         "RE: Fwd: My lamp broke",
         "03/Mar/25 9:00 AM;ann;My lamp broke",
         "Dear Ms Lee,\r\n\r\nMy lamp broke\r\n\r\nKind regards,\r\nAnn Lee\r\nBuyer | Alder\r\nTel: 555 0100",

@@ -1,13 +1,21 @@
 """Words to stems."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import Stemmer
 
 from textcomb_workers.languages.names import NAMES
-from textcomb_workers.numerics.strings import from_list
+from textcomb_workers.numerics.strings import from_list, utf8
 
 _LONGEST_SUFFIX = 4  # syllables
+
+# Every suffix that the English stemmer changes ends in one of these, where `.` is any letter. The stemmer
+# holds the GIL, and half of a large vocabulary can go round it.
+_ENGLISH_ENDINGS = np.zeros((256, 256), bool)
+for _ending in b".s .' .y .i .e ed ng al ul ll er or on sm nt st ic".split():
+    _ENGLISH_ENDINGS[slice(None) if _ending.startswith(b".") else _ending[0], _ending[1]] = True
+_FEW_WORDS = 1000
 
 # Short words that join the next one with an apostrophe: l'homme, dell'arte.
 ELISIONS = {
@@ -49,4 +57,12 @@ def stems(words: pa.Array, language: str) -> pa.Array:
         words = pc.replace_substring_regex(words, f"^(?:{'|'.join(ELISIONS[language])})'(.)", r"\1")
     if NAMES[language] not in Stemmer.algorithms():
         return words
-    return from_list(Stemmer.Stemmer(NAMES[language], 0).stemWords(words.to_pylist()))
+    stem = Stemmer.Stemmer(NAMES[language], 0).stemWords
+    if language != "en" or len(words) < _FEW_WORDS:
+        return from_list(stem(words.to_pylist()))
+    data, offsets = utf8(words)
+    first, before_last, last = (
+        data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 2, offsets[1:] - 1)
+    )
+    changes = pa.array(_ENGLISH_ENDINGS[before_last, last] | (first == ord("'")))
+    return pc.replace_with_mask(words, changes, pa.array(stem(words.filter(changes).to_pylist()), words.type))

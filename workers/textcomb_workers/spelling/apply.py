@@ -15,11 +15,12 @@ from textcomb_workers.spelling.data import Edits, Spelling
 from textcomb_workers.spelling.dictionary.letters import word_keys
 from textcomb_workers.spelling.dictionary.lexicon import lexicon
 from textcomb_workers.spelling.judge import judge_alone
-from textcomb_workers.spelling.rules import TokenArrays, extended, replaced
+from textcomb_workers.spelling.rules import extended, replaced
 from textcomb_workers.spelling.sites import NAME, find_sites
 from textcomb_workers.spelling.survey import Usage, corrector_for, doubts_about, usage_of
+from textcomb_workers.text.cleaning.spans import Spans, splice
 from textcomb_workers.text.tokenisers import tokens_of
-from textcomb_workers.text.tokens import Tokens
+from textcomb_workers.text.tokens import TokenArrays, Tokens
 
 _BATCH_ROWS = 50_000
 
@@ -124,16 +125,9 @@ def _usage(words: pa.Array, counts: np.ndarray, max_level: np.ndarray, language:
 def _rewrite(texts: pa.Array, tokens: Tokens, changed: np.ndarray, fixes: pa.Array) -> pa.Array:
     """The texts with the `changed` tokens, in ascending order, replaced by `fixes` in the same case."""
     data, offsets = utf8(texts)
-    starts = tokens.starts[changed]
-    stops = starts + tokens.lengths[changed]
-    # Pieces in turn: kept text, a token, kept text...
-    pieces = from_utf8(
-        data, np.concatenate([offsets[:1], np.column_stack([starts, stops]).ravel(), offsets[-1:]])
-    )
-    fixes = _in_case_of(pieces.take(np.arange(1, len(pieces), 2)), fixes)
-    joined = pc.replace_with_mask(pieces, pa.array(np.arange(len(pieces)) % 2 == 1), fixes)
-    growth = np.concatenate([[0], np.cumsum(np.diff(utf8(fixes)[1]) - (stops - starts))])
-    return from_utf8(utf8(joined)[0], offsets - offsets[0] + growth[np.searchsorted(starts, offsets)])
+    data, starts = data[offsets[0] :], tokens.starts[changed] - offsets[0]
+    typed = Spans(starts, starts + tokens.lengths[changed])
+    return splice(from_utf8(data, offsets - offsets[0]), typed, _in_case_of(typed.strings(data), fixes))[0]
 
 
 def _in_case_of(typed: pa.Array, fixes: pa.Array) -> pa.Array:

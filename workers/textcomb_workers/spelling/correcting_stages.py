@@ -11,12 +11,12 @@ from textcomb_workers.engine.partition import Range
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, single
 from textcomb_workers.spelling.apply import corrected_texts, recorded
 from textcomb_workers.spelling.data import CORRECTED, CORRECTIONS, EDITS, SPELLING
-from textcomb_workers.spelling.rules import TokenArrays, replaced
+from textcomb_workers.spelling.rules import replaced
 from textcomb_workers.spelling.sites import Sites
 from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of
 from textcomb_workers.text.data import INPUT, TOKENS, WORD_IDS
 from textcomb_workers.text.rows import shard_texts
-from textcomb_workers.text.tokens import by_token
+from textcomb_workers.text.tokens import TokenArrays, by_token
 
 
 class FixWords(NamedTuple):

@@ -12,10 +12,9 @@ from textcomb_workers.numerics.keys import KeyTable
 from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
 from textcomb_workers.spelling.sites import IN_CODE, NAME, Sites
 from textcomb_workers.text.cleaning.spans import Spans, splice
-from textcomb_workers.text.tokens import AFTER_SPACE, CODE, SENTENCE_START, normalise, tokenise
+from textcomb_workers.text.tokens import AFTER_SPACE, CODE, SENTENCE_START, TokenArrays, normalise, tokenise
 
 UserRules = dict[str, list[str]]
-TokenArrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids, flags and indptr, as in `Tokens`
 
 
 @dataclass(frozen=True)

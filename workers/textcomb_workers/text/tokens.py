@@ -33,6 +33,8 @@ _spaces, _dashes, _apostrophes = finder(r"\s"), finder("-"), finder("'")
 _breaks, _glue = finder(r"[.!?\n]"), finder("[-(*[:]")
 _unusual = finder(r"""[^a-zA-Z\d\s.,:;!?'"()*[\]-]|[.:][a-zA-Z\d]|www\.""")
 
+TokenArrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # the ids, flags and indptr of `Tokens`
+
 
 class Tokens(NamedTuple):
     """Text i has tokens `indptr[i]:indptr[i + 1]`. Numbers and stop words are tokens too."""

@@ -5,14 +5,12 @@ from scipy import sparse
 
 from textcomb_workers.numerics.arrays import SparseRows, frozen, with_values
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.text.tokens import BACKGROUND, CODE
+from textcomb_workers.text.tokens import BACKGROUND, CODE, TokenArrays
 
 # What a term of a quotation counts for at most, and one of a log, which is more often the writer's evidence
 QUOTE_COUNT, LOG_COUNT = 0.5, 0.9
 BACKGROUND_SHARE = 0.75  # of the own terms: what the squares of those counts may sum to
 FEW_ENTRIES = 2_000
-
-Tokens = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids, flags and indptr
 
 
 def count_terms(
@@ -39,7 +37,9 @@ def count_terms(
 
 
 @inline
-def _list_terms(tokens: Tokens, text: int, part: int, links: SparseRows, terms: np.ndarray, at: int) -> int:
+def _list_terms(
+    tokens: TokenArrays, text: int, part: int, links: SparseRows, terms: np.ndarray, at: int
+) -> int:
     """Write from `terms[at]` on those of a text's own words (part 0) or of its BACKGROUND. Returns the end.
 
     Whether a word has a term cannot be predicted, so that is no branch.
@@ -75,7 +75,7 @@ def _add_up(to: SparseRows, start: int, stop: int, slots: np.ndarray) -> int:
 
 
 @kernel
-def _count(tokens: Tokens, links: SparseRows, slots: np.ndarray, to: SparseRows) -> None:
+def _count(tokens: TokenArrays, links: SparseRows, slots: np.ndarray, to: SparseRows) -> None:
     (_, flags, indptr), (ends, terms, counts, _) = tokens, to
     for text in range(len(indptr) - 1):
         start, behind, in_logs = ends[text], 0, 0

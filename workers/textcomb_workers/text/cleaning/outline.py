@@ -13,10 +13,11 @@ from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text.cleaning.spans import Spans
 from textcomb_workers.text.windows import WIDTH, below, finder, first_bit, nth_bit, tester, window_at
 
+# A line's hints: each is a few bytes that some rule needs. A hint's patterns are in either table, or in both.
 DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, HANDLE, COPYRIGHT, DEVICE, SECRET = (
     1 << bit for bit in range(14)
 )
-ANY_SIGN = COPYRIGHT - 1 - DIGIT
+ANY_SIGN = COPYRIGHT - 1 - DIGIT  # the hints from INNER_DOT to HANDLE
 _FENCE = r"\{[cnpq]|``"
 _usual_hints = tester(
     {
@@ -29,7 +30,7 @@ _usual_hints = tester(
         ANGLE: ">",
         RULER: "--",
         COPYRIGHT: r"\([Cc]\)",
-        DEVICE: " iP|tloo",
+        DEVICE: " iP|tloo",  # iPhone, Outlook
         SECRET: "nfid|ulic|uwel|oufn",  # confidential, vertraulich, vertrouwelijk, poufne
     }
 )

@@ -84,8 +84,8 @@ def _paint(data: np.ndarray, offsets: np.ndarray, spans: tuple[np.ndarray, ...],
 def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: Painted) -> None:
     """A row with no words of its own goes by its background, or else by its templates and signatures."""
     kinds, own, worded = painted.kinds, 0, 0  # `worded` has a bit for each kind that has a letter
-    links, in_quote = np.uint64(0), False
-    for at in range(start, stop):
+    at, links, in_quote = start, np.uint64(0), False
+    while at < stop:
         if LETTERS[data[at]]:
             worded, own = worded | 1 << kinds[at], own + (1 if kinds[at] == OWN else 0)
             in_quote = kinds[at] == QUOTE or (in_quote and kinds[at] != OWN)
@@ -94,6 +94,9 @@ def _keep_something(data: np.ndarray, start: int, stop: int, row: int, painted: 
                 links = _with_letter(links, data[at])
             if own == _ABOUT_ITS_LINK:
                 return
+            if kinds[at] == QUOTE:  # its further letters say nothing new
+                at += first_bit(differing(window_at(kinds, at), window_at(kinds, at + 1)))
+        at += 1
     background = worded & (1 << QUOTE | 1 << LOG)
     if own:
         painted.details[row] += links
