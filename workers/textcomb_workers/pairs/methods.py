@@ -15,8 +15,9 @@ from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
 from textcomb_workers.pairs.sweep.scan import Check, best_among
 from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
 
-PAIR_COST, RARE_COST, COMMON_COST = 0.15, 0.6, 0.01  # in a sweep: each pair, rare product and common term
-TIE_COST = 0.07  # for each common term, when a pair is too near the k-th best for the bound to dismiss it
+PAIR_COST, RARE_COST, COMMON_COST = 0.15, 0.9, 0.013  # in a sweep: each pair, rare product and common term
+STREAM_COST = 70  # in a sweep: each streamed row, whatever the block
+TIE_COST = 0.7  # for each common term, when a pair is too near the k-th best for the bound to dismiss it
 POSTING_COST, TAIL_COST = 100, 2  # to build an index: each posting, and each term of its row
 LONGEST_MEAN = 40  # the bounds of a search are too loose for rows with more terms, unless they are templates
 TRIANGLE_SHARE = 0.6  # of a sweep's cost, when it scores each pair once for both rows
@@ -72,16 +73,24 @@ def best_of_all(
     A search that would cost more than a sweep gives way to one.
     """
     left = queries.indptr[rows + 1] > queries.indptr[rows]
-    if index is not None:
+
+    def search_left(index: InvertedIndex, budget: float) -> None:
         # Rows with the same rarest term read the same postings, which are then still in the cache.
-        order, budget = np.flatnonzero(left), sweep_cost(corpus)
+        order = np.flatnonzero(left)
         order = order[np.argsort(queries.terms[queries.indptr[rows[order]]])]
         for at in range(0, len(order), BLOCK_ROWS):
             some = order[at : at + BLOCK_ROWS]
-            heaps = best_among(queries, rows[some], corpus, index.long_rows, best[some], check)
+            heaps = best[some]
             left[some] = search(queries, rows[some], corpus, index, heaps, budget) > budget
+            best_among(queries, rows[some], corpus, index.long_rows, heaps, check)
             best[some[~left[some]]] = heaps[~left[some]]
             check()
+
+    if index is not None:
+        search_left(index, sweep_cost(corpus))
+        # A sweep streams the whole corpus for however few rows, so a few may search for longer.
+        if left.any() and (share := STREAM_COST * corpus.rows / left.sum()) > sweep_cost(corpus):
+            search_left(index, share)
     if left.any():
         stream = np.flatnonzero(np.diff(corpus.indptr))
         best[left] = best_among(queries, rows[left], corpus, stream, best[left], check)

@@ -17,8 +17,9 @@ from textcomb_workers.pairs.vectors import Vectors
 CHUNK = 16  # postings that lie together and are tested at once
 PLANES = 4  # of 32 bits, in a tail's signature, which has a bit for each term
 # Where a posting's fields lie from its place. SIZE is its row's, and TAIL_MAX its tail's greatest weight.
-ROW, WEIGHT, SIZE, TAIL_MAX, SIGNATURE = range(0, 5 * CHUNK, CHUNK)
-FIELDS = 4 + PLANES
+# ENTRY is the low 32 bits of its row's first entry in the vectors, which serve only to fetch the row early.
+ROW, ENTRY, WEIGHT, SIZE, TAIL_MAX, SIGNATURE = range(0, 6 * CHUNK, CHUNK)
+FIELDS = 5 + PLANES
 NORM_BITS = 8
 LEVELS = (1 << NORM_BITS) - 1  # a norm is rounded up to a multiple of 1 / LEVELS
 RECENT = 1 << 12  # endings that are remembered, to find ties
@@ -132,7 +133,7 @@ def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, low: int, k: int, 
             code = mix(code, vectors.terms[at], _bits(vectors.weights[at]))
             at -= 1
         fields[place + ROW], fields[place + SIZE] = row, _bits(vectors.sizes[row])
-        fields[place + WEIGHT] = _bits(vectors.weights[at])
+        fields[place + WEIGHT], fields[place + ENTRY] = _bits(vectors.weights[at]), vectors.indptr[row]
         index.norms[filled] = LEVELS - (key >> row_bits & LEVELS)
 
         ending = np.int64(mix(code, term, _bits(vectors.weights[at])) >> np.uint64(1))

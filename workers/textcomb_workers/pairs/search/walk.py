@@ -17,6 +17,7 @@ from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import add_where, load, lowest_bit, prefetch, zeros
 from textcomb_workers.pairs.search.index import (
     CHUNK,
+    ENTRY,
     FIELDS,
     LEVELS,
     ROW,
@@ -42,10 +43,16 @@ def search(
     Returns each row's cost. A row that is over the budget is unfinished.
     """
     costs = np.zeros(len(rows), np.int64)
-    dense, queue = np.zeros(len(corpus.shares), np.float32), np.empty(QUEUE + CHUNK, np.uint32)
-    work = dense, queue, best, costs
+    dense, queue = np.zeros(len(corpus.shares), np.float32), np.empty((QUEUE + CHUNK, 2), np.uint32)
+    work = dense, queue, np.empty((len(dense), 2), np.uint32), best, costs
     _search(queries, frozen(rows, np.int32), corpus, index, queries is corpus, int(budget), work)
     return costs
+
+
+@inline
+def _fetch_chunk(fields: np.ndarray, chunk: int) -> None:
+    for field in range(FIELDS):
+        prefetch(fields, (chunk * FIELDS + field) * CHUNK)
 
 
 @inline
@@ -62,19 +69,19 @@ def _push(best: np.ndarray, query: int, score: np.float32, row: int) -> None:
 
 @inline
 def _score_in_full(
-    corpus: Vectors, rows: np.ndarray, n: int, dense: np.ndarray, size: float, best: np.ndarray, query: int
+    corpus: Vectors, queue: np.ndarray, n: int, dense: np.ndarray, size: float, best: np.ndarray, query: int
 ) -> int:
-    """Offer the first n rows to the query whose weights, by term, are `dense`. Returns the cost."""
+    """Offer the first n rows in the queue to the query whose weights are `dense[term]`. Returns the cost."""
     for place in range(n):
-        prefetch(corpus.terms, corpus.indptr[rows[place]])
-        prefetch(corpus.weights, corpus.indptr[rows[place]])
+        prefetch(corpus.terms, corpus.indptr[queue[place, 0] + 1] - 1)
+        prefetch(corpus.weights, corpus.indptr[queue[place, 0] + 1] - 1)
     cost = n * ROW_COST
     for place in range(n):
-        row, product = rows[place], np.float32(0)
+        row, product = queue[place, 0], np.float32(0)
         start, stop = corpus.indptr[row], corpus.indptr[row + 1]
         for at in range(np.uint64(start), np.uint64(stop)):
             product += dense[corpus.terms[at]] * corpus.weights[at]
-        _push(best, query, pair_score(product, corpus.sizes[row] + size), row)
+        _push(best, query, pair_score(product, np.uint32(queue[place, 1]).view(np.float32) + size), row)
         cost += (stop - start) * TERM_COST
     return cost
 
@@ -83,13 +90,15 @@ def _score_in_full(
 def _search(
     queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex, own: bool, cap: int, out: tuple
 ) -> None:
-    dense, queue, best, costs = out
+    """`queue` holds rows and the bits of their sizes; `signature`, the field and bit of each query term."""
+    dense, queue, signature, best, costs = out
     terms, weights, fields, one = queries.terms, queries.weights, index.fields, np.uint64(1)
     for query, row in enumerate(rows):
         first, stop = np.uint64(queries.indptr[row]), np.uint64(queries.indptr[row + 1])
         size, square, cost = queries.sizes[row], 0.0, 0
         for at in range(first, stop):
             dense[terms[at]] = weights[at]
+            signature[at - first, 0], signature[at - first, 1] = signature_bit(terms[at])
             square += np.float64(weights[at]) ** 2
             prefetch(index.norms, index.indptr[terms[at]])
         margin = np.float32(1 - TERM_ROUNDING * (stop - first))
@@ -98,6 +107,8 @@ def _search(
             norm = np.float32(np.sqrt(max(square / (2 * size), 0) + 1e-9) / LEVELS)  # 1e-9: cancellation
             square -= np.float64(weights[at]) ** 2
             posting, end, waiting = index.indptr[terms[at]], index.indptr[terms[at] + 1], 0
+            if at + one < stop:  # the next term's first chunk
+                _fetch_chunk(fields, index.indptr[terms[at + one]] // CHUNK)
             while True:
                 cutoff = cutoff_of(best[query, 0]) * margin
                 going = posting < end and norm * index.norms[posting] >= cutoff and cost <= cap
@@ -109,10 +120,9 @@ def _search(
 
                 skipped = posting % CHUNK
                 chunk, hits = (posting - skipped) * FIELDS, zeros(CHUNK)
-                for field in range(FIELDS):
-                    prefetch(fields, chunk + (AHEAD * FIELDS + field) * CHUNK)
+                _fetch_chunk(fields, posting // CHUNK + AHEAD)
                 for later in range(at + one, stop):
-                    field, bit = signature_bit(terms[later])
+                    field, bit = signature[later - first, 0], signature[later - first, 1]
                     hits = add_where(fields, chunk + field, bit, hits, weights[later])
                 bounds = load(fields, chunk + WEIGHT, CHUNK) * weights[at]
                 bounds = bounds + hits * load(fields, chunk + TAIL_MAX, CHUNK)
@@ -135,8 +145,9 @@ def _search(
                         _push(best, query, pair_score(product, sizes), other)
                     else:
                         prefetch(corpus.indptr, other)
-                        prefetch(corpus.sizes, other)
-                        queue[waiting] = other
+                        prefetch(corpus.terms, fields[place + np.uint64(ENTRY)])
+                        prefetch(corpus.weights, fields[place + np.uint64(ENTRY)])
+                        queue[waiting, 0], queue[waiting, 1] = other, fields[place + np.uint64(SIZE)]
                         waiting += 1
 
         costs[query] = cost
