@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import textcomb
+from tests.conftest import TICKETS
 from textcomb_workers.map import assign_stages
 
 NEW = ["where is my parcel, it is late", "I forgot my pasword", "quantum chromodynamics lattice", "", "the"]
@@ -53,3 +54,21 @@ def test_assign_gives_the_clusters_name_and_the_users_own_columns(tickets):
     assert placed["name"] == tickets.describe()[placed["cluster"]].name and placed["status"] == "ok"
     own = {"text": rows["text"][0], "input_Name": "Ada", "input_status": "open", "day": 3}
     assert list(placed.items())[-4:] == list(own.items()) and placed["id"] == "a"
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"measure": "jaccard", "terms": "chars"}, {"fuzzy": 0.75}, {"recipe": "v2"}, "edited"]
+)
+def test_one_text_gets_the_answer_that_it_gets_in_a_batch(tickets, options):
+    if options == "edited":
+        result = tickets.move(rows=np.flatnonzero(tickets.groups() == 0)[:9], to=1).ignore(2)
+    else:
+        result = textcomb.run(TICKETS, **options) if options else tickets
+    stored = result.texts.take(np.flatnonzero(tickets.groups() == 0)[:5]).to_pylist()
+    texts = [*stored, *(text[8:] for text in result.texts[:20].to_pylist())]
+    texts += ["", "the", "zorblax", "my parcl has not arived", "<p>refund</p>\n> my card", "退款 🙂"]
+    placed, found = result.assign(texts).drop_columns(["row", "id", "duplicate_of"]), result.similar(texts)
+    for row, text in enumerate(texts):
+        assert result.assign([text]).select(placed.column_names) == placed[row : row + 1]
+        alone = result.similar(text)
+        assert alone == found.filter(found["query"].to_numpy() == row).select(alone.column_names)

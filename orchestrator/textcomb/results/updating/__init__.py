@@ -61,13 +61,12 @@ def update(
         Request("update", result.settings, batch, None if vectors is None else vectors[kept], model)
     )
     graph = concatenated([part.graph for part in finished.blobs.load_all(LINKED)])
-    with ThreadPoolExecutor(1) as pool:  # NumPy copies the large tables while the second job runs
+    with ThreadPoolExecutor(1) as pool:  # the stored arrays are copied while the second job runs
         large = pool.submit(merged_tables.merged, result, rows, finished.blobs, graph)
+        merged = pool.submit(merged_model.merged, result, finished.blobs)
         duplicate_of = duplicates.find(result, texts_of(rows, result.columns), graph, run)
-        model = merged_model.merged(result, finished.blobs)
-        new = _joined(
-            result.changed(model=model, large_tables=large.result()), result, duplicate_of, source.name
-        )
+    new = result.changed(model=merged.result(), large_tables=large.result())
+    new = _joined(new, result, duplicate_of, source.name)
     if "set_aside" in result.info:
         new.info = new.info | {"set_aside": summary.set_aside(finished, result.info["set_aside"])}
     new = with_index(new, inputs, len(result.documents), kept)

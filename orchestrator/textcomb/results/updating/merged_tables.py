@@ -1,12 +1,11 @@
 """The tables of the input, of neighbours and of pairs, with an update's rows in them."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 
 from textcomb.inputs.source import join_batches
 from textcomb.results.data import ResultData, held
+from textcomb.results.large import LargeTable
 from textcomb_workers.engine.blobs import Blobs, concatenated
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.keeping.data import CLOSER
@@ -14,7 +13,7 @@ from textcomb_workers.map.keeping.neighbours import with_neighbours
 from textcomb_workers.pairs.data import LISTED, MOST_PAIRS, Graph, Listed
 
 
-def merged(result: ResultData, rows: pa.Table, job: Blobs, graph: Graph) -> dict[str, Callable[[], pa.Table]]:
+def merged(result: ResultData, rows: pa.Table, job: Blobs, graph: Graph) -> dict[str, LargeTable]:
     """The large tables. `job` holds the results of the update's job, and `graph` the new rows' neighbours."""
     tables = {
         "input": join_batches([result.input, rows]),
