@@ -69,6 +69,7 @@ def test_given_embeddings_score_as_documented_also_after_an_update(tickets, monk
     plain = 0.7 * vectors @ vectors[55] + 0.3 * (result.tfidf @ result.tfidf[[55]].T).toarray()[:, 0]
     assert found["row"][0].as_py() == 55
     np.testing.assert_allclose(found["score"], np.sort(plain)[:-6:-1], atol=0.01)
+    assert result.similar(texts[55:], 5, embeddings=vectors[55:])["score"][:5] == found["score"]
     with pytest.raises(InputError, match="1 rows of 8 numbers"):
         result.similar("a text", embeddings=np.ones(3))
 

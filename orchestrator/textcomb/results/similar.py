@@ -122,16 +122,14 @@ def _by_meaning(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every stored row is scored, a block at a time. Ties go to the lower row."""
     by_terms, kept = result.model.get_or(TERM_EMBEDDINGS, BY_ROWS), result.model.get_or(ROW_EMBEDDINGS, None)
-    words, vectors = (
-        _in_stored_columns(result, with_unit_rows(weights)),
-        unit_rows(vectors.astype(np.float32)),
-    )
+    words = _in_stored_columns(result, with_unit_rows(weights))
+    # Double precision hides BLAS's rounding, which varies with the batch.
+    vectors = unit_rows(vectors.astype(np.float64))
     best = np.zeros((len(vectors), count), np.uint64)
     for start in range(0, len(result.documents), BLOCK_ROWS):
         block = slice(start, start + BLOCK_ROWS)
         stored = row_range(result.tfidf, block)
-        meanings = by_terms.of_rows(stored) if kept is None else kept[block].astype(np.float32)
-        meanings = unit_rows(meanings)
+        meanings = unit_rows((by_terms.of_rows(stored) if kept is None else kept[block]).astype(np.float64))
         meanings[np.diff(stored.indptr) == 0] = 0
         columns, rows = with_unit_rows(stored).T.tocsr(), start + np.arange(len(meanings))
         for first in range(0, len(vectors), BLOCK_QUERIES):
