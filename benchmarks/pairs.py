@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
@@ -23,13 +24,21 @@ from textcomb_workers.pairs.copies import RowGraph
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED
 from textcomb_workers.pairs.search.index import CHUNK, FIELDS
 from textcomb_workers.pairs.search.walk import CHUNK_COST, search
-from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
+from textcomb_workers.pairs.sweep import scan
+from textcomb_workers.pairs.sweep.block import STRIP
 from textcomb_workers.pairs.sweep.bounds import BATCH
 from textcomb_workers.settings import Settings
 from textcomb_workers.spelling.correcting_stages import RANGES
 from textcomb_workers.weights.data import TERMS, WEIGHTS, Terms
 
-TARGETS = {"20news": 5, "arxiv": 12, "messages": 25}
+# A row's name, with its target and what `weights` takes.
+CASES = {
+    "20news": (5, {"name": "20news"}),
+    "arxiv": (12, {"name": "arxiv"}),
+    "messages": (25, {"name": "messages"}),
+    "200,000 messages, `--terms chars`": (10, {"name": "messages", "rows": 200_000, "terms": "chars"}),
+}
+BYTES_PER_FLOAT = 4  # a register holds this many times more codes than floats, and so multiplies as many more
 K = 15
 UNIT_ROWS = 250_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -82,9 +91,21 @@ def machine_limits() -> tuple[float, float]:
         return 2048**3 / _fastest(lambda: square @ square), large.nbytes / _fastest(lambda: large @ square[0])
 
 
-def work_done(matrix: sparse.csr_array) -> tuple[str, float, float]:
-    """The method, its multiply-adds, and the bytes that it reads from beyond the second cache."""
-    blobs = run_pairs(matrix, CORES, CORES, keep=[pairs.VECTORS, pairs.INDEX])
+def work_done(matrix: sparse.csr_array) -> tuple[str, float, int, float]:
+    """The method, its multiply-adds, how many fit in a float's, and the bytes that pass the second cache."""
+    kernel, swept = scan._sweep, []
+
+    def counted(block, best, vectors, stream, *rest):
+        done, _, bounding, _ = result = kernel(block, best, vectors, stream, *rest)
+        rows, lanes = stream.rows[:done], stream.partners[:done].sum() / block.fold
+        entries = (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
+        # The streamed rows; the table, once for each batch; and the two-byte sums, written and read.
+        traffic = 8 * entries + lanes * (block.table.shape[1] / BATCH + 4)
+        swept.append((bounding / scan.STEP_COST * 2 * STRIP, traffic))
+        return result
+
+    with patch.object(scan, "_sweep", counted):
+        blobs = run_pairs(matrix, CORES, CORES, keep=[pairs.VECTORS, pairs.INDEX])
     vectors = blobs.load(pairs.VECTORS)
     if pairs.INDEX.name in blobs:
         # A search's cost is mostly its chunks, so this is an upper estimate.
@@ -92,36 +113,33 @@ def work_done(matrix: sparse.csr_array) -> tuple[str, float, float]:
         heaps = np.zeros((len(sample), K), np.uint64)
         costs = search(vectors, sample, vectors, blobs.load(pairs.INDEX), heaps, 1e15)
         postings = costs.mean() / CHUNK_COST * CHUNK * vectors.rows
-        return "search, at most", 2 * postings, 4 * FIELDS * postings
-    rare, common = np.split(np.bincount(vectors.terms).astype(np.float64), [rare_terms(vectors)])
-    streamed = 8 * len(vectors.terms) * vectors.rows / BLOCK_ROWS / 2
-    return (
-        "sweep,",
-        (rare @ rare + common.sum() * vectors.rows) / 2,
-        streamed + len(common) * vectors.rows**2 / BATCH / 2,
-    )
+        return "search, at most", 2 * postings, 1, 4 * FIELDS * postings
+    products, traffic = np.sum(swept, axis=0)
+    return "sweep, in bytes,", products, BYTES_PER_FLOAT, traffic
 
 
 def compare(name: str, rounds: int, limits: tuple[float, float]) -> Comparison:
     from sp_matmul_rs import sp_matmul_topn
 
-    matrix = weights(name)
+    target, corpus = CASES[name]
+    matrix = weights(**corpus)
     left, right = sparse.csr_matrix(matrix), sparse.csr_matrix(matrix.T)
     ours, theirs = race(
         lambda: neighbours_of(run_pairs(matrix, CORES, CORES), K),
         lambda: sp_matmul_topn(left, right, K + 1, sort=True, n_threads=CORES),
         _agree,
-        1 if name == "messages" else rounds,  # the peer takes minutes there
+        1 if corpus["name"] == "messages" else rounds,  # the peer takes minutes there
     )
-    method, products, traffic = work_done(matrix)
+    method, products, packed, traffic = work_done(matrix)
+    peak = packed * limits[0]
     note = (
-        f"{method} {products / ours / 1e9:.1f} G multiply-adds/s ({products / ours / limits[0]:.0%} of peak) "
+        f"{method} {products / ours / 1e9:.1f} G multiply-adds/s ({products / ours / peak:.0%} of peak) "
         f"and {traffic / ours / 1e9:.1f} GB/s ({traffic / ours / limits[1]:.0%} of memory bandwidth)"
     )
-    return Comparison(f"Exact top-k pairs: {name}", "sp_matmul_rs", ours, theirs, TARGETS[name], note=note)
+    return Comparison(f"Exact top-k pairs: {name}", "sp_matmul_rs", ours, theirs, target, note=note)
 
 
 def comparisons(rounds: int) -> Iterator[Comparison]:
     limits = machine_limits()
-    for name in TARGETS:
+    for name in CASES:
         yield compare(name, rounds, limits)
