@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.engine.blobs import Key, Reader, concatenated
+from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.partition import Range
 
 MAP_NEIGHBOURS = 15  # what the map needs, however few the user asks for
@@ -38,12 +38,3 @@ FIRST = Key("first_rows", np.ndarray)  # as in `Distinct`, for units that need n
 GRAPH = Key("graph", Graph)
 GRAPH_BLOCKS = Key("graph_blocks", list[Range])  # the distinct vectors of each block
 LISTED = Key("listed", Listed)
-
-
-def whole_graph(job: Reader) -> Graph:
-    blocks: list[Graph] = []
-    missing = len(job.load(DISTINCT).first)
-    while missing or not blocks:
-        blocks.append(job.load(GRAPH[len(blocks)]))
-        missing -= len(blocks[-1].scores)
-    return concatenated(blocks)

@@ -11,12 +11,12 @@ from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, single
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.pairs.data import DISTINCT, GRAPH, LISTED, MOST_PAIRS, Listed, whole_graph
+from textcomb_workers.pairs.data import DISTINCT, GRAPH, GRAPH_BLOCKS, LISTED, MOST_PAIRS, Listed
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, make_block
 from textcomb_workers.pairs.sweep.scan import UNBEATABLE, Stream, sweep
 from textcomb_workers.pairs.top_k import as_dice, decode, encode, in_measure
-from textcomb_workers.pairs.vectors import Vectors, arrange, order_terms
-from textcomb_workers.weights.data import WEIGHTS
+from textcomb_workers.pairs.vector_stages import ROW_VECTORS
+from textcomb_workers.pairs.vectors import Vectors
 
 PROBES = 512
 
@@ -24,7 +24,6 @@ PROBES = 512
 class Listing(NamedTuple):
     rows: np.ndarray  # the input rows that are in any pair
     pieces: list[partition.Range]  # of `rows`, one for each unit
-    vectors: Vectors  # of all input rows
 
 
 LISTING = Key("listing", Listing)
@@ -79,21 +78,21 @@ def _if_asked(job: Job) -> list[str]:
 def plan_listing(unit: Unit) -> None:
     """Find the rows that are in any such pair, and estimate the pairs from a sample of them."""
     job, least, measure = unit.job, unit.settings.all_pairs or 0, unit.settings.measure
-    weights, of_row = unit.load(WEIGHTS), unit.load(DISTINCT).of_row
-    copies, closest = np.bincount(of_row[of_row >= 0]), whole_graph(unit).scores[:, 0]
+    of_row, blocks = unit.load(DISTINCT).of_row, range(len(unit.load(GRAPH_BLOCKS)))
+    copies = np.bincount(of_row[of_row >= 0])
+    closest = np.concatenate([unit.load(GRAPH[block]).scores[:, 0].copy() for block in blocks])
     _refuse_over_limit(int((copies * (copies - 1) // 2).sum()), job, "at least {:,}")
     paired = np.append((copies > 1) | (closest >= np.float32(least)), False)
     rows = np.arange(job.rows) if least == 0 else np.flatnonzero(paired[of_row])
-    vectors = arrange(weights, np.arange(job.rows), order_terms(weights), measure)
     if partition.pairs_in(0, len(rows), len(rows)) > MOST_PAIRS:
         probes = np.sort(np.random.default_rng(0).choice(rows, min(PROBES, len(rows)), replace=False))
-        found = 0
+        vectors, found = Vectors(*map(frozen, unit.load(ROW_VECTORS))), 0
         for _, _, scores in pairs_above(vectors, of_row, probes, rows, least, measure):
             found += len(scores)
             _refuse_over_limit(found * len(rows) // len(probes), job, "an estimated {:,} or more")
             unit.check()
     pieces = partition.pieces(partition.ranges(len(rows), job.cores, unit.settings.partition), BLOCK_ROWS)
-    unit.save(LISTING, Listing(rows, pieces, vectors))
+    unit.save(LISTING, Listing(rows, pieces))
     unit.plan("list", [rows_label(rows[start], rows[stop - 1] + 1) for start, stop in pieces])
     if not pieces:
         unit.save(LISTED[0], Listed(of_row[:0], of_row[:0], closest[:0]))
@@ -102,7 +101,7 @@ def plan_listing(unit: Unit) -> None:
 def list_pairs(unit: Unit) -> None:
     listing, of_row = unit.load(LISTING), unit.load(DISTINCT).of_row
     (start, stop), rows = listing.pieces[unit.index], listing.rows
-    vectors = Vectors(*map(frozen, listing.vectors))
+    vectors = Vectors(*map(frozen, unit.load(ROW_VECTORS)))
     least, measure, parts = unit.settings.all_pairs or 0, unit.settings.measure, []
     for part in pairs_above(vectors, of_row, rows[start:stop], rows[start:], least, measure):
         parts.append(part)
@@ -117,6 +116,8 @@ def list_pairs(unit: Unit) -> None:
 
 
 STAGES = (
-    Stage("plan_list", "pairs", plan_listing, _if_asked, reads=(WEIGHTS, DISTINCT, GRAPH)),
-    Stage("list", "pairs", list_pairs, planned, reads=(LISTING, DISTINCT), work=500, falling=True),
+    Stage("plan_list", "pairs", plan_listing, _if_asked, reads=(ROW_VECTORS, DISTINCT, GRAPH, GRAPH_BLOCKS)),
+    Stage(
+        "list", "pairs", list_pairs, planned, reads=(LISTING, ROW_VECTORS, DISTINCT), work=500, falling=True
+    ),
 )

@@ -22,7 +22,7 @@ UNIT_MARGIN = 1 - 1e-4  # covers the float32 rounding of scales, and a rare code
 UNBEATABLE = np.uint64(0x7E000000 << 32)  # a key that no pair beats
 PIECE = 8 * BATCH  # streamed rows in one call of the kernel
 STEP_COST, SCORE_COST, ENTRY_COST = 3.5, 40, 0.7  # rough nanoseconds: a step of the bound; a pair; its terms
-FOLD_BELOW, FOLD_EVERY = 1 / 6, 32  # see `sweep`
+FOLD_BELOW, FOLD_EVERY = 1 / 4, 8  # see `sweep`
 
 Check = Callable[[], None]  # called at least once a second; it may raise to stop the work
 
@@ -176,7 +176,10 @@ def _sweep(
     bounds: Bounds,
     buffers: SweepBuffers,
 ) -> tuple[int, int, float, float]:
-    """Returns, when the stream or the room runs out: rows done, candidates, and the two kinds of cost."""
+    """Returns the rows done, the candidates found, and the two kinds of cost.
+
+    It stops early when the room for candidates runs out, or a fold proves far too loose.
+    """
     rows, found, bounding, scoring = stream.rows, 0, 0.0, 0.0
     for lane in range(len(buffers.needs)):
         buffers.needs[lane] = _need_of(best[lane, 0] if lane < len(block.rows) else UNBEATABLE)
@@ -195,4 +198,6 @@ def _sweep(
             if count:
                 found, entries = _score_lanes(block, best, count, vectors, row, buffers, found)
                 scoring += SCORE_COST * count + ENTRY_COST * entries
+                if block.fold > 1 and scoring > 2 * bounding:
+                    return at + 1, found, bounding, scoring
     return len(rows), found, bounding, scoring
