@@ -77,11 +77,12 @@ def by_token(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
 
 def normalise(words: pa.Array) -> pa.Array:
     """The one spelling that `Tokens.words` has for all the ways to type a word."""
-    for typed, plain in (("’", "'"), ("ʼ", "'"), ("\u00ad", "")):
-        words = pc.replace_substring(words, typed, plain)
-    # Arrow only decomposes, so Python composes the few words that are not ASCII.
     wide = pc.invert(pc.string_is_ascii(words))
-    composed = [unicodedata.normalize("NFKC", word).lower() for word in words.filter(wide).to_pylist()]
+    others = words.filter(wide)
+    for typed, plain in (("’", "'"), ("ʼ", "'"), ("\u00ad", "")):
+        others = pc.replace_substring(others, typed, plain)
+    # Arrow only decomposes, so Python composes the few words that are not ASCII.
+    composed = [unicodedata.normalize("NFKC", word).lower() for word in others.to_pylist()]
     return pc.replace_with_mask(pc.ascii_lower(words), wide, pa.array(composed, words.type))
 
 

@@ -7,8 +7,10 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
+from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.strings import from_list, from_utf8, utf8
-from textcomb_workers.text.cleaning.spans import Spans, Splice, rows_of, splice
+from textcomb_workers.text.cleaning.spans import Splice, rows_of, splice
+from textcomb_workers.text.windows import WIDTH, below, finder, tester, window_at
 
 _ENTITY = r"&(amp;)*([a-zA-Z][a-zA-Z0-9]{1,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _BLOCKS = "p|div|br|hr|li|ul|ol|dl|dt|dd|tr|td|th|table|tbody|thead|h[1-6]|html|body|section|article|center"
@@ -24,8 +26,16 @@ _IS_HTML = (
     rf"(?i)\S</({_KNOWN}|style)>|</({_KNOWN})>(\S|\s*$|\s*[\n<])|\">[^<]*</\w+>"
     rf"|<(br\s*/?>|!doctype|!--|!\[CDATA|({_BLOCKS}|{_INLINE}|img){_ATTRIBUTES}>|p>(.*<p>|(?-i:[A-Z])))"
 )
-# Either needs one of these, within so many bytes. Most `<` and `&` are in addresses and code.
-_TAG_SIGN, _ENTITY_SIGN, _SIGN_BYTES = r"(?i)^<([/!]|br|p>|\w+\s)", r"^&#?\w+;", 11
+# A row with an entity or a tag has one of these signs. Most `<` and `&` are in addresses and code.
+_ENTITY_SIGN, _TAG_SIGN, _LONGEST_SIGN = 1, 2, 11
+_NAMES = [r"\w" * length for length in range(1, _LONGEST_SIGN - 1)]
+_openers = finder("[<&]")
+_signs_in = tester(
+    {
+        _ENTITY_SIGN: "|".join(rf"&[#\w]{name};" for name in _NAMES[:-1]),
+        _TAG_SIGN: "|".join(["<[/!]|<[bB][rR]|<[pP]>", *(rf"<{name}\s" for name in _NAMES)]),
+    }
+)
 # The search for an element's end stops at the next of its kind, so that unclosed ones take linear time.
 _COMMENT = r"!--([^<]|<[^!]|<!\[)*?-->"
 _HIDDEN = "|".join(rf"{name}\b([^<]|<[^{name[0]}])*?</{name}>" for name in ("head", "style", "script", "xml"))
@@ -63,8 +73,9 @@ def without_html(texts: pa.Array, any_html: bool = True) -> tuple[pa.Array, list
             splices.append(change)
         return _rows_at(found.starts, offsets)
 
-    had_tags = replace(_TAG, _plain_tag, _is_html(texts, _rows_with("<", _TAG_SIGN, texts)))
-    had_entities = replace(_ENTITY, _character, _rows_with("&", _ENTITY_SIGN, texts))
+    signs = _signs_of(texts)
+    had_tags = replace(_TAG, _plain_tag, _is_html(texts, signs & _TAG_SIGN > 0))
+    had_entities = replace(_ENTITY, _character, (signs & _ENTITY_SIGN > 0) | had_tags)
     if (escaped := had_entities & ~had_tags).any():
         replace(_TAG, _plain_tag, _is_html(texts, escaped))
     return texts, splices, had_tags | had_entities
@@ -74,14 +85,19 @@ def _rows_at(places: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return np.bincount(np.searchsorted(offsets, places, "right") - 1, minlength=len(offsets) - 1) > 0
 
 
-def _rows_with(character: str, sign: str, texts: pa.Array) -> np.ndarray:
-    """The rows in which the pattern `sign` matches at a `character`."""
-    data, offsets = utf8(texts)
-    (places,) = (data[: offsets[-1]] == ord(character)).nonzero()
-    if not len(places):
-        return np.zeros(len(texts), bool)
-    openings = Spans(places, np.minimum(places + _SIGN_BYTES, np.append(places[1:], offsets[-1])))
-    return _rows_at(places[openings.matching(data, sign, np.ones(len(places), bool))], offsets)
+def _signs_of(texts: pa.Array) -> np.ndarray:
+    signs = np.zeros(len(texts), np.uint8)
+    _find_signs(*utf8(texts), signs)
+    return signs
+
+
+@kernel
+def _find_signs(data: np.ndarray, offsets: np.ndarray, signs: np.ndarray) -> None:
+    for row in range(len(signs)):
+        for at in range(offsets[row], offsets[row + 1], WIDTH - _LONGEST_SIGN):
+            window, inside = window_at(data, at), below(offsets[row + 1] - at)
+            if _openers(window) & inside:
+                signs[row] |= _signs_in(window, inside)
 
 
 def _is_html(texts: pa.Array, among: np.ndarray) -> np.ndarray:
