@@ -91,6 +91,14 @@ def test_a_list_is_built_once_and_again_if_its_file_is_cut_short(builds, tmp_pat
     assert [builds(), builds()] == [2, 2]
 
 
+def test_a_list_that_came_with_the_package_is_not_built_again(builds, monkeypatch, tmp_path):
+    assert builds() == 1
+    (tmp_path / "package").mkdir()
+    (tmp_path / "cache").rename(tmp_path / "package" / "cache")
+    monkeypatch.setattr(cache, "PREBUILT", tmp_path / "package")
+    assert builds() == 1
+
+
 def test_the_cache_folder_need_not_be_writable(builds, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     assert [builds(), builds()] == [1, 2]
@@ -99,13 +107,3 @@ def test_the_cache_folder_need_not_be_writable(builds, tmp_path):
 def test_english_words_that_go_round_the_stemmer_are_those_that_it_leaves_alone():
     words = [*frequencies("en", "large")[0].to_pylist(), "'em", ""]
     assert stems(from_list(words), "en").to_pylist() == Stemmer.Stemmer("english", 0).stemWords(words)
-
-
-def test_word_lists_that_came_with_the_package_are_not_built_again(monkeypatch, tmp_path):
-    monkeypatch.setattr(cache, "_loaded", {})
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "package" / "words-1")
-    cache.cached("list", lambda: {"numbers": np.arange(3)})
-    monkeypatch.setattr(cache, "_loaded", {})
-    monkeypatch.setattr(cache, "PREBUILT", tmp_path / "package")
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "user" / "words-1")
-    assert cache.cached("list", lambda: pytest.fail("built again"))["numbers"].tolist() == [0, 1, 2]

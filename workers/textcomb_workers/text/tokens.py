@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.strings import utf8
 from textcomb_workers.text import characters as char
@@ -26,6 +27,7 @@ GLUED = 128  # the next character makes it a part (pre-), a call (foo()) or a la
 _NEWLINE, _HASH, _PLUS, _DASH, _DOT, _SLASH, _COLON, _BACKTICK, _ZERO, _W = b"\n#+-./:`0w"
 _GLUE = tuple(b"-(*[:")
 _ONE = np.uint64(1)
+_FEW_TOKENS = 20_000  # for fewer, a call to Arrow costs more than it saves
 
 # What `_plain_chunks` looks for. A byte is unusual if it is not ASCII, or may mark its chunk as code.
 _small, _capitals, _digits = finder("[a-z]"), finder("[A-Z]"), finder(r"\d")
@@ -72,6 +74,8 @@ def tokenise(texts: pa.Array, split: int = char.WORDS_AND_EMOJI) -> Tokens:
 
 def by_token(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """`values[ids]`, read-only, for ids that are known to be in range. NumPy would widen them first."""
+    if len(ids) < _FEW_TOKENS:
+        return frozen(values.take(ids))
     return pc.take(values, ids, boundscheck=False).to_numpy()
 
 
