@@ -61,20 +61,19 @@ def forms_of(
     """The sorted terms of some words and of their negations."""
     terms, links = terms_of(words, settings, language, foreign)
     # Trigrams have no one term to negate, and --fuzzy would match a term with its negation.
-    if (
-        not settings.language_rules
-        or language not in role.LABELS
-        or settings.terms != "words"
-        or settings.fuzzy
-    ):
-        return terms, Forms(SparseRows.of(links), np.zeros(0, np.uint8))
+    negates = settings.language_rules and language in role.LABELS and settings.terms == "words"
+    roles = np.zeros(0, np.uint8)
+    if negates and not settings.fuzzy:
+        roles = role.roles_of(words, np.diff(links.indptr) > 0, language)
+    if roles.max(initial=0) < role.NEGATES:
+        return terms, Forms(SparseRows.of(links), roles[:0])
     # No word has a space, so the negated terms sort as one block.
     count, place = len(terms), pc.less(terms, pa.scalar(PREFIX, terms.type)).true_count
     terms = pa.concat_arrays([terms[:place], _after(PREFIX, terms), terms[place:]])
     columns = np.concatenate([links.indices + count * (links.indices >= place), links.indices + place])
     indptr = np.concatenate([links.indptr, links.indptr[1:] + links.nnz]).astype(np.int64)
     both = SparseRows(indptr, columns.astype(np.int32), np.ones(len(columns), np.int8), len(terms))
-    return terms, Forms(both, role.roles_of(words, np.diff(links.indptr) > 0, language))
+    return terms, Forms(both, roles)
 
 
 def spelt(forms: np.ndarray, words: pa.Array, language: str) -> pa.Array:
