@@ -16,7 +16,7 @@ from textcomb_workers.pairs.copies import collapse
 from textcomb_workers.pairs.search.index import make_index
 from textcomb_workers.pairs.search.walk import search
 from textcomb_workers.pairs.stages import CANDIDATES
-from textcomb_workers.pairs.sweep import block, triangle
+from textcomb_workers.pairs.sweep import block, scan, triangle
 from textcomb_workers.pairs.vectors import arrange, order_terms
 
 
@@ -126,6 +126,29 @@ def test_the_bound_holds_the_most_common_terms():
     matrix = reference.scaled(values, "cosine")
     expected = reference.top(without_self(by_bits(matrix, matrix, "cosine")), 15)
     assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix), 15), expected))
+
+
+@pytest.mark.parametrize("measure", ["cosine", "dice"])
+@pytest.mark.parametrize("longest", [3, 40])
+def test_folding_changes_nothing(monkeypatch, longest, measure):
+    matrix, kernel, folds = reference.zipf(9, 1100, 300, longest, measure), scan._sweep, set()
+
+    def always_fold(folded, *rest):
+        folds.add(folded.fold)
+        return *kernel(folded, *rest)[:2], 1, 0
+
+    monkeypatch.setattr(scan, "_sweep", always_fold)
+    monkeypatch.setattr(scan, "PIECE", 100)
+    expected = reference.top(without_self(by_bits(matrix, matrix, measure)), 15)
+    assert all(map(np.array_equal, neighbours_of(run_with("sweep", matrix, measure=measure), 15), expected))
+    assert max(folds) >= 8
+
+
+@pytest.mark.parametrize("terms", [20_000, 75_000])
+def test_rows_with_too_many_terms_for_16_bits(terms):
+    matrix = reference.scaled(1 + np.random.default_rng(0).random((20, terms)), "cosine")
+    found = neighbours_of(run_with("sweep", matrix), 15)
+    assert_best(*found, without_self(by_formula(matrix, matrix, "cosine")), tolerance=1e-4)
 
 
 def test_thresholds_guessed_too_high_change_nothing(monkeypatch):

@@ -22,7 +22,8 @@ UNIT_MARGIN = 1 - 1e-4  # covers the float32 rounding of scales, and a rare code
 UNBEATABLE = np.uint64(0x7E000000 << 32)  # a key that no pair beats
 PIECE = 8 * BATCH  # streamed rows in one call of the kernel
 STEP_COST, SCORE_COST, ENTRY_COST = 3.5, 40, 0.7  # rough nanoseconds: a step of the bound; a pair; its terms
-FOLD_BELOW, FOLD_EVERY = 1 / 4, 8  # see `sweep`
+FOLD_BELOW = 1 / 4  # the cost of scoring over that of bounding, under which a fold is tried
+FOLD_EVERY = 8  # pieces before a fold that failed is tried again
 
 Check = Callable[[], None]  # called at least once a second; it may raise to stop the work
 
