@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textcomb.results.large import row_slices
+from textcomb_workers.map.clustering.groups import largest
 
 _SAMPLE_ENTRIES = 400_000  # of the TF-IDF matrix, for all groups together
 _SAMPLE_ROWS = 30_000
@@ -139,21 +140,16 @@ def entries_at(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) 
 
 
 def best_of_rows(scores: sparse.csr_array, most: int, allowed: np.ndarray | None = None) -> sparse.csr_array:
-    """The highest entries of each row, stored best first, among the `allowed` columns."""
-    row = np.repeat(np.arange(scores.shape[0]), np.diff(scores.indptr))
-    kept = np.arange(len(row)) if allowed is None else np.flatnonzero(allowed[scores.indices])
-    # Positive floats order as their bits do, so one sort of whole numbers orders by row and falling score.
-    keys = (row[kept] << 32) - scores.data[kept].astype(np.float32).view(np.int32)
-    sizes = np.bincount(row[kept], minlength=scores.shape[0])
-    top = places(sizes) < most
-    floor = np.full(scores.shape[0], np.iinfo(np.int64).min)
-    np.maximum.at(floor, row[kept][top], np.sort(keys)[top])
-    close = keys <= floor[row[kept]]
-    kept, keys = kept[close], keys[close]
-    kept = kept[np.lexsort((scores.indices[kept], keys))]
-    kept = kept[places(np.bincount(row[kept], minlength=scores.shape[0])) < most]
-    indptr = np.append(0, np.cumsum(np.minimum(sizes, most)))
-    return sparse.csr_array((scores.data[kept], scores.indices[kept], indptr), scores.shape)
+    """The highest entries of each row among the `allowed` columns, stored best first. Ties go by column."""
+    scores = scores.copy()
+    if allowed is not None:
+        scores.data[~allowed[scores.indices]] = 0
+        scores.eliminate_zeros()
+    scores.sort_indices()
+    best = largest(scores, most)
+    order = np.lexsort((-best.data, np.repeat(np.arange(best.shape[0]), np.diff(best.indptr))))
+    best.data, best.indices = best.data[order].astype(scores.dtype), best.indices[order]
+    return best
 
 
 def positions(values: pa.Array | np.ndarray, among: pa.Array | np.ndarray) -> np.ndarray:
