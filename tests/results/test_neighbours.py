@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pyarrow as pa
 
@@ -42,3 +45,16 @@ def test_columns_are_told_apart_whatever_their_names(tmp_path):
         assert textcomb.load(tmp_path / "out").column(name) == result.input[name]
     textcomb.load(tmp_path / "out").save(tmp_path / "copy")  # it has no neighbours
     assert textcomb.load(tmp_path / "copy").neighbours == result.neighbours
+
+
+def test_a_results_tables_are_freed_with_it_and_not_by_the_garbage_collector(tmp_path):
+    result = textcomb.run(["late parcel", "lost parcel", "lost card"])
+    result.save(tmp_path)
+    results = [result, textcomb.load(tmp_path)]
+    tables = [weakref.ref(table) for one in results for table in one.large_tables.values()]
+    gc.disable()
+    try:
+        del result, results
+        assert [table() for table in tables] == [None] * 6
+    finally:
+        gc.enable()

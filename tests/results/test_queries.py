@@ -72,3 +72,11 @@ def test_one_text_gets_the_answer_that_it_gets_in_a_batch(tickets, options):
         assert result.assign([text]).select(placed.column_names) == placed[row : row + 1]
         alone = result.similar(text)
         assert alone == found.filter(found["query"].to_numpy() == row).select(alone.column_names)
+
+
+def test_assign_gives_the_names_that_saving_carried_over(tickets, tmp_path):
+    tickets.rename(0, "Mine").save(tmp_path)
+    result, text = tickets.changed(), tickets.texts[int(np.argmax(tickets.groups() == 0))].as_py()
+    assert result.assign([text])["name"].to_pylist() != ["Mine"]
+    result.save(tmp_path, overwrite=True)
+    assert result.assign([text])["name"].to_pylist() == ["Mine"]

@@ -44,7 +44,7 @@ class StoredTable(LargeTable):
     """It is checked when first used, and stays the snapshot's if the folder changes."""
 
     def __init__(self, snapshot: Snapshot, name: str) -> None:
-        super().__init__(lambda: self.select(self.names))
+        super().__init__()
         self._snapshot, self._name, self._columns = snapshot, name, dict[str, pa.ChunkedArray]()
         self._reading = threading.Lock()
 
@@ -72,6 +72,9 @@ class StoredTable(LargeTable):
             if len(own):
                 parts.append(part_for(self._row_group(group), own))
         return part_for(pa.concat_tables(parts), rows)
+
+    def _build(self) -> pa.Table:
+        return self.select(self.names)
 
     def _row_group(self, group: int) -> pa.Table:
         with self._snapshot.decoding():

@@ -18,7 +18,7 @@ from textcomb.execution.request import Finished
 from textcomb.results import given_names, naming, summary, tables
 from textcomb.results.columns import Typed, typed
 from textcomb.results.given_names import GivenName
-from textcomb.results.large import LargeTable, held
+from textcomb.results.large import LargeTable, LazyTable, held
 from textcomb.results.mapped import all_texts, mapped_if_large
 from textcomb.results.neighbours import NeighbourTable
 from textcomb_workers.duplicates.data import DUPLICATES
@@ -89,7 +89,7 @@ class ResultData:
         documents = mapped_if_large(tables.documents(tables.ids_of(rows, columns), texts, *placed))
         large = {"documents": held(documents), "input": held(rows), "neighbours": NeighbourTable(finished)}
         if finished.job.settings.all_pairs is not None:
-            large["pairs"] = LargeTable(lambda: tables.pairs(finished))
+            large["pairs"] = LazyTable(lambda: tables.pairs(finished))
         result = cls(summary.describe_job(finished, documents), model, large)
         result.texts = texts
         return result.counted()

@@ -1,6 +1,7 @@
 """Tables that grow with the input. Each is built or read when first used, and only as far as it is needed."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -9,12 +10,15 @@ import pyarrow as pa
 ROWS_AT_ONCE = 1 << 20  # a pass over more takes them in slices, so that its temporary arrays stay small
 
 
-class LargeTable:
+class LargeTable(ABC):
     """Calling it gives the whole table. A subclass can give parts of it for less."""
 
-    def __init__(self, build: Callable[[], pa.Table]) -> None:
-        self._build, self._lock = build, threading.Lock()
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
         self._whole: pa.Table | None = None
+
+    @abstractmethod
+    def _build(self) -> pa.Table: ...
 
     def __call__(self) -> pa.Table:
         with self._lock:
@@ -42,12 +46,23 @@ class LargeTable:
         return part_for(self(), rows)
 
 
+class LazyTable(LargeTable):
+    """One that can only be built whole."""
+
+    def __init__(self, build: Callable[[], pa.Table]) -> None:
+        super().__init__()
+        self._builder = build
+
+    def _build(self) -> pa.Table:
+        return self._builder()
+
+
 def row_slices(count: int) -> list[slice]:
     return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]
 
 
 def held(table: pa.Table) -> LargeTable:
-    return LargeTable(lambda: table)
+    return LazyTable(lambda: table)
 
 
 def part_for(table: pa.Table, rows: np.ndarray) -> pa.Table:

@@ -18,7 +18,7 @@ class NeighbourTable(LargeTable):
     """A finished job's."""
 
     def __init__(self, finished: Finished) -> None:
-        super().__init__(lambda: self.of(np.arange(self._rows)))
+        super().__init__()
         self._blobs, self._rows = finished.blobs.only([DISTINCT, GRAPH]), finished.job.rows
         self._k = finished.job.settings.neighbours
 
@@ -34,6 +34,9 @@ class NeighbourTable(LargeTable):
         return pa.table(
             {"row": owners, "neighbour": others[found], "rank": ranks[found], "score": scores[found]}
         )
+
+    def _build(self) -> pa.Table:
+        return self.of(np.arange(self._rows))
 
     @cached_property
     def _graph(self) -> RowGraph:

@@ -18,6 +18,7 @@ from textcomb.inputs import read
 from textcomb.inputs.source import Source, join_batches, unused_name
 from textcomb.results import tables
 from textcomb.results.data import ResultData
+from textcomb.results.given_names import GivenName
 from textcomb.results.themes.tagging import THEMES, in_step, tag_new, theme_columns
 from textcomb_workers.duplicates.data import DUPLICATES
 from textcomb_workers.embeddings.data import BY_ROWS, TERM_EMBEDDINGS
@@ -85,7 +86,8 @@ def assign(
     ids = tables.ids_of(rows, source.columns)
     table = tables.documents(ids, texts, placed, model.load(REGIONS), duplicate_of, result.ignored)
     columns = dict(zip(table.column_names, table.columns, strict=True))
-    columns |= {"novel": pa.array(placed.novel), "name": _names(result).take(columns["cluster"])}
+    names = _names(result, *result.given_names)
+    columns |= {"novel": pa.array(placed.novel), "name": names.take(columns["cluster"])}
     if THEMES in result.info:
         running: dict[str, Any] = {"broker": broker, "store": store, "jobs": jobs, "progress": progress}
         clusters = columns["cluster"].fill_null(-1).to_numpy()
@@ -98,7 +100,8 @@ def assign(
 
 
 @kept
-def _names(result: ResultData) -> pa.Array:
+def _names(result: ResultData, *given: GivenName) -> pa.Array:
+    """The `given` names are part of the key, because `save` can add to a result's."""
     return result.names_of(pa.array(np.arange(len(result.describe()))))
 
 

@@ -13,7 +13,8 @@ from textcomb.execution.progress import ignore
 from textcomb.execution.request import Request
 from textcomb.inputs.code_frame import Theme, read_themes
 from textcomb.inputs.source import Source, unused_name
-from textcomb.results.data import Data, ResultData, held
+from textcomb.results.data import Data, ResultData
+from textcomb.results.large import held
 from textcomb_workers.engine.blobs import Blobs
 from textcomb_workers.engine.job import Columns, Kind
 from textcomb_workers.errors import InputError

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from textcomb.inputs.source import join_batches
-from textcomb.results.data import ResultData, held
-from textcomb.results.large import LargeTable
+from textcomb.results.data import ResultData
+from textcomb.results.large import LargeTable, held
 from textcomb_workers.engine.blobs import Blobs, concatenated
 from textcomb_workers.errors import InputError
 from textcomb_workers.map.keeping.data import CLOSER
