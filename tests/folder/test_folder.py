@@ -182,3 +182,10 @@ def test_a_result_can_leave_a_process_pool(tickets, folder):
         copy = pickle.loads(pickle.dumps(result))
         assert copy.export() == tickets.export() and copy.neighbours == tickets.neighbours
         assert copy.similar("late parcel") == tickets.similar("late parcel")
+
+
+@pytest.mark.parametrize("name", ["run-12:30", "s3:out", "~out", "caf\udce9"])
+def test_a_folder_may_have_any_name(tickets, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    tickets.changed().save(name)
+    assert textcomb.load(name).documents == tickets.documents

@@ -25,13 +25,16 @@ def write_parquet(table: LargeTable, path: Path, stop: threading.Event) -> None:
     first = next(batches)
     integers = [field.name for field in first.schema if pa.types.is_integer(field.type)]
     counters = [name for name in integers if name in ("row", "rank")]
-    with pq.ParquetWriter(
-        path,
-        first.schema,
-        use_dictionary=False,
-        write_statistics=[name for name in counters if name == "row"],  # for `StoredTable.of`
-        column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
-    ) as writer:
+    with (
+        pa.OSFile(bytes(path), "wb") as file,  # given the name, Arrow would take run-12:30/ for a URL
+        pq.ParquetWriter(
+            file,
+            first.schema,
+            use_dictionary=False,
+            write_statistics=[name for name in counters if name == "row"],  # for `StoredTable.of`
+            column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
+        ) as writer,
+    ):
         for batch in chain([first], batches):
             step = ROW_GROUP_BYTES * len(batch) // max(batch.nbytes, 1) + 1
             for start in range(0, len(batch), step):
