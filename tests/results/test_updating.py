@@ -211,6 +211,7 @@ def test_the_command_updates_a_released_folder_and_a_failure_changes_nothing(
 
     done = command("update", out, TICKETS)
     assert done.code == 0 and "Rows added: 240" in done.out and "not added again: 60" in done.err
+    assert f"`textcomb trends {out} -o trends.csv`" in done.out
     result = textcomb.load(out)
     assert result.documents[:60] == stored.documents and result.pairs.num_rows > stored.pairs.num_rows
     assert "Added 240 rows" in (out / "edits.log").read_text()

@@ -84,5 +84,6 @@ def _summarise(old: "Result", new: "Result", folder: Path) -> None:
             )
         )
     show(
-        f"The map now has {new.info['counts']['rows']:,} rows. `textcomb trends {folder}` shows what changed."
+        f"The map now has {new.info['counts']['rows']:,} rows. "
+        f"`textcomb trends {folder} -o trends.csv` shows what changed."
     )
