@@ -119,15 +119,15 @@ class Unit:
         """Make `key` stand for its parts 0 to `count` - 1, end to end. They may be saved later."""
         self.saved[key.name] = parts.marker(count)
 
-    def send(self, key: Key[Blob], record: Blob, to: np.ndarray, receivers: int, first: int = 0) -> None:
+    def send(self, key: Key[Blob], record: Blob, to: np.ndarray, receivers: int) -> None:
         """Deal a record of arrays out to the units of a later stage: entry i goes to unit `to[i]`.
 
-        Each of units first:receivers gets a blob, with its entries in their order here.
+        Each of the `receivers` gets a blob, with its entries in their order here.
         """
         order = np.argsort(to.astype(np.uint16), kind="stable") if receivers > 1 else slice(None)  # by radix
         fields = {name: array[order] for name, array in to_fields(record).items()}
-        edges = np.searchsorted(to[order], np.arange(first, receivers + 1)).tolist()
-        for receiver, (start, stop) in enumerate(pairwise(edges), first):
+        edges = np.searchsorted(to[order], np.arange(receivers + 1)).tolist()
+        for receiver, (start, stop) in enumerate(pairwise(edges)):
             self.saved[key[self.index][receiver].name] = {name: a[start:stop] for name, a in fields.items()}
 
     def receive(self, key: Key[Blob], senders: int) -> list[Blob]:

@@ -25,7 +25,7 @@ from textcomb_workers.spelling.correcting_stages import RANGES
 
 UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
-# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 41 bytes.
+# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 46 bytes.
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
 # Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
 FEWEST_MERGES, MERGE_ROWS = 8, 1 << 15
@@ -81,7 +81,8 @@ def choose_method(unit: Unit) -> None:
     unit.save(GRAPH_BLOCKS, blocks)
     for stage, pieces in plan.items():
         edges = [0, *first[[start for start, _ in pieces[1:]]].tolist(), unit.job.rows]
-        unit.plan(stage, list(map(rows_label, edges, edges[1:])))
+        note = ", longest first" * (stage == "sweep")
+        unit.plan(stage, [rows_label(*rows) + note for rows in pairwise(edges)])
 
 
 def _unit_rows(row_cost: float, k: int) -> int:
