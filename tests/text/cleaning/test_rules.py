@@ -5,7 +5,7 @@ import email.policy
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from textcomb_workers.numerics.strings import from_list, utf8
@@ -36,6 +36,7 @@ def flagged(text, flag):
         "&lt;p&gt;My&amp;nbsp;lamp &#98;roke&lt;/p&gt;",
         "<td nowrap>My</td><td>lamp</td><td>broke<img src='x.png'></td>",
         "<p>My lamp broke",
+        "{Quote}\nDid it work?\n{Quote}\nMy lamp broke",
         "My lamp broke<blockquote>Did it <i>work</i>?<blockquote>Here</blockquote></blockquote>",
         "h2. My {color:#ff0000}lamp{color} broke !screen shot.png|width=20!",
         "[b]My lamp[/b] broke_x000D_ [cid:image001.png@01D2]",
@@ -160,6 +161,9 @@ texts = st.lists(
 
 
 @given(texts)
+@example(["", "> é *{code}", "two\nlines"])
+@example(["", "- Forwarded message -", "two\nlines"])
+@example(["", "lamp\n> a\n[quote]b", "lamp\n> c"])
 def test_a_text_is_cleaned_the_same_in_any_batch(texts):
     together = clean(from_list(texts)[1:], NO_TEMPLATES)
     together.texts.validate(full=True)
@@ -167,6 +171,7 @@ def test_a_text_is_cleaned_the_same_in_any_batch(texts):
     assert together.texts.to_pylist() == [one.texts[0].as_py() for one in alone]
     assert together.own_words().to_pylist() == [one.own_words()[0].as_py() for one in alone]
     assert together.details.tolist() == [one.details[0] for one in alone]
+    assert together.found.tolist() == [one.found[0] for one in alone]
 
 
 @given(texts)

@@ -18,7 +18,7 @@ DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, HANDLE, COPYR
     1 << bit for bit in range(14)
 )
 ANY_SIGN = COPYRIGHT - 1 - DIGIT  # the hints from INNER_DOT to HANDLE
-_FENCE = r"\{[cnpq]|``"
+_FENCE = r"\{[cnpqQ]|``"
 _usual_hints = tester(
     {
         DIGIT: r"\d",

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel, step
 from textcomb_workers.numerics.strings import utf8
@@ -41,7 +40,8 @@ def paint(texts: pa.Array, ruled: Ruled) -> Painted:
     by_row = np.zeros(len(texts), np.uint16), np.zeros(len(texts), np.uint64)
     painted = Painted(np.zeros(offsets[-1] + 1, np.uint8), *by_row, np.empty(most, np.int64))
     rows = np.searchsorted(offsets, ruled.spans.starts, "right") - 1
-    spans = frozen(ruled.spans.starts), frozen(ruled.spans.stops), frozen(ruled.kinds), rows
+    order = rows.argsort(kind="stable")  # so that no other row's span comes between two that would join
+    spans = tuple(column.take(order) for column in (*ruled.spans, ruled.kinds, rows))
     return painted._replace(edges=painted.edges[: _paint(data, offsets, spans, painted)])
 
 

@@ -59,7 +59,7 @@ class _Rules:
         yield kind.SIGNATURE, self._legal_notices()
         if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
             return  # a plain query
-        if not self.opens_row.all() or self._has(hint.COLON | hint.RULER).any():
+        if not self.opens_row.all() or self._has(hint.COLON | hint.RULER | hint.ANGLE).any():
             yield from self._mail()
         fenced = self._rows_of(self._matching(patterns.BLOCK_SIGN, self._has(hint.FENCE)))
         yield kind.QUOTE, self.rows.find(self.data, patterns.QUOTE_BLOCK, fenced)
