@@ -120,6 +120,15 @@ def test_own_words_that_look_like_something_else_stay(text):
     assert own(text) == [" ".join(text.split())]
 
 
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [("&thetasym;", " ϑ"), ("&#x01F600;", " 😀"), ("<br>", ""), ("<section\nid=a>", ""), ("@ann", "")],
+)
+def test_markup_is_found_wherever_a_window_ends(typed, left):
+    words = ["x" * length for length in range(40, 130)]
+    assert own(*(f"{word} {typed}" for word in words)) == [word + left for word in words]
+
+
 def test_brackets_that_a_writer_put_in_a_page_stay():
     assert own("<p>A List<String> in a &lt;div&gt;</p>") == ["A List<String> in a <div>"]
 
