@@ -4,25 +4,28 @@ Whether a row is a first member depends on all the rows before it, so this is on
 it visits only the rows that match another, and their scores are known.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from textcomb_workers.duplicates.matches import CROWDED, Matches
+from textcomb_workers.duplicates.matches import CROWDED, Matches, renumbered
 from textcomb_workers.duplicates.score import Compared, PairBuffers, score
 from textcomb_workers.numerics.jit import kernel
 
 
-def group(texts: Compared, matches: Matches, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's first member (int32; -1 if it is one), and its score against it (float32)."""
-    rows = len(texts.letters)
-    first, scores = np.full(rows, -1, np.int32), np.zeros(rows, np.float32)
-    if not len(matches.rows):
-        return first, scores
-    buffers = PairBuffers.sized_for(texts, np.append(matches.rows, matches.others))
+def group(
+    texts_of: Callable[[np.ndarray], Compared], matches: Matches, threshold: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows that join a group, their first members, and their scores against those (float32)."""
+    held, places = renumbered(np.append(matches.rows, matches.others))
+    matches = Matches(places[: len(matches.rows)], places[len(matches.rows) :], matches.scores)
+    first, scores = np.full(len(held), -1, np.int32), np.zeros(len(held), np.float32)
     starts = np.append(np.flatnonzero(np.diff(matches.rows, prepend=-1)), len(matches.rows))
-    _group(texts, buffers, matches, starts, float(threshold), np.zeros((2, rows), np.int32), (first, scores))
-    rounded_below = matches.rows[(first[matches.rows] >= 0) & (scores[matches.rows] < np.float64(threshold))]
-    scores[rounded_below] = np.nextafter(scores[rounded_below], 1)  # as 0.9 is in float32
-    return first, scores
+    texts, beside = texts_of(held), np.zeros((2, len(held)), np.int32)
+    _group(texts, PairBuffers.sized_for(texts), matches, starts, float(threshold), beside, (first, scores))
+    rounded_below = scores < np.float64(threshold)  # as 0.9 is in float32
+    scores[rounded_below] = np.nextafter(scores[rounded_below], 1)
+    return held[first >= 0], held[first[first >= 0]], scores[first >= 0]
 
 
 @kernel

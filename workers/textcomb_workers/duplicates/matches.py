@@ -1,11 +1,13 @@
 """Scores the rows that share a key. Each key is taken by itself, so that any unit can take any key."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from textcomb_workers.duplicates.score import Compared, PairBuffers, score
+from textcomb_workers.engine.blobs import concatenated
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.edit_distance import popcount
 from textcomb_workers.numerics.hashing import GOLDEN_RATIO
@@ -13,7 +15,7 @@ from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import prefetch
 
 CROWDED = 16  # a key that more unlike rows have says too little. So a template's fillings take linear time
-_KEYS_A_CALL = 100_000  # between checks for a cancelled job
+_BATCH_LETTERS, _ROW_LETTERS = 100_000_000, 100  # of the rows that are held at once; what a row costs besides
 _MEMO_BITS = 17  # a pair may share dozens of keys, so recent scores are remembered
 _AHEAD = 16  # rows whose summaries are fetched before their turn
 
@@ -79,20 +81,36 @@ def shared_keys(keys: np.ndarray, copy_of: np.ndarray) -> tuple[np.ndarray, np.n
 
 def matches_of(
     shared: tuple[np.ndarray, np.ndarray],
-    texts: Compared,
+    texts_of: Callable[[np.ndarray], Compared],
     summaries: np.ndarray,
     threshold: float,
-    check: Callable[[], None],
 ) -> Matches:
-    """For each key, each row's best match among the earlier rows that matched none."""
-    rows, opens = shared
-    found = Matches(rows, np.full(len(rows), -1, np.int32), np.zeros(len(rows)))
-    buffers, done = PairBuffers.sized_for(texts, rows), 0
-    memo = np.zeros(1 << _MEMO_BITS, np.uint64), np.empty(1 << _MEMO_BITS)
-    while done < len(rows):
-        check()
-        done = _match(texts, summaries, buffers, memo, opens, done, float(threshold), found)
-    return without_repeats(Matches(*(column[found.others >= 0] for column in found)))
+    """For each key, each row's best match among the earlier rows that matched none.
+
+    The summaries rule most keys out. `texts_of` gives the words of the other keys' rows, a batch at a time.
+    """
+    _keep_possible(summaries, *shared, float(threshold), kept := np.zeros(len(shared[0]), bool))
+    rows, opens = (column[kept] for column in shared)
+    firsts, found = np.flatnonzero(opens), [Matches(rows[:0], rows[:0], np.zeros(0))]
+    batch = np.cumsum(summaries[rows, LETTERS] + _ROW_LETTERS)[firsts] // _BATCH_LETTERS
+    for start, stop in pairwise([*firsts[np.unique(batch, return_index=True)[1]], len(rows)]):
+        held, places = renumbered(rows[start:stop])
+        texts, best = texts_of(held), Matches(places, np.full_like(places, -1), np.zeros(len(places)))
+        memo = np.zeros(1 << _MEMO_BITS, np.uint64), np.empty(1 << _MEMO_BITS)
+        buffers, own = PairBuffers.sized_for(texts), summaries.take(held, axis=0)
+        _match(texts, own, buffers, memo, opens[start:stop], float(threshold), best)
+        best = without_repeats(Matches(*(column[best.others >= 0] for column in best)))
+        found.append(Matches(held[best.rows], held[best.others], best.scores))
+    return without_repeats(concatenated(found))
+
+
+def renumbered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, ascending, and each row's place among them (int32), without sorting."""
+    places = np.zeros(rows.max(initial=0) + 1, np.int32)
+    places[rows] = 1
+    held = np.flatnonzero(places).astype(np.int32)
+    places[held] = np.arange(len(held))
+    return held, places[rows]
 
 
 def without_repeats(matches: Matches) -> Matches:
@@ -122,22 +140,35 @@ def may_match(summaries: np.ndarray, row: int, other: int, threshold: float) -> 
 
 
 @kernel
+def _keep_possible(
+    summaries: np.ndarray, rows: np.ndarray, opens: np.ndarray, threshold: float, kept: np.ndarray
+) -> None:
+    """Mark the rows of each key in which `_match` would score a pair."""
+    first, possible = 0, False
+    for at in range(len(rows)):
+        prefetch(summaries, 4 * np.int64(rows[min(at + _AHEAD, len(rows) - 1)]))
+        if opens[at]:
+            first, possible = at, False
+        if not possible and at - first <= CROWDED:
+            for earlier in range(first, at):
+                possible |= may_match(summaries, rows[at], rows[earlier], threshold)
+            for earlier in range(first, at if possible else first):
+                kept[earlier] = True
+        kept[at] = possible
+
+
+@kernel
 def _match(
     texts: Compared,
     summaries: np.ndarray,
     buffers: PairBuffers,
     memo: tuple[np.ndarray, np.ndarray],
     opens: np.ndarray,
-    start: int,
     threshold: float,
     found: Matches,
-) -> int:
-    """Take some keys, from the one that opens at `start`. Returns where the next opens."""
+) -> None:
     rows, (pairs, scores), unlike, count = found.rows, memo, np.empty(CROWDED + 1, np.int32), 0
-    for at in range(start, len(rows)):
-        if opens[at] and at > start + _KEYS_A_CALL:
-            return at
-        prefetch(summaries, 4 * np.int64(rows[min(at + _AHEAD, len(rows) - 1)]))
+    for at in range(len(rows)):
         count = 0 if opens[at] else count
         if count > CROWDED:
             continue
@@ -152,4 +183,3 @@ def _match(
                     found.others[at], found.scores[at] = other, scores[slot]
         if found.others[at] < 0:
             unlike[count], count = rows[at], count + 1
-    return len(rows)

@@ -50,8 +50,8 @@ class PairBuffers(NamedTuple):
     tally: np.ndarray  # int32[words], all 0 between pairs
 
     @classmethod
-    def sized_for(cls, texts: Compared, rows: np.ndarray) -> "PairBuffers":
-        gaps = np.empty((2, (texts.indptr[rows + 1] - texts.indptr[rows]).max(initial=0)), np.int32)
+    def sized_for(cls, texts: Compared) -> "PairBuffers":
+        gaps = np.empty((2, np.diff(texts.indptr).max(initial=0)), np.int32)
         anchors = np.zeros((2, 1 << _ANCHOR_BITS), np.int64)
         return cls(edit_distance.empty_pattern(), anchors, gaps, np.zeros(len(texts.kinds), np.int32))
 

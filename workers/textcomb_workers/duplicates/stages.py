@@ -4,6 +4,7 @@ Only the texts' own words and the threshold decide. Stop words, corrections and 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from textcomb_workers.duplicates.data import DUPLICATES, Duplicates
 from textcomb_workers.duplicates.groups import group
 from textcomb_workers.duplicates.keys import keys_of, letters_of
 from textcomb_workers.duplicates.matches import (
-    LETTERS,
     Matches,
     bags_of,
     matches_of,
@@ -28,6 +28,7 @@ from textcomb_workers.duplicates.score import KNOWN, NEGATION, NUMBER, STOP_WORD
 from textcomb_workers.engine import partition
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.partition import by_piece
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, rows_label, single
 from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.negations import is_negation
@@ -49,7 +50,7 @@ class Rows(NamedTuple):
     ids: np.ndarray  # int32[tokens], into the words of all shards
     indptr: np.ndarray  # int64[rows + 1]
     signs: np.ndarray  # uint64[rows]
-    summaries: np.ndarray  # uint64[rows, 4]: see `matches.py`
+    letters: np.ndarray  # int64[rows]
 
 
 class Words(NamedTuple):
@@ -67,6 +68,7 @@ PLAIN_WORDS = Key("plain_words", pa.Array)
 PLAIN_WORD_IDS = Key("plain_word_ids", np.ndarray)
 
 ROWS = Key("compared_rows", Rows)
+SUMMARIES = Key("row_summaries", np.ndarray)  # uint64[rows, 4]: see `matches.py`
 WORDS = Key("compared_words", Words)
 KEYS = Key("duplicate_keys", np.ndarray)  # uint64: see `with_rows`
 COPIES = CopyFinder("texts", "duplicates", lambda unit: unit.job.shards)
@@ -115,9 +117,10 @@ def hash_shard(unit: Unit) -> None:
     summaries[:, 0], summaries[:, 1] = keys.letters, keys.sketches
     summaries[:, 2:] = bags_of(letters, tokens.ids, tokens.indptr)
     ids = unit.load((PLAIN_WORD_IDS if _is_recipe(job) else WORD_IDS)[unit.index]).take(tokens.ids)
-    unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, summaries))
+    unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, keys.letters))
+    unit.save(SUMMARIES[unit.index], summaries)
     if not unit.index:
-        unit.join(ROWS, job.shards)
+        unit.join(SUMMARIES, job.shards)
         unit.join(COPY_OF, job.shards)
 
 
@@ -149,18 +152,25 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     return kinds
 
 
-def _compared(unit: Unit) -> Compared:
-    rows = unit.load(ROWS)
-    letters = rows.summaries.view(np.int64)[:, LETTERS]
-    return Compared(
-        frozen(rows.ids), frozen(rows.indptr), letters, rows.signs, *map(frozen, unit.load(WORDS))
-    )
+def _compared(unit: Unit, rows: np.ndarray) -> Compared:
+    """These ascending rows alone, from the shards that hold them."""
+    unit.check()
+    wanted = dict(by_piece(rows, unit.job.shard_starts)) or {0: rows}
+    words, letters, signs = [], [], []
+    for shard, held in wanted.items():
+        part = unit.load(ROWS[shard])
+        words.append(pa.LargeListArray.from_arrays(part.indptr, part.ids).take(held))
+        letters.append(part.letters[held])
+        signs.append(part.signs[held])
+    lists = pa.concat_arrays(words)
+    own = lists.values.to_numpy(), lists.offsets.to_numpy(), np.concatenate(letters), np.concatenate(signs)
+    return Compared(*map(frozen, (*own, *unit.load(WORDS))))
 
 
 def match(unit: Unit) -> None:
     job, copy_of = unit.job, unit.load(COPY_OF)
     shared = shared_keys(np.concatenate(unit.receive(KEYS, job.shards)), copy_of)
-    found = matches_of(shared, _compared(unit), unit.load(ROWS).summaries, job.settings.threshold, unit.check)
+    found = matches_of(shared, partial(_compared, unit), unit.load(SUMMARIES), job.settings.threshold)
     ends = [stop for _, stop in _row_ranges(job)]
     unit.send(FOUND, found, np.searchsorted(ends, found.rows, "right"), len(ends))
 
@@ -170,7 +180,9 @@ def gather_matches(unit: Unit) -> None:
 
 
 def form_groups(unit: Unit) -> None:
-    first, score = group(_compared(unit), unit.load(MATCHES), unit.settings.threshold)
+    rows, leaders, scores = group(partial(_compared, unit), unit.load(MATCHES), unit.settings.threshold)
+    first, score = np.full(unit.job.rows, -1, np.int32), np.zeros(unit.job.rows, np.float32)
+    first[rows], score[rows] = leaders, scores
     # A copy goes where its original went, or else to its original.
     copy_of = unit.load(COPY_OF)
     copies = np.flatnonzero(copy_of >= 0)
@@ -187,6 +199,7 @@ def _stage(
     return Stage(name, "duplicates", run, units, reads, work)
 
 
+_SCORED = COPY_OF, ROWS, WORDS
 STAGES = (
     _stage("plain words", list_words, lambda job: per_shard(job) if _is_recipe(job) else [], *READS),
     _stage("merge words", merge_words, lambda job: single(job) if _is_recipe(job) else [], PLAIN_SHARD_WORDS),
@@ -194,7 +207,7 @@ STAGES = (
     COPIES.stage,
     _stage("mark copies", mark_copies, per_shard, ROWS, COPIES.copies),
     _stage("word kinds", describe_words, single, VOCABULARY, PLAIN_WORDS, USES),
-    _stage("match", match, lambda job: bucket_labels(_key_buckets(job)), KEYS, COPY_OF, ROWS, WORDS, work=8),
+    _stage("match", match, lambda job: bucket_labels(_key_buckets(job)), KEYS, SUMMARIES, *_SCORED, work=8),
     _stage("matches", gather_matches, lambda job: [rows_label(*rows) for rows in _row_ranges(job)], FOUND),
-    _stage("duplicates", form_groups, single, MATCHES, COPY_OF, ROWS, WORDS),
+    _stage("duplicates", form_groups, single, MATCHES, *_SCORED),
 )

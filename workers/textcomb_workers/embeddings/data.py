@@ -1,6 +1,5 @@
 """The blobs of embeddings, and one way to read them wherever they came from."""
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.sparse import csr_array
 
 from textcomb_workers.engine.blobs import Key
 from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.partition import by_piece
 from textcomb_workers.engine.stage import Unit
 from textcomb_workers.numerics.arrays import in_columns
 from textcomb_workers.numerics.kept import kept
@@ -59,10 +59,3 @@ def row_embeddings(unit: Unit, rows: np.ndarray) -> np.ndarray:
 
 def unit_starts(job: Job) -> list[int]:
     return [*range(0, job.rows, UNIT_ROWS), job.rows]
-
-
-def by_piece(rows: np.ndarray, starts: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
-    """Each piece `starts[i]:starts[i + 1]` that holds some of the rows, and where in it they are."""
-    cuts = np.searchsorted(rows, starts)
-    for piece in np.flatnonzero(np.diff(cuts)).tolist():
-        yield piece, rows[cuts[piece] : cuts[piece + 1]] - starts[piece]

@@ -11,13 +11,13 @@ from textcomb_workers.embeddings.data import (
     TERM_EMBEDDINGS,
     UNIT_ROWS,
     TermEmbeddings,
-    by_piece,
     is_by_rows,
     row_embeddings,
     unit_starts,
 )
 from textcomb_workers.embeddings.models import embed
 from textcomb_workers.engine.job import Job
+from textcomb_workers.engine.partition import by_piece
 from textcomb_workers.engine.stage import Stage, Unit, per_shard, planned, rows_label, single
 from textcomb_workers.text.cleaning.cleaner import cleaned_texts
 from textcomb_workers.text.cleaning.data import TEMPLATES, templates_of

@@ -1,7 +1,7 @@
 """One contiguous range of rows for each core. Ranges are 0-based and half-open, and may be empty."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import isqrt
 
@@ -57,6 +57,13 @@ def pieces(whole: Iterable[Range], most: int) -> list[Range]:
         if count := -((start - stop) // most):
             cut += pairwise(start + (stop - start) * piece // count for piece in range(count + 1))
     return cut
+
+
+def by_piece(rows: np.ndarray, starts: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+    """Each piece `starts[i]:starts[i + 1]` that holds some of the rows, and where in it they are."""
+    cuts = np.searchsorted(rows, starts)
+    for piece in np.flatnonzero(np.diff(cuts)).tolist():
+        yield piece, rows[cuts[piece] : cuts[piece + 1]] - starts[piece]
 
 
 def root_runs(parts: int) -> list[Range]:

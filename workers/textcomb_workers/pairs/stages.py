@@ -28,7 +28,7 @@ UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 # Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 46 bytes.
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
 # Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
-FEWEST_MERGES, MERGE_ROWS = 8, 1 << 15
+FEWEST_MERGES, SPARE_MERGE_ROWS, MERGE_ROWS = 8, 1 << 13, 1 << 15
 
 INDEX = Key("pair_index", InvertedIndex)
 INDEX_TERMS = Key("index_terms", list[TermRange])
@@ -61,7 +61,8 @@ def choose_method(unit: Unit) -> None:
     ends = np.searchsorted(first, np.array(unit.load(RANGES), np.int32)[:, 1])
     ranges = list(pairwise([0, *ends.tolist()]))
     if index is None:
-        merged = partition.linear_ranges(len(first), min(cores, FEWEST_MERGES), "balanced")
+        merges = max(FEWEST_MERGES, len(first) // SPARE_MERGE_ROWS)
+        merged = partition.linear_ranges(len(first), min(cores, merges), "balanced")
         blocks = partition.pieces(merged, min(MERGE_ROWS, max(UNIT_KEYS // k, BLOCK_ROWS)))
         plan = {
             "thresholds": partition.pieces(ranges, _unit_rows(row_cost * triangle.SAMPLE_SHARE, k)),

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from textcomb_workers.embeddings.data import EMBEDDINGS, by_piece, embeddings_of
+from textcomb_workers.embeddings.data import EMBEDDINGS, embeddings_of
 from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.partition import by_piece
 from textcomb_workers.engine.stage import Unit
 from textcomb_workers.map.clustering.learning import Texts, learn_clusters
 from textcomb_workers.map.clustering.phrases import has_phrases, phrases_of
