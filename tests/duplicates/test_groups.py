@@ -14,7 +14,7 @@ from benchmarks.timing import corpus
 from textcomb.execution import request
 from textcomb_workers.duplicates import copies, stages
 from textcomb_workers.duplicates.matches import shared_keys, with_rows
-from textcomb_workers.numerics.hashing import first_equal
+from textcomb_workers.numerics.keys import first_equal
 
 TEMPLATE = (
     "Dear customer, your order {} has left our warehouse and should reach you within the week. You can "

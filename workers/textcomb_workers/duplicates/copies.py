@@ -12,7 +12,8 @@ import numpy as np
 from textcomb_workers.engine.blobs import Key, concatenated
 from textcomb_workers.engine.job import Job
 from textcomb_workers.engine.stage import Stage, Unit
-from textcomb_workers.numerics.hashing import bucket_of, first_equal
+from textcomb_workers.numerics.hashing import bucket_of
+from textcomb_workers.numerics.keys import first_equal
 
 BUCKET_ROWS = 1_000_000
 

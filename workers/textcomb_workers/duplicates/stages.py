@@ -34,7 +34,8 @@ from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words
 from textcomb_workers.numerics.arrays import Tally, frozen
-from textcomb_workers.numerics.hashing import bucket_of, first_equal
+from textcomb_workers.numerics.hashing import bucket_of
+from textcomb_workers.numerics.keys import first_places
 from textcomb_workers.numerics.strings import from_list
 from textcomb_workers.spelling.dictionary.lexicon import is_word
 from textcomb_workers.text.data import VOCABULARY, WORD_IDS, ShardWords
@@ -109,7 +110,7 @@ def hash_shard(unit: Unit) -> None:
     COPIES.send(unit, rows[filled], keys.fingerprints[filled, None])
 
     # The shard's own copies are known already, and would only swell a bucket.
-    sent = np.repeat(first_equal(keys.fingerprints[:, None]) == np.arange(len(rows)), keys.counts)
+    sent = np.repeat(first_places(keys.fingerprints) == np.arange(len(rows)), keys.counts)
     packed = with_rows(keys.keys, np.repeat(rows.astype(np.uint32), keys.counts), job.rows)[sent]
     unit.send(KEYS, packed, bucket_of(packed, _key_buckets(job)), _key_buckets(job))
 

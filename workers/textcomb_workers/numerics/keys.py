@@ -29,6 +29,15 @@ def first_places(keys: np.ndarray) -> np.ndarray:
     return filed(keys)[1]
 
 
+def first_equal(hashes: np.ndarray) -> np.ndarray:
+    """The same for the rows of uint64[n, width]. Those that share only their first word are tried again."""
+    first = first_places(hashes[:, 0])
+    copies = np.flatnonzero(first != np.arange(len(first)))
+    if len(rest := copies[(hashes[copies] != hashes[first[copies]]).any(axis=1)]):
+        first[rest] = rest[first_equal(hashes[rest])]
+    return first
+
+
 def filed(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The keys' slots, and their `first_places`."""
     slots, first = np.zeros(2 << len(keys).bit_length(), np.int32), np.empty(len(keys), np.int32)

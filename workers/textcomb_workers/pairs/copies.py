@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, tally
-from textcomb_workers.numerics.hashing import GOLDEN_RATIO, first_equal
+from textcomb_workers.numerics.hashing import GOLDEN_RATIO
 from textcomb_workers.numerics.jit import inline, kernel
+from textcomb_workers.numerics.keys import first_equal
 from textcomb_workers.pairs.data import Distinct, Graph
 from textcomb_workers.pairs.top_k import key_of, row_of, score_of
 
