@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.optimize import nnls
 
-from benchmarks.projection import abstract_sentences, recombined
+from benchmarks.projection import abstract_sentences, message_halves, recombined
 from benchmarks.timing import corpus
 from textcomb.execution.embedded import execute
 from textcomb.execution.options import prepare
@@ -35,7 +35,7 @@ JOBS = {
     "stackoverflow": (20_000,),
     "banking77": (13_000,),
 }
-RECOMBINED_ROWS = 120_000
+RECOMBINED_ROWS = {abstract_sentences: 120_000, message_halves: 1_500_000}
 LINEAR = ("job", "rows", "bytes", "words")
 # The measures that each phase may depend on. With all of them, noise would be fitted as faster growth.
 MEASURES = {
@@ -54,7 +54,8 @@ def corpora() -> Iterator[pa.Array]:
     for name, counts in JOBS.items():
         texts = pa.array([row["text"] for row in corpus(name, max(counts))])
         yield from (texts[:count] for count in counts)
-    yield recombined(abstract_sentences(), RECOMBINED_ROWS, np.random.default_rng(0))
+    for pieces, count in RECOMBINED_ROWS.items():
+        yield recombined(pieces(), count, np.random.default_rng(0))
 
 
 def measure(texts: pa.Array) -> dict[str, Cost]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 COSTS_FILE = Path(__file__).with_name("phase_costs.json")
 TERMS_PER_BYTE = {"words": 0.08, "chars": 0.75}
 SEARCHED_TERMS = 30  # rows with fewer terms are usually searched, and others swept
-SEARCH_GROWTH = 1.4  # the power of the rows that searching them all takes
+SEARCH_GROWTH = 1.45  # the power of the rows that searching them all takes
 LEARNT_WHOLE, LEARNT_SAMPLE = 100_000, 32_000  # the rows that the clusters are learned from: see the map
 
 

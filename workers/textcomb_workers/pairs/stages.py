@@ -65,7 +65,7 @@ def choose_method(unit: Unit) -> None:
         merged = partition.linear_ranges(len(first), min(cores, merges), "balanced")
         blocks = partition.pieces(merged, min(MERGE_ROWS, max(UNIT_KEYS // k, BLOCK_ROWS)))
         plan = {
-            "thresholds": partition.pieces(ranges, _unit_rows(row_cost * triangle.SAMPLE_SHARE, k)),
+            "thresholds": partition.pieces(ranges, BLOCK_ROWS),
             "sweep": partition.pieces(
                 partition.ranges(len(first), cores, unit.settings.partition), BLOCK_ROWS
             ),
