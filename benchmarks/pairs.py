@@ -107,11 +107,11 @@ def work_done(matrix: sparse.csr_array) -> tuple[str, float, int, float]:
     with patch.object(scan, "_sweep", counted):
         blobs = run_pairs(matrix, CORES, CORES, keep=[pairs.VECTORS, pairs.INDEX])
     vectors = blobs.load(pairs.VECTORS)
-    if pairs.INDEX.name in blobs:
+    if indexes := blobs.load_all(pairs.INDEX):
         # A search's cost is mostly its chunks, so this is an upper estimate.
         sample = np.arange(0, vectors.rows, 50)
         heaps = np.zeros((len(sample), K), np.uint64)
-        costs = search(vectors, sample, vectors, blobs.load(pairs.INDEX), heaps, 1e15)
+        costs = search(vectors, sample, vectors, indexes, heaps, 1e15)
         postings = costs.mean() / CHUNK_COST * CHUNK * vectors.rows
         return "search, at most", 2 * postings, 1, 4 * FIELDS * postings
     products, traffic = np.sum(swept, axis=0)

@@ -19,7 +19,7 @@ def forced(method):
     """Use one method throughout. `mixed` searches, and gives the costlier rows to a sweep."""
 
     def choose(queries, corpus, k, scale=1):
-        return methods.Method(None if method == "sweep" else make_index(corpus, k), 1000.0)
+        return methods.Method([] if method == "sweep" else [make_index(corpus, k)], 1000.0)
 
     with (
         patch.object(methods, "choose", choose),

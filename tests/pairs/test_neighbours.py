@@ -179,7 +179,7 @@ def test_ties_do_not_make_a_search_longer():
     for rows in (2000, 20_000):
         vectors = vectors_of(reference.templates(rows, 8, "cosine", values=1))
         heaps = np.zeros((100, 15), np.uint64)
-        costs.append(search(vectors, np.arange(100), vectors, make_index(vectors, 15), heaps, 1e15).mean())
+        costs.append(search(vectors, np.arange(100), vectors, [make_index(vectors, 15)], heaps, 1e15).mean())
     assert costs[0] == costs[1]
 
 

@@ -31,7 +31,7 @@ WARMING_ROWS = 300
 LOADING_SECONDS = 1.0  # a first run that takes longer than this has compiled the kernels, as a later need not
 # As multiples of the bytes of a further row's results: what its blobs take, up to the budget past which they
 # go to disk, and what writing the folder takes.
-BLOB_FACTOR, WRITING_FACTOR = 3.0, 0.6
+BLOB_FACTOR, WRITING_FACTOR = 3.0, 0.15
 
 
 @dataclass(frozen=True)

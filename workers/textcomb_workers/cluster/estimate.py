@@ -12,7 +12,8 @@ from textcomb_workers.engine.progress import StageProgress, share_done, whole_wo
 from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
-TRUSTED_SECONDS = 4.0  # until a job has done this much work, the forecast's own speed counts for more
+# Until a job has done this much work, and this share of it, the forecast's own speed counts for more.
+TRUSTED_SECONDS, TRUSTED_SHARE = 4.0, 0.15
 OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
 
 
@@ -56,11 +57,11 @@ class Estimate:
         return round(sum(costs[name] * share for name, share in self.shares.items()) / sum(costs.values()), 4)
 
     def seconds_left(self, slots: int) -> float:
-        known = [name for name, share in self.shares.items() if share == 1 and forecast(name, self._size)]
+        costs = {name: sum(cost) for name, cost in self._costs.items() if forecast(name, self._size)}
+        trusted = max(TRUSTED_SECONDS, TRUSTED_SHARE * sum(costs.values()))
+        known = [name for name in costs if self.shares[name] == 1 or self._is_ruled_by_open_stage(name)]
         spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
-        slowness = (spent + TRUSTED_SECONDS) / (
-            sum(sum(self._costs[name]) for name in known) + TRUSTED_SECONDS
-        )
+        slowness = (spent + trusted) / (sum(costs[name] * self.shares[name] for name in known) + trusted)
         left = {}
         for name, share in self.shares.items():
             expected, gone = (
@@ -74,8 +75,13 @@ class Estimate:
             phase = self._phases[stage.phase]
             later = sum(other.work for other in phase[phase.index(stage) + 1 :] if other.units)
             own = stage.seconds / share * (1 - share)
-            if 2 * stage.work >= whole_work([other.progress() for other in phase]):
+            if self._is_ruled_by_open_stage(stage.phase):
                 left[stage.phase] = own + stage.seconds / share * later / stage.work
             else:
                 left[stage.phase] = max(left[stage.phase], own)
         return round(sum(left.values()), 1)
+
+    def _is_ruled_by_open_stage(self, phase: str) -> bool:
+        """Whether that stage is most of the phase, so that its pace is the phase's."""
+        work = whole_work([stage.progress() for stage in self._phases[phase]])
+        return self._open is not None and self._open.phase == phase and 2 * self._open.work >= work

@@ -106,9 +106,9 @@ def matches_of(
 
 def renumbered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows, ascending, and each row's place among them (int32), without sorting."""
-    places = np.zeros(rows.max(initial=0) + 1, np.int32)
-    places[rows] = 1
-    held = np.flatnonzero(places).astype(np.int32)
+    is_held = np.zeros(rows.max(initial=0) + 1, bool)
+    is_held[rows] = True
+    held, places = np.flatnonzero(is_held).astype(np.int32), np.empty(len(is_held), np.int32)
     places[held] = np.arange(len(held))
     return held, places[rows]
 

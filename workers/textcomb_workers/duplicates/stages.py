@@ -3,7 +3,7 @@
 Only the texts' own words and the threshold decide. Stop words, corrections and recipes have no say.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -16,9 +16,11 @@ from textcomb_workers.duplicates.data import DUPLICATES, Duplicates
 from textcomb_workers.duplicates.groups import group
 from textcomb_workers.duplicates.keys import keys_of, letters_of
 from textcomb_workers.duplicates.matches import (
+    LETTERS,
     Matches,
     bags_of,
     matches_of,
+    renumbered,
     shared_keys,
     with_rows,
     without_repeats,
@@ -51,7 +53,7 @@ class Rows(NamedTuple):
     ids: np.ndarray  # int32[tokens], into the words of all shards
     indptr: np.ndarray  # int64[rows + 1]
     signs: np.ndarray  # uint64[rows]
-    letters: np.ndarray  # int64[rows]
+    summaries: np.ndarray  # uint64[rows, 4]: see `matches.py`
 
 
 class Words(NamedTuple):
@@ -69,7 +71,6 @@ PLAIN_WORDS = Key("plain_words", pa.Array)
 PLAIN_WORD_IDS = Key("plain_word_ids", np.ndarray)
 
 ROWS = Key("compared_rows", Rows)
-SUMMARIES = Key("row_summaries", np.ndarray)  # uint64[rows, 4]: see `matches.py`
 WORDS = Key("compared_words", Words)
 KEYS = Key("duplicate_keys", np.ndarray)  # uint64: see `with_rows`
 COPIES = CopyFinder("texts", "duplicates", lambda unit: unit.job.shards)
@@ -118,10 +119,8 @@ def hash_shard(unit: Unit) -> None:
     summaries[:, 0], summaries[:, 1] = keys.letters, keys.sketches
     summaries[:, 2:] = bags_of(letters, tokens.ids, tokens.indptr)
     ids = unit.load((PLAIN_WORD_IDS if _is_recipe(job) else WORD_IDS)[unit.index]).take(tokens.ids)
-    unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, keys.letters))
-    unit.save(SUMMARIES[unit.index], summaries)
+    unit.save(ROWS[unit.index], Rows(ids, tokens.indptr, keys.signs, summaries))
     if not unit.index:
-        unit.join(SUMMARIES, job.shards)
         unit.join(COPY_OF, job.shards)
 
 
@@ -153,15 +152,19 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     return kinds
 
 
+def _parts(unit: Unit, rows: np.ndarray) -> Iterator[tuple[Rows, np.ndarray]]:
+    """The shards that hold these ascending rows, and where. There is at least one."""
+    for shard, held in list(by_piece(rows, unit.job.shard_starts)) or [(0, rows)]:
+        yield unit.load(ROWS[shard]), held
+
+
 def _compared(unit: Unit, rows: np.ndarray) -> Compared:
-    """These ascending rows alone, from the shards that hold them."""
+    """These ascending rows alone."""
     unit.check()
-    wanted = dict(by_piece(rows, unit.job.shard_starts)) or {0: rows}
     words, letters, signs = [], [], []
-    for shard, held in wanted.items():
-        part = unit.load(ROWS[shard])
+    for part, held in _parts(unit, rows):
         words.append(pa.LargeListArray.from_arrays(part.indptr, part.ids).take(held))
-        letters.append(part.letters[held])
+        letters.append(part.summaries[held, LETTERS].view(np.int64))
         signs.append(part.signs[held])
     lists = pa.concat_arrays(words)
     own = lists.values.to_numpy(), lists.offsets.to_numpy(), np.concatenate(letters), np.concatenate(signs)
@@ -170,8 +173,13 @@ def _compared(unit: Unit, rows: np.ndarray) -> Compared:
 
 def match(unit: Unit) -> None:
     job, copy_of = unit.job, unit.load(COPY_OF)
-    shared = shared_keys(np.concatenate(unit.receive(KEYS, job.shards)), copy_of)
-    found = matches_of(shared, partial(_compared, unit), unit.load(SUMMARIES), job.settings.threshold)
+    rows, opens = shared_keys(np.concatenate(unit.receive(KEYS, job.shards)), copy_of)
+    held, places = renumbered(rows)
+    summaries = np.concatenate([part.summaries.take(own, axis=0) for part, own in _parts(unit, held)])
+    found = matches_of(
+        (places, opens), lambda some: _compared(unit, held[some]), summaries, job.settings.threshold
+    )
+    found = Matches(held[found.rows], held[found.others], found.scores)
     ends = [stop for _, stop in _row_ranges(job)]
     unit.send(FOUND, found, np.searchsorted(ends, found.rows, "right"), len(ends))
 
@@ -208,7 +216,7 @@ STAGES = (
     COPIES.stage,
     _stage("mark copies", mark_copies, per_shard, ROWS, COPIES.copies),
     _stage("word kinds", describe_words, single, VOCABULARY, PLAIN_WORDS, USES),
-    _stage("match", match, lambda job: bucket_labels(_key_buckets(job)), KEYS, SUMMARIES, *_SCORED, work=8),
+    _stage("match", match, lambda job: bucket_labels(_key_buckets(job)), KEYS, *_SCORED, work=8),
     _stage("matches", gather_matches, lambda job: [rows_label(*rows) for rows in _row_ranges(job)], FOUND),
     _stage("duplicates", form_groups, single, MATCHES, *_SCORED),
 )

@@ -4,6 +4,7 @@ Costs are rough nanoseconds, counted and never timed. Both methods give the same
 changes only the time.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ PROBES = 200
 
 
 class Method(NamedTuple):
-    postings: InvertedIndex | None  # None: sweep
+    postings: list[InvertedIndex]  # none: sweep
     row_cost: float  # of one row against the whole corpus
 
 
@@ -47,24 +48,24 @@ def choose(queries: Vectors, corpus: Vectors, k: int, scale: float = 1) -> Metho
 
     With a `scale`, the vectors are a sample, and the choice and the cost are for that many times their rows.
     """
-    swept, mean = Method(None, sweep_cost(corpus) * scale), len(corpus.terms) / max(corpus.rows, 1)
+    swept, mean = Method([], sweep_cost(corpus) * scale), len(corpus.terms) / max(corpus.rows, 1)
     to_beat = swept.row_cost * (TRIANGLE_SHARE if queries is corpus else 1)
     building = len(corpus.terms) * (POSTING_COST + TAIL_COST * mean)
     if not mean or 2 * building >= to_beat * queries.rows or (mean > LONGEST_MEAN and not _templates(corpus)):
         return swept
     index, probes = make_index(corpus, k), np.linspace(0, queries.rows - 1, PROBES).astype(np.int32)
     growth, heaps = scale**SEARCH_GROWTH, np.zeros((PROBES, k), np.uint64)
-    costs = growth * search(queries, probes, corpus, index, heaps, swept.row_cost / growth)
+    costs = growth * search(queries, probes, corpus, [index], heaps, swept.row_cost / growth)
     unindexed = np.diff(corpus.indptr)[index.long_rows].sum() / len(corpus.terms)
     row_cost = np.where(costs > swept.row_cost, 2 * swept.row_cost, costs).mean() + unindexed * swept.row_cost
-    return Method(index, float(row_cost)) if row_cost < to_beat else swept
+    return Method([index], float(row_cost)) if row_cost < to_beat else swept
 
 
 def best_of_all(
     queries: Vectors,
     rows: np.ndarray,
     corpus: Vectors,
-    index: InvertedIndex | None,
+    indexes: Sequence[InvertedIndex],
     best: np.ndarray,
     check: Check,
 ) -> None:
@@ -74,23 +75,23 @@ def best_of_all(
     """
     left = queries.indptr[rows + 1] > queries.indptr[rows]
 
-    def search_left(index: InvertedIndex, budget: float) -> None:
+    def search_left(budget: float) -> None:
         # Rows with the same rarest term read the same postings, which are then still in the cache.
         order = np.flatnonzero(left)
         order = order[np.argsort(queries.terms[queries.indptr[rows[order]]])]
         for at in range(0, len(order), BLOCK_ROWS):
             some = order[at : at + BLOCK_ROWS]
             heaps = best[some]
-            left[some] = search(queries, rows[some], corpus, index, heaps, budget) > budget
-            best_among(queries, rows[some], corpus, index.long_rows, heaps, check)
+            left[some] = search(queries, rows[some], corpus, indexes, heaps, budget) > budget
+            best_among(queries, rows[some], corpus, indexes[0].long_rows, heaps, check)
             best[some[~left[some]]] = heaps[~left[some]]
             check()
 
-    if index is not None:
-        search_left(index, sweep_cost(corpus))
+    if indexes:
+        search_left(sweep_cost(corpus))
         # A sweep streams the whole corpus for however few rows, so a few may search for longer.
         if left.any() and (share := STREAM_COST * corpus.rows / left.sum()) > sweep_cost(corpus):
-            search_left(index, share)
+            search_left(share)
     if left.any():
         stream = np.flatnonzero(np.diff(corpus.indptr))
         best[left] = best_among(queries, rows[left], corpus, stream, best[left], check)
@@ -100,4 +101,4 @@ def warm_up() -> None:
     """Compile the search, which a tiny job would not choose."""
     weights, rows = SparseRows(np.arange(3), np.zeros(2), np.ones(2), 1), np.arange(2)
     vectors = arrange(weights, rows, order_terms(weights), "cosine")
-    search(vectors, rows, vectors, make_index(vectors, 1), np.zeros((2, 1), np.uint64), 0)
+    search(vectors, rows, vectors, [make_index(vectors, 1)], np.zeros((2, 1), np.uint64), 0)

@@ -74,5 +74,5 @@ def _fill_heaps(
     """Bring the best of the corpus's `offered` rows, by their places there, into the `asking` rows' heaps."""
     order = order_terms(corpus, queries)
     stored, new = arrange(corpus, offered, order, measure), arrange(queries, asking, order, measure)
-    index, _ = methods.choose(new, stored, best.shape[1])
-    methods.best_of_all(new, np.arange(new.rows), stored, index, best, check)
+    indexes, _ = methods.choose(new, stored, best.shape[1])
+    methods.best_of_all(new, np.arange(new.rows), stored, indexes, best, check)

@@ -15,17 +15,17 @@ from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, sing
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs import methods, vector_stages
 from textcomb_workers.pairs.data import GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
-from textcomb_workers.pairs.search.index import InvertedIndex, TermRange, make_index
+from textcomb_workers.pairs.search.index import InvertedIndex, TermRange, index_of_parts, longest_indexed
 from textcomb_workers.pairs.sweep import triangle
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
 from textcomb_workers.pairs.top_k import ranked
 from textcomb_workers.pairs.vector_stages import FIRST, ORDER, SAMPLE, VECTORS, is_sampled
-from textcomb_workers.pairs.vectors import Vectors
+from textcomb_workers.pairs.vectors import TermOrder, Vectors
 from textcomb_workers.spelling.correcting_stages import RANGES
 
 UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
-# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 46 bytes.
+# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 37 bytes.
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
 # Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
 FEWEST_MERGES, SPARE_MERGE_ROWS, MERGE_ROWS = 8, 1 << 13, 1 << 15
@@ -56,11 +56,11 @@ def choose_method(unit: Unit) -> None:
         _save_graph(unit, np.zeros((0, k), np.uint64))
         return
     sample = _vectors(unit, SAMPLE if is_sampled(order) else VECTORS)
-    index, row_cost = methods.choose(sample, sample, k, len(first) / sample.rows)
+    indexes, row_cost = methods.choose(sample, sample, k, len(first) / sample.rows)
     # Work that is done once for each row keeps the cores' ranges of the input.
     ends = np.searchsorted(first, np.array(unit.load(RANGES), np.int32)[:, 1])
     ranges = list(pairwise([0, *ends.tolist()]))
-    if index is None:
+    if not indexes:
         merges = max(FEWEST_MERGES, len(first) // SPARE_MERGE_ROWS)
         merged = partition.linear_ranges(len(first), min(cores, merges), "balanced")
         blocks = partition.pieces(merged, min(MERGE_ROWS, max(UNIT_KEYS // k, BLOCK_ROWS)))
@@ -75,9 +75,10 @@ def choose_method(unit: Unit) -> None:
     else:
         plan = {"search": (blocks := partition.pieces(ranges, _unit_rows(row_cost, k)))}
         if is_sampled(order):
-            _plan_index(unit, order.counts)
+            _plan_index(unit, order)
         else:
-            unit.save(INDEX, index)
+            unit.save(INDEX[0], indexes[0])
+            unit.save(INDEX_TERMS, [TermRange.whole(sample)])
     unit.save(PLAN, plan)
     unit.save(GRAPH_BLOCKS, blocks)
     for stage, pieces in plan.items():
@@ -90,18 +91,21 @@ def _unit_rows(row_cost: float, k: int) -> int:
     return max(min(int(UNIT_COST / (row_cost + 1)), UNIT_KEYS // k), BLOCK_ROWS)
 
 
-def _plan_index(unit: Unit, counts: np.ndarray) -> None:
-    work = np.append(0, np.cumsum(counts))
+def _plan_index(unit: Unit, order: TermOrder) -> None:
+    counts, work = order.counts, np.append(0, np.cumsum(order.counts))
     units = max(min(unit.job.cores, work[-1] // FEWEST_POSTINGS), -(-work[-1] // MOST_POSTINGS))
     ranges = partition.pieces(partition.linear_ranges(len(counts), units, "balanced", work), len(counts))
-    unit.save(INDEX_TERMS, [TermRange(start, stop, int(work[stop] - work[start])) for start, stop in ranges])
-    unit.join(INDEX, len(ranges))
+    longest = longest_indexed(work[-1] / order.rows)
+    unit.save(
+        INDEX_TERMS, [TermRange(low, high, int(work[high] - work[low]), longest) for low, high in ranges]
+    )
     unit.plan("index", [f"terms {start + 1}-{stop}" for start, stop in ranges])
 
 
 def index_terms(unit: Unit) -> None:
     terms = TermRange(*unit.load(INDEX_TERMS)[unit.index])
-    unit.save(INDEX[unit.index], make_index(_vectors(unit), _neighbours(unit), terms))
+    parts = (unit.load(VECTORS[part]) for part in range(len(unit.load(RANGES))))
+    unit.save(INDEX[unit.index], index_of_parts(parts, _neighbours(unit), terms))
 
 
 def _piece(unit: Unit) -> tuple[Vectors, int, int]:
@@ -110,9 +114,9 @@ def _piece(unit: Unit) -> tuple[Vectors, int, int]:
 
 
 def search(unit: Unit) -> None:
-    (vectors, start, stop), index = _piece(unit), InvertedIndex(*map(frozen, unit.load(INDEX)))
+    (vectors, start, stop), indexes = _piece(unit), unit.load_all(INDEX, len(unit.load(INDEX_TERMS)))
     best = np.zeros((stop - start, _neighbours(unit)), np.uint64)
-    methods.best_of_all(vectors, np.arange(start, stop), vectors, index, best, unit.check)
+    methods.best_of_all(vectors, np.arange(start, stop), vectors, indexes, best, unit.check)
     _save_graph(unit, best)
 
 
@@ -136,8 +140,8 @@ def merge(unit: Unit) -> None:
 STAGES = (
     *vector_stages.STAGES,
     Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, VECTORS, RANGES)),
-    Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS), work=20),
-    Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX), work=500),
+    Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS, RANGES), work=20),
+    Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX, INDEX_TERMS), work=500),
     Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS), work=50),
     Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500, falling=True),
     Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=30),

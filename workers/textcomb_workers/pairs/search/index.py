@@ -4,11 +4,12 @@ A posting's *tail* is the rest of its row: the terms commoner than its own. Its 
 term and the tail, as a share of the row's: the suffix norm of L2AP (Anastasiu and Karypis 2014).
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.numerics.arrays import frozen
+from textcomb_workers.numerics.arrays import SparseRows, frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, prefetch
 from textcomb_workers.pairs.copies import mix
@@ -27,42 +28,75 @@ SHORT = 48  # a row with more terms than this, and than twice the mean, would fi
 
 
 class InvertedIndex(NamedTuple):
-    """Term t's postings are `indptr[t]:indptr[t + 1]`, by falling norm and then by row.
+    """Of a range of terms. Its t-th has the postings `indptr[t]:indptr[t + 1]`, by falling norm and then row.
 
-    Indexes of consecutive ranges of terms join end to end: each is padded to whole chunks with postings of
-    zeros, which no bound passes.
+    It is padded to whole chunks with postings of zeros, which no bound passes.
     """
 
     indptr: np.ndarray  # int64[terms + 1]
     norms: np.ndarray  # uint8[postings]
     fields: np.ndarray  # uint32: [chunks, FIELDS, CHUNK], flat. Weights and sizes are float32 bits
     long_rows: np.ndarray  # int64: rows that are left out, for a sweep; in the index that has term 0
+    first_term: int
 
 
 class TermRange(NamedTuple):
     start: int
     stop: int
     postings: int  # at most
+    longest: int  # the most terms of a row that is indexed
+
+    @classmethod
+    def whole(cls, vectors: Vectors) -> "TermRange":
+        entries = len(vectors.terms)
+        return cls(0, len(vectors.shares), entries, longest_indexed(entries / vectors.rows))
+
+
+def longest_indexed(mean_terms: float) -> int:
+    return int(max(SHORT, 2 * mean_terms))
 
 
 def make_index(vectors: Vectors, k: int, terms: TermRange | None = None) -> InvertedIndex:
     """An index of some or all of the terms, for searches of up to k neighbours."""
-    terms = terms or TermRange(0, len(vectors.shares), len(vectors.terms))
-    longest, row_bits = int(max(SHORT, 2 * len(vectors.terms) / vectors.rows)), vectors.rows.bit_length()
+    terms, row_bits = terms or TermRange.whole(vectors), vectors.rows.bit_length()
     order = np.empty(terms.postings, np.int64)
-    order = order[: _sort_keys(vectors, terms, longest, row_bits, order)]
+    order = order[: _sort_keys(vectors, terms, row_bits, order)]
     order.sort()
     room = (len(order) // CHUNK + 1) * CHUNK
     indptr, norms = np.zeros(terms.stop - terms.start + 1, np.int64), np.zeros(room, np.uint8)
-    long_rows = np.flatnonzero(np.diff(vectors.indptr[: 1 if terms.start else None]) > longest)
-    index = InvertedIndex(indptr, norms, aligned_zeros(room * FIELDS, dtype=np.uint32), long_rows)
-    _fill(vectors, order, row_bits, terms.start, k, index)
+    fields, long_rows = aligned_zeros(room * FIELDS, dtype=np.uint32), _long_rows(vectors, terms)
+    _fill(vectors, order, row_bits, k, InvertedIndex(indptr, norms, fields, long_rows, terms.start))
     np.maximum.accumulate(indptr, out=indptr)  # for terms that only long rows hold
     filled = indptr[-1]
     indptr[-1] += -filled % CHUNK
-    norms[filled:] = index.fields.reshape(-1, FIELDS, CHUNK)[filled // CHUNK, :, filled % CHUNK :] = 0
-    arrays: list[np.ndarray] = [indptr, norms[: indptr[-1]], index.fields[: indptr[-1] * FIELDS], long_rows]
-    return InvertedIndex(*map(frozen, arrays))
+    norms[filled:] = fields.reshape(-1, FIELDS, CHUNK)[filled // CHUNK, :, filled % CHUNK :] = 0
+    return InvertedIndex(indptr, norms[: indptr[-1]], fields[: indptr[-1] * FIELDS], long_rows, terms.start)
+
+
+def index_of_parts(parts: Iterable[Vectors], k: int, terms: TermRange) -> InvertedIndex:
+    """The same for vectors that come in parts. Only the rows that it needs are held."""
+    taken, numbers, entries, first_row, first_entry = [], [], [], 0, 0
+    for part in parts:
+        wanted = np.zeros(part.rows, bool)
+        in_range = np.flatnonzero(part.terms - np.uint32(terms.start) < terms.stop - terms.start)
+        wanted[np.searchsorted(part.indptr, in_range, "right") - 1] = wanted[_long_rows(part, terms)] = True
+        rows = np.flatnonzero(wanted)
+        weights = SparseRows(part.indptr, part.terms.view(np.int32), part.weights, 1 << 31).take(rows)
+        taken.append((np.diff(weights.indptr), weights.indices, weights.data, part.sizes[rows]))
+        numbers.append(first_row + rows)
+        entries.append(first_entry + part.indptr[rows])
+        first_row, first_entry = first_row + part.rows, first_entry + len(part.terms)
+    lengths, columns, values, sizes = map(np.concatenate, zip(*taken, strict=True))
+    held = np.append(0, lengths.cumsum()), columns.astype(np.uint32), values, sizes, sizes[:0]
+    index, number = make_index(Vectors(*map(frozen, held)), k, terms), np.concatenate(numbers)
+    chunks = index.fields.reshape(-1, FIELDS, CHUNK)
+    chunks[:, ENTRY // CHUNK] = np.concatenate(entries).astype(np.uint32)[chunks[:, ROW // CHUNK]]
+    chunks[:, ROW // CHUNK] = number[chunks[:, ROW // CHUNK]]
+    return index._replace(long_rows=number[index.long_rows])
+
+
+def _long_rows(vectors: Vectors, terms: TermRange) -> np.ndarray:
+    return np.flatnonzero(np.diff(vectors.indptr[: 1 if terms.start else None]) > terms.longest)
 
 
 @inline
@@ -77,12 +111,12 @@ def _bits(value: float) -> np.uint32:
 
 
 @kernel
-def _sort_keys(vectors: Vectors, terms: TermRange, longest: int, row_bits: int, keys: np.ndarray) -> int:
+def _sort_keys(vectors: Vectors, terms: TermRange, row_bits: int, keys: np.ndarray) -> int:
     """A key for each posting: its term, then its norm, falling, then its row. Returns their number."""
     filled = 0
     for row in range(len(vectors.sizes)):
         square, start, stop = 0.0, vectors.indptr[row], vectors.indptr[row + 1]
-        for at in range(stop - 1, start - 1 if stop - start <= longest else stop, -1):
+        for at in range(stop - 1, start - 1 if stop - start <= terms.longest else stop, -1):
             term = np.int64(vectors.terms[np.uint64(at)])
             if term < terms.start:
                 break
@@ -106,7 +140,7 @@ def _same_ends(vectors: Vectors, row: int, other: int, length: int) -> bool:
 
 
 @kernel
-def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, low: int, k: int, index: InvertedIndex) -> None:
+def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, k: int, index: InvertedIndex) -> None:
     """A posting is left out when k + 1 lower rows have its weight, tail and size.
 
     Whatever would find it here finds those rows with at least its score, so the thousands of ties in a corpus
@@ -143,4 +177,4 @@ def _fill(vectors: Vectors, order: np.ndarray, row_bits: int, low: int, k: int, 
         else:
             seen[slot, 0], seen[slot, 1], seen[slot, 2] = ending, row, 0
         filled += seen[slot, 2] <= k
-        index.indptr[term - low + 1] = filled
+        index.indptr[term - index.first_term + 1] = filled

@@ -10,6 +10,8 @@ term's postings it needs to count only that term and the two tails (see index.py
 - What passes is scored in full, a few rows at a time, so that their memory is fetched side by side.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from textcomb_workers.numerics.arrays import frozen
@@ -36,16 +38,24 @@ CHUNK_COST, ROW_COST, TERM_COST = 20, 30, 1  # rough nanoseconds, as in methods.
 
 
 def search(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, index: InvertedIndex, best: np.ndarray, budget: float
+    queries: Vectors,
+    rows: np.ndarray,
+    corpus: Vectors,
+    indexes: Sequence[InvertedIndex],
+    best: np.ndarray,
+    budget: float,
 ) -> np.ndarray:
     """Bring the indexed rows into `best`, the heaps of these rows of the queries.
 
-    Returns each row's cost. A row that is over the budget is unfinished.
+    The `indexes` are of consecutive ranges of terms. Returns each row's cost. A row that is over the budget
+    is unfinished.
     """
-    costs = np.zeros(len(rows), np.int64)
+    costs, rows = np.zeros(len(rows), np.int64), frozen(rows, np.int32)
     dense, queue = np.zeros(len(corpus.shares), np.float32), np.empty((QUEUE + CHUNK, 2), np.uint32)
     work = dense, queue, np.empty((len(dense), 2), np.uint32), best, costs
-    _search(queries, frozen(rows, np.int32), corpus, index, queries is corpus, int(budget), work)
+    for index in indexes:
+        index = InvertedIndex._make((*map(frozen, index[:-1]), index.first_term))
+        _search(queries, rows, corpus, index, queries is corpus, int(budget), work)
     return costs
 
 
@@ -93,22 +103,28 @@ def _search(
     """`queue` holds rows and the bits of their sizes; `signature`, the field and bit of each query term."""
     dense, queue, signature, best, costs = out
     terms, weights, fields, one = queries.terms, queries.weights, index.fields, np.uint64(1)
+    low, high = index.first_term, index.first_term + len(index.indptr) - 1
     for query, row in enumerate(rows):
         first, stop = np.uint64(queries.indptr[row]), np.uint64(queries.indptr[row + 1])
-        size, square, cost = queries.sizes[row], 0.0, 0
+        margin, rarer, walked = np.float32(1 - TERM_ROUNDING * (stop - first)), np.uint64(0), first
+        for at in range(first, stop):
+            rarer, walked = rarer + np.uint64(terms[at] < low), walked + np.uint64(terms[at] < high)
+        first += rarer  # a pair that shares a rarer term was found in an earlier index
+        if first == walked:
+            continue
+        size, square, cost = queries.sizes[row], 0.0, costs[query]
         for at in range(first, stop):
             dense[terms[at]] = weights[at]
             signature[at - first, 0], signature[at - first, 1] = signature_bit(terms[at])
             square += np.float64(weights[at]) ** 2
-            prefetch(index.norms, index.indptr[terms[at]])
-        margin = np.float32(1 - TERM_ROUNDING * (stop - first))
+            prefetch(index.norms, index.indptr[min(terms[at], high) - low])
 
-        for at in range(first, stop):
+        for at in range(first, walked):
             norm = np.float32(np.sqrt(max(square / (2 * size), 0) + 1e-9) / LEVELS)  # 1e-9: cancellation
             square -= np.float64(weights[at]) ** 2
-            posting, end, waiting = index.indptr[terms[at]], index.indptr[terms[at] + 1], 0
-            if at + one < stop:  # the next term's first chunk
-                _fetch_chunk(fields, index.indptr[terms[at + one]] // CHUNK)
+            posting, end, waiting = index.indptr[terms[at] - low], index.indptr[terms[at] - low + 1], 0
+            if at + one < walked:  # the next term's first chunk
+                _fetch_chunk(fields, index.indptr[terms[at + one] - low] // CHUNK)
             while True:
                 cutoff = cutoff_of(best[query, 0]) * margin
                 going = posting < end and norm * index.norms[posting] >= cutoff and cost <= cap
