@@ -3,8 +3,8 @@
 Only the texts' own words and the threshold decide. Stop words, corrections and recipes have no say.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -152,33 +152,38 @@ def _kinds(words: pa.Array, language: str) -> np.ndarray:
     return kinds
 
 
-def _parts(unit: Unit, rows: np.ndarray) -> Iterator[tuple[Rows, np.ndarray]]:
-    """The shards that hold these ascending rows, and where. There is at least one."""
-    for shard, held in list(by_piece(rows, unit.job.shard_starts)) or [(0, rows)]:
-        yield unit.load(ROWS[shard]), held
+class _Shards:
+    """Reads what the rule compares of ascending rows, from the shards that hold them."""
 
+    def __init__(self, unit: Unit) -> None:
+        self._unit, self._load = unit, cache(lambda shard: unit.load(ROWS[shard]))
 
-def _compared(unit: Unit, rows: np.ndarray) -> Compared:
-    """These ascending rows alone."""
-    unit.check()
-    words, letters, signs = [], [], []
-    for part, held in _parts(unit, rows):
-        words.append(pa.LargeListArray.from_arrays(part.indptr, part.ids).take(held))
-        letters.append(part.summaries[held, LETTERS].view(np.int64))
-        signs.append(part.signs[held])
-    lists = pa.concat_arrays(words)
-    own = lists.values.to_numpy(), lists.offsets.to_numpy(), np.concatenate(letters), np.concatenate(signs)
-    return Compared(*map(frozen, (*own, *unit.load(WORDS))))
+    def summaries(self, rows: np.ndarray) -> np.ndarray:
+        return np.concatenate([part.summaries.take(held, axis=0) for part, held in self._parts(rows)])
+
+    def compared(self, rows: np.ndarray) -> Compared:
+        self._unit.check()
+        words, letters, signs = [], [], []
+        for part, held in self._parts(rows):
+            words.append(pa.LargeListArray.from_arrays(part.indptr, part.ids).take(held))
+            letters.append(part.summaries[held, LETTERS].view(np.int64))
+            signs.append(part.signs[held])
+        lists = pa.concat_arrays(words)
+        own = lists.values.to_numpy(), lists.offsets.to_numpy(), *map(np.concatenate, (letters, signs))
+        return Compared(*map(frozen, (*own, *self._unit.load(WORDS))))
+
+    def _parts(self, rows: np.ndarray) -> list[tuple[Rows, np.ndarray]]:
+        """There is at least one."""
+        wanted = list(by_piece(rows, self._unit.job.shard_starts)) or [(0, rows)]
+        return [(self._load(shard), held) for shard, held in wanted]
 
 
 def match(unit: Unit) -> None:
     job, copy_of = unit.job, unit.load(COPY_OF)
     rows, opens = shared_keys(np.concatenate(unit.receive(KEYS, job.shards)), copy_of)
-    held, places = renumbered(rows)
-    summaries = np.concatenate([part.summaries.take(own, axis=0) for part, own in _parts(unit, held)])
-    found = matches_of(
-        (places, opens), lambda some: _compared(unit, held[some]), summaries, job.settings.threshold
-    )
+    (held, places), shards = renumbered(rows), _Shards(unit)
+    summaries, threshold = shards.summaries(held), job.settings.threshold
+    found = matches_of((places, opens), lambda some: shards.compared(held[some]), summaries, threshold)
     found = Matches(held[found.rows], held[found.others], found.scores)
     ends = [stop for _, stop in _row_ranges(job)]
     unit.send(FOUND, found, np.searchsorted(ends, found.rows, "right"), len(ends))
@@ -189,7 +194,7 @@ def gather_matches(unit: Unit) -> None:
 
 
 def form_groups(unit: Unit) -> None:
-    rows, leaders, scores = group(partial(_compared, unit), unit.load(MATCHES), unit.settings.threshold)
+    rows, leaders, scores = group(_Shards(unit).compared, unit.load(MATCHES), unit.settings.threshold)
     first, score = np.full(unit.job.rows, -1, np.int32), np.zeros(unit.job.rows, np.float32)
     first[rows], score[rows] = leaders, scores
     # A copy goes where its original went, or else to its original.

@@ -31,7 +31,7 @@ def describe(own: TextVectors, scores: np.ndarray, cell: np.ndarray, codebook: n
 
 def norms(familiarity: np.ndarray) -> np.ndarray:
     """[2, 2]: for each kind of familiarity, the one that makes a text novel and the usual one."""
-    kinds = (column[column >= 0] for column in familiarity[:: 1 + len(familiarity) // NORM_ROWS].T)
+    kinds = (column[column >= 0] for column in familiarity.T)
     return np.array(
         [np.quantile(kind, (NOVEL_SHARE, 0.5)) if len(kind) else (0, 0) for kind in kinds], np.float32
     )

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from textcomb_workers.engine.blobs import Key
+from textcomb_workers.engine.blobs import Key, concatenated
+from textcomb_workers.engine.partition import by_piece
 from textcomb_workers.engine.stage import Unit, rows_label
 from textcomb_workers.map import fit, place
 from textcomb_workers.map.clustering import groups
@@ -45,6 +46,7 @@ SCORED_ROWS = 2_000
 UNPLACED = Key("unplaced_map", Map)  # without hits
 RENUMBERED = Key("renumbered", np.ndarray)  # int32[g + 1]: each voted group's number on the map, or -1
 PLACED = Key("placed", fit.Places)
+FAMILIARITY = Key("familiarity", np.ndarray)  # as in `Places`, of every so many texts
 HITS = Key("hits", np.ndarray)  # as in `Map`, of a range of rows
 
 
@@ -83,7 +85,7 @@ def train_som(unit: Unit) -> None:
     unit.save(FINE_GROUPS, fine.groups_from(unit, totals, cluster))
     unit.save(RENUMBERED, renumbered)
     unit.plan("place", blocks.labels)
-    unit.join(PLACED, blocks.size)
+    unit.join(FAMILIARITY, blocks.size)
     unit.plan("place rows", [rows_label(*rows) for rows in unit.load(RANGES)])
     unit.join(PLACEMENT, len(unit.load(RANGES)))
 
@@ -100,17 +102,19 @@ def place_block(unit: Unit) -> None:
     cell = place.best_cells(
         trained, unit.load(CLASSIFIER).centres, fine_groups, points, members.cluster, group
     )
-    unit.save(
-        PLACED[unit.index],
-        fit.describe(block.own, scores, cell, trained.codebook.reshape(len(trained.hits), -1)),
-    )
+    places = fit.describe(block.own, scores, cell, trained.codebook.reshape(len(trained.hits), -1))
+    step = 1 + unit.load(BLOCKS).starts[-1] // fit.NORM_ROWS
+    unit.save(PLACED[unit.index], places)
+    unit.save(FAMILIARITY[unit.index], places.familiarity[-range_of(unit)[0] % step :: step].copy())
 
 
 def place_rows(unit: Unit) -> None:
     """Each row takes the place of its distinct text."""
-    places, rows = unit.load(PLACED), unit.load(DISTINCT[unit.index]).of_row
-    usual, own = fit.norms(places.familiarity), fit.Places(*(column[rows] for column in places))
-    if len(places.cell) == 1:
+    rows, starts = unit.load(DISTINCT[unit.index]).of_row, unit.load(BLOCKS).starts
+    texts, of_row = np.unique(np.append(rows, 0).clip(0), return_inverse=True)  # so there is at least one
+    parts = [fit.Places(*(c[held] for c in unit.load(PLACED[at]))) for at, held in by_piece(texts, starts)]
+    own, usual = fit.Places(*(c[of_row[:-1]] for c in concatenated(parts))), fit.norms(unit.load(FAMILIARITY))
+    if starts[-1] == 1:
         own.agreement[:] = 1  # it has nothing to be compared with but itself
     cell = np.where(rows < 0, np.int32(-1), own.cell)
     unit.save(PLACEMENT[unit.index], Placement(cell, fit.judge(own, usual)[0] * (rows >= 0)))
@@ -145,6 +149,6 @@ STAGES = (
         RENUMBERED,
         FINE_GROUPS,
     ),
-    planned_stage("place rows", place_rows, DISTINCT, PLACED, UNPLACED, work=0.5),
+    planned_stage("place rows", place_rows, DISTINCT, PLACED, FAMILIARITY, UNPLACED, work=0.5),
     single_stage("cut map", finish, RANGES, HITS, UNPLACED),
 )
