@@ -14,6 +14,7 @@ from textcomb_workers.forecast import Cost, forecast
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
 # Until a job has done this much work, and this share of it, the forecast's own speed counts for more.
 TRUSTED_SECONDS, TRUSTED_SHARE = 4.0, 0.15
+PACED_SHARE = 0.3  # a stage's first units are its slowest, so its own pace counts fully only from this share
 OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
 
 
@@ -59,7 +60,7 @@ class Estimate:
     def seconds_left(self, slots: int) -> float:
         costs = {name: sum(cost) for name, cost in self._costs.items() if forecast(name, self._size)}
         trusted = max(TRUSTED_SECONDS, TRUSTED_SHARE * sum(costs.values()))
-        known = [name for name in costs if self.shares[name] == 1 or self._is_ruled_by_open_stage(name)]
+        known = [name for name in costs if self.shares[name] == 1 or any(s.done for s in self._ruling(name))]
         spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
         slowness = (spent + trusted) / (sum(costs[name] * self.shares[name] for name in known) + trusted)
         left = {}
@@ -75,13 +76,14 @@ class Estimate:
             phase = self._phases[stage.phase]
             later = sum(other.work for other in phase[phase.index(stage) + 1 :] if other.units)
             own = stage.seconds / share * (1 - share)
-            if self._is_ruled_by_open_stage(stage.phase):
-                left[stage.phase] = own + stage.seconds / share * later / stage.work
+            if stage in self._ruling(stage.phase):
+                paced = own + stage.seconds / share * later / stage.work
+                left[stage.phase] += (paced - left[stage.phase]) * min(share / PACED_SHARE, 1)
             else:
                 left[stage.phase] = max(left[stage.phase], own)
         return round(sum(left.values()), 1)
 
-    def _is_ruled_by_open_stage(self, phase: str) -> bool:
-        """Whether that stage is most of the phase, so that its pace is the phase's."""
+    def _ruling(self, phase: str) -> list[StageStatus]:
+        """Any stage that is most of the phase, so that its pace is the phase's."""
         work = whole_work([stage.progress() for stage in self._phases[phase]])
-        return self._open is not None and self._open.phase == phase and 2 * self._open.work >= work
+        return [stage for stage in self._phases[phase] if 2 * stage.work >= work]

@@ -144,5 +144,5 @@ STAGES = (
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX, INDEX_TERMS), work=500),
     Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS), work=50),
     Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500, falling=True),
-    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=30),
+    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=40),
 )
