@@ -12,7 +12,7 @@ import textcomb
 from benchmarks.duplicates import cora_scores, mistype, planted_recall, reword
 from benchmarks.timing import corpus
 from textcomb.execution import request
-from textcomb_workers.duplicates import copies, stages
+from textcomb_workers.duplicates import copies, matches, stages
 from textcomb_workers.duplicates.matches import shared_keys, with_rows
 from textcomb_workers.numerics.keys import first_equal
 
@@ -77,6 +77,7 @@ def test_shards_and_threads_change_nothing(monkeypatch):
     whole = textcomb.duplicates(noisy_texts(), jobs=1)
     monkeypatch.setattr(request, "SHARD_ROWS", 17)
     monkeypatch.setattr(stages, "MOST_ROWS", 40)
+    monkeypatch.setattr(matches, "_BATCH_LETTERS", 5000)
     monkeypatch.setattr(stages, "BUCKET_ROWS", 70)
     monkeypatch.setattr(copies, "BUCKET_ROWS", 70)
     assert textcomb.duplicates(noisy_texts(), jobs=2) == whole

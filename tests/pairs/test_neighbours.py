@@ -69,7 +69,14 @@ def test_no_cut_thread_count_or_method_changes_a_bit(measure):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    "matrix", [reference.zipf(1, 3000, 900, 12, "dice", 3), reference.templates(3000, 5, "dice")]
+    "matrix",
+    [
+        reference.zipf(1, 3000, 900, 12, "dice", 3),
+        reference.templates(3000, 5, "dice"),
+        sparse.vstack(
+            [reference.zipf(n, n, 900, top, "dice") for n, top in ((2500, 12), (30, 400), (500, 12))]
+        ).tocsr(),
+    ],
 )
 def test_a_large_job_in_parts_and_on_disk_gives_the_same_bits(monkeypatch, matrix, method):
     whole = neighbours_of(run_pairs(matrix, measure="dice"), 15)
@@ -185,13 +192,13 @@ def test_ties_do_not_make_a_search_longer():
 
 def test_short_rows_are_searched_and_long_rows_swept():
     short, long = (vectors_of(reference.zipf(7, 40_000, 20_000, longest, "cosine")) for longest in (8, 150))
-    assert methods.choose(short, short, 15).postings is not None
-    assert methods.choose(long, long, 15).postings is None
+    assert methods.choose(short, short, 15).postings
+    assert not methods.choose(long, long, 15).postings
 
 
 def test_long_templates_are_searched():
     vectors = vectors_of(reference.templates(20_000, 60, "cosine"))
-    assert methods.choose(vectors, vectors, 15).postings is not None
+    assert methods.choose(vectors, vectors, 15).postings
 
 
 def test_copies_collapse_to_their_first_row():

@@ -25,7 +25,7 @@ from textcomb_workers.spelling.correcting_stages import RANGES
 
 UNIT_COST = 1e9  # about a second
 UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
-# Each unit of the index reads all the vectors, so it must have enough to do; and each posting takes 37 bytes.
+# Each unit of the index reads all the vectors, so it must have enough to do; but it holds each posting's row.
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
 # Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
 FEWEST_MERGES, SPARE_MERGE_ROWS, MERGE_ROWS = 8, 1 << 13, 1 << 15

@@ -82,12 +82,15 @@ def index_of_parts(parts: Iterable[Vectors], k: int, terms: TermRange) -> Invert
         wanted[np.searchsorted(part.indptr, in_range, "right") - 1] = wanted[_long_rows(part, terms)] = True
         rows = np.flatnonzero(wanted)
         weights = SparseRows(part.indptr, part.terms.view(np.int32), part.weights, 1 << 31).take(rows)
-        taken.append((np.diff(weights.indptr), weights.indices, weights.data, part.sizes[rows]))
+        taken.append(
+            (np.diff(weights.indptr), weights.indices.astype(np.uint32), weights.data, part.sizes[rows])
+        )
         numbers.append(first_row + rows)
         entries.append(first_entry + part.indptr[rows])
         first_row, first_entry = first_row + part.rows, first_entry + len(part.terms)
     lengths, columns, values, sizes = map(np.concatenate, zip(*taken, strict=True))
-    held = np.append(0, lengths.cumsum()), columns.astype(np.uint32), values, sizes, sizes[:0]
+    taken.clear()
+    held = np.append(0, lengths.cumsum()), columns, values, sizes, sizes[:0]
     index, number = make_index(Vectors(*map(frozen, held)), k, terms), np.concatenate(numbers)
     chunks = index.fields.reshape(-1, FIELDS, CHUNK)
     chunks[:, ENTRY // CHUNK] = np.concatenate(entries).astype(np.uint32)[chunks[:, ROW // CHUNK]]
