@@ -95,10 +95,10 @@ def work_done(matrix: sparse.csr_array) -> tuple[str, float, int, float]:
     """The method, its multiply-adds, how many fit in a float's, and the bytes that pass the second cache."""
     kernel, swept = scan._sweep, []
 
-    def counted(block, best, vectors, stream, *rest):
-        done, _, bounding, _ = result = kernel(block, best, vectors, stream, *rest)
-        rows, lanes = stream.rows[:done], stream.partners[:done].sum() / block.fold
-        entries = (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
+    def counted(block, best, stream, *rest):
+        done, _, bounding, _ = result = kernel(block, best, stream, *rest)
+        rows, lanes = stream.rows[:done], stream.partners[:done].clip(max=len(best)).sum() / block.fold
+        entries = (stream.vectors.indptr[rows + 1] - stream.vectors.indptr[rows]).sum()
         # The streamed rows; the table, once for each batch; and the two-byte sums, written and read.
         traffic = 8 * entries + lanes * (block.table.shape[1] / BATCH + 4)
         swept.append((bounding / scan.STEP_COST * 2 * STRIP, traffic))
@@ -106,8 +106,8 @@ def work_done(matrix: sparse.csr_array) -> tuple[str, float, int, float]:
 
     with patch.object(scan, "_sweep", counted):
         blobs = run_pairs(matrix, CORES, CORES, keep=[pairs.VECTORS, pairs.INDEX])
-    vectors = blobs.load(pairs.VECTORS)
     if indexes := blobs.load_all(pairs.INDEX):
+        vectors = blobs.load(pairs.VECTORS)
         # A search's cost is mostly its chunks, so this is an upper estimate.
         sample = np.arange(0, vectors.rows, 50)
         heaps = np.zeros((len(sample), K), np.uint64)

@@ -12,6 +12,7 @@ from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, sing
 from textcomb_workers.errors import InputError
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs.data import DISTINCT, GRAPH, GRAPH_BLOCKS, LISTED, MOST_PAIRS, Listed
+from textcomb_workers.pairs.parts import Picked
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, make_block
 from textcomb_workers.pairs.sweep.scan import UNBEATABLE, Stream, sweep
 from textcomb_workers.pairs.top_k import as_dice, decode, encode, in_measure
@@ -39,10 +40,9 @@ def pairs_above(
     # The sweep aims a little low: Jaccard is rounded again, and a long row's product with its copy is not 1.
     aim = 0.999 * as_dice(np.array([least], np.float32), measure)
     thresholds = np.full(len(stream), encode(aim, np.array([-1]))[0])
-    block, no_heaps = make_block(vectors, lanes), np.full((len(lanes), 1), UNBEATABLE)
-    for others, keys in sweep(
-        block, no_heaps, vectors, Stream(stream, np.searchsorted(lanes, stream), thresholds)
-    ):
+    block, no_heaps = make_block(Picked(vectors, lanes, lanes)), np.full((len(lanes), 1), UNBEATABLE)
+    later = Stream(vectors, stream, stream, np.searchsorted(lanes, stream), thresholds)
+    for others, keys in sweep(block, no_heaps, [later]):
         rows, scores = decode(keys)
         scores = np.where(of_row[rows] == of_row[others], np.float32(1), in_measure(scores, measure))
         kept = scores >= np.float32(least)

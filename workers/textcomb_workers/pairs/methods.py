@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textcomb_workers.numerics.arrays import SparseRows
+from textcomb_workers.pairs.parts import Picked
 from textcomb_workers.pairs.search.index import InvertedIndex, make_index
 from textcomb_workers.pairs.search.walk import search
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, rare_terms
@@ -75,6 +76,10 @@ def best_of_all(
     """
     left = queries.indptr[rows + 1] > queries.indptr[rows]
 
+    def sweep(some: np.ndarray, offered: np.ndarray, heaps: np.ndarray) -> np.ndarray:
+        asking = Picked(queries, some, some if queries is corpus else np.full(len(some), -1))
+        return best_among(asking, [Picked(corpus, offered, offered)], heaps, check)
+
     def search_left(budget: float) -> None:
         # Rows with the same rarest term read the same postings, which are then still in the cache.
         order = np.flatnonzero(left)
@@ -83,7 +88,7 @@ def best_of_all(
             some = order[at : at + BLOCK_ROWS]
             heaps = best[some]
             left[some] = search(queries, rows[some], corpus, indexes, heaps, budget) > budget
-            best_among(queries, rows[some], corpus, indexes[0].long_rows, heaps, check)
+            sweep(rows[some], indexes[0].long_rows, heaps)
             best[some[~left[some]]] = heaps[~left[some]]
             check()
 
@@ -93,8 +98,7 @@ def best_of_all(
         if left.any() and (share := STREAM_COST * corpus.rows / left.sum()) > sweep_cost(corpus):
             search_left(share)
     if left.any():
-        stream = np.flatnonzero(np.diff(corpus.indptr))
-        best[left] = best_among(queries, rows[left], corpus, stream, best[left], check)
+        best[left] = sweep(rows[left], np.flatnonzero(np.diff(corpus.indptr)), best[left])
 
 
 def warm_up() -> None:

@@ -1,7 +1,8 @@
 """From `weights` to the exact nearest neighbours of every distinct row.
 
 `choose method` plans either `index` and `search`, for short rows, or `thresholds`, `sweep` and `merge`. Both
-end in `graph/b`. Every row meets all the others, so each machine maps all the vectors, and the index.
+end in `graph/b`. A sweep streams the vectors a part at a time. A search reads them at random, so for it each
+machine joins them.
 """
 
 from itertools import pairwise
@@ -15,6 +16,7 @@ from textcomb_workers.engine.stage import Stage, Unit, planned, rows_label, sing
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.pairs import methods, vector_stages
 from textcomb_workers.pairs.data import GRAPH, GRAPH_BLOCKS, MAP_NEIGHBOURS, Graph
+from textcomb_workers.pairs.parts import Parts
 from textcomb_workers.pairs.search.index import InvertedIndex, TermRange, index_of_parts, longest_indexed
 from textcomb_workers.pairs.sweep import triangle
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS
@@ -41,7 +43,7 @@ def _neighbours(unit: Unit) -> int:
     return max(unit.settings.neighbours, MAP_NEIGHBOURS)
 
 
-def _vectors(unit: Unit, key: Key[Vectors] = VECTORS) -> Vectors:
+def _vectors(unit: Unit, key: Key[Vectors]) -> Vectors:
     return Vectors(*map(frozen, unit.load(key)))
 
 
@@ -55,7 +57,7 @@ def choose_method(unit: Unit) -> None:
         unit.save(GRAPH_BLOCKS, [(0, 0)])
         _save_graph(unit, np.zeros((0, k), np.uint64))
         return
-    sample = _vectors(unit, SAMPLE if is_sampled(order) else VECTORS)
+    sample = _vectors(unit, SAMPLE)
     indexes, row_cost = methods.choose(sample, sample, k, len(first) / sample.rows)
     # Work that is done once for each row keeps the cores' ranges of the input.
     ends = np.searchsorted(first, np.array(unit.load(RANGES), np.int32)[:, 1])
@@ -74,6 +76,7 @@ def choose_method(unit: Unit) -> None:
         unit.join(THRESHOLDS, len(plan["thresholds"]))
     else:
         plan = {"search": (blocks := partition.pieces(ranges, _unit_rows(row_cost, k)))}
+        unit.join(VECTORS, len(ranges))
         if is_sampled(order):
             _plan_index(unit, order)
         else:
@@ -108,13 +111,14 @@ def index_terms(unit: Unit) -> None:
     unit.save(INDEX[unit.index], index_of_parts(parts, _neighbours(unit), terms))
 
 
-def _piece(unit: Unit) -> tuple[Vectors, int, int]:
+def _piece(unit: Unit) -> tuple[Parts, int, int]:
     start, stop = unit.load(PLAN)[unit.stage.name][unit.index]
-    return _vectors(unit), start, stop
+    return Parts(unit.load_all(VECTORS, len(unit.load(RANGES)))), start, stop
 
 
 def search(unit: Unit) -> None:
-    (vectors, start, stop), indexes = _piece(unit), unit.load_all(INDEX, len(unit.load(INDEX_TERMS)))
+    vectors, (start, stop) = _vectors(unit, VECTORS), unit.load(PLAN)["search"][unit.index]
+    indexes = unit.load_all(INDEX, len(unit.load(INDEX_TERMS)))
     best = np.zeros((stop - start, _neighbours(unit)), np.uint64)
     methods.best_of_all(vectors, np.arange(start, stop), vectors, indexes, best, unit.check)
     _save_graph(unit, best)
@@ -137,12 +141,13 @@ def merge(unit: Unit) -> None:
     _save_graph(unit, triangle.merge(vectors, start, thresholds, received, _neighbours(unit), unit.check))
 
 
+_SWEPT = PLAN, VECTORS, RANGES
 STAGES = (
     *vector_stages.STAGES,
-    Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, VECTORS, RANGES)),
+    Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, RANGES)),
     Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS, RANGES), work=20),
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX, INDEX_TERMS), work=500),
-    Stage("thresholds", "pairs", guess_thresholds, planned, reads=(PLAN, VECTORS), work=50),
-    Stage("sweep", "pairs", sweep, planned, reads=(PLAN, VECTORS, THRESHOLDS), work=500, falling=True),
-    Stage("merge", "pairs", merge, planned, reads=(PLAN, VECTORS, THRESHOLDS, CANDIDATES), work=40),
+    Stage("thresholds", "pairs", guess_thresholds, planned, reads=_SWEPT, work=50),
+    Stage("sweep", "pairs", sweep, planned, reads=(*_SWEPT, THRESHOLDS), work=500, falling=True),
+    Stage("merge", "pairs", merge, planned, reads=(*_SWEPT, THRESHOLDS, CANDIDATES), work=40),
 )

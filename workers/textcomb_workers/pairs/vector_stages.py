@@ -16,7 +16,7 @@ SAMPLE_ENTRIES = 250_000  # ...of about this many
 
 ORDER = Key("term_order", TermOrder)
 VECTORS = Key("vectors", Vectors)
-SAMPLE = Key("vector_sample", Vectors)
+SAMPLE = Key("vector_sample", Vectors)  # of a small corpus, all
 ROW_VECTORS = Key("row_vectors", Vectors)  # of every input row; only for --all-pairs
 ORIGINALS = Key("originals", np.ndarray)  # int32[a range's rows]: the first with the same weights, or -1
 COPIES = CopyFinder("weights", "pairs", lambda unit: len(unit.load(RANGES)), RANGES)
@@ -30,7 +30,7 @@ def rank_terms(unit: Unit) -> None:
     terms, ranges = unit.load(TERMS), unit.load(RANGES)
     counts = terms.df * (terms.idf > 0)  # weights of 0 are not stored
     unit.save(ORDER, TermOrder.of(counts, counts > 1, unit.job.rows))
-    for key in (VECTORS, SAMPLE, ROW_VECTORS, FIRST, DISTINCT):
+    for key in (SAMPLE, ROW_VECTORS, FIRST, DISTINCT):
         unit.join(key, len(ranges))
     for stage in ("hash weights", "vectors", "distinct"):
         unit.plan(stage, [rows_label(*rows) for rows in ranges])
@@ -50,15 +50,17 @@ def make_vectors(unit: Unit) -> None:
     first = np.flatnonzero(originals == rows)
     unit.save(ORIGINALS[unit.index], originals)
     unit.save(FIRST[unit.index], rows[first])
-    wanted = {VECTORS: first}
-    if is_sampled(order):
-        wanted[SAMPLE] = first[:: order.counts.sum() // SAMPLE_ENTRIES]
-    if unit.settings.all_pairs is not None:
-        wanted[ROW_VECTORS] = np.arange(stop - start)
-    for key, chosen in wanted.items():
+
+    def arranged(chosen: np.ndarray) -> Vectors:
+        """Parts may be joined end to end, so only the first has the terms' shares."""
         vectors = arrange(weights, chosen, order, unit.settings.measure)
-        # The parts are joined end to end, so only the first has the terms' shares.
-        unit.save(key[unit.index], vectors._replace(shares=vectors.shares[: 0 if unit.index else None]))
+        return vectors._replace(shares=vectors.shares[: 0 if unit.index else None])
+
+    unit.save(VECTORS[unit.index], vectors := arranged(first))
+    sample = arranged(first[:: order.counts.sum() // SAMPLE_ENTRIES]) if is_sampled(order) else vectors
+    unit.save(SAMPLE[unit.index], sample)
+    if unit.settings.all_pairs is not None:
+        unit.save(ROW_VECTORS[unit.index], arranged(np.arange(stop - start)))
 
 
 def number_rows(unit: Unit) -> None:

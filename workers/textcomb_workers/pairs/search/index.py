@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textcomb_workers.numerics.arrays import SparseRows, frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, prefetch
 from textcomb_workers.pairs.copies import mix
+from textcomb_workers.pairs.parts import Picked, gathered
 from textcomb_workers.pairs.vectors import Vectors
 
 CHUNK = 16  # postings that lie together and are tested at once
@@ -75,23 +75,16 @@ def make_index(vectors: Vectors, k: int, terms: TermRange | None = None) -> Inve
 
 def index_of_parts(parts: Iterable[Vectors], k: int, terms: TermRange) -> InvertedIndex:
     """The same for vectors that come in parts. Only the rows that it needs are held."""
-    taken, numbers, entries, first_row, first_entry = [], [], [], 0, 0
+    picks, entries, first_row, first_entry = [], [], 0, 0
     for part in parts:
         wanted = np.zeros(part.rows, bool)
         in_range = np.flatnonzero(part.terms - np.uint32(terms.start) < terms.stop - terms.start)
         wanted[np.searchsorted(part.indptr, in_range, "right") - 1] = wanted[_long_rows(part, terms)] = True
         rows = np.flatnonzero(wanted)
-        weights = SparseRows(part.indptr, part.terms.view(np.int32), part.weights, 1 << 31).take(rows)
-        taken.append(
-            (np.diff(weights.indptr), weights.indices.astype(np.uint32), weights.data, part.sizes[rows])
-        )
-        numbers.append(first_row + rows)
+        picks.append(Picked(part, rows, first_row + rows))
         entries.append(first_entry + part.indptr[rows])
         first_row, first_entry = first_row + part.rows, first_entry + len(part.terms)
-    lengths, columns, values, sizes = map(np.concatenate, zip(*taken, strict=True))
-    taken.clear()
-    held = np.append(0, lengths.cumsum()), columns, values, sizes, sizes[:0]
-    index, number = make_index(Vectors(*map(frozen, held)), k, terms), np.concatenate(numbers)
+    index, number = make_index(gathered(picks), k, terms), np.concatenate([pick.numbers for pick in picks])
     chunks = index.fields.reshape(-1, FIELDS, CHUNK)
     chunks[:, ENTRY // CHUNK] = np.concatenate(entries).astype(np.uint32)[chunks[:, ROW // CHUNK]]
     chunks[:, ROW // CHUNK] = number[chunks[:, ROW // CHUNK]]

@@ -11,6 +11,7 @@ import numpy as np
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import kernel
 from textcomb_workers.numerics.lanes import aligned_zeros
+from textcomb_workers.pairs.parts import Picked
 from textcomb_workers.pairs.vectors import Vectors
 
 BLOCK_ROWS = 4096
@@ -24,6 +25,7 @@ COMMON_SCALE, RARE_SCALE = 254, 1 << 16  # the code of a weight of 1, before it 
 class Block(NamedTuple):
     vectors: Vectors
     rows: np.ndarray  # int32[lanes]: of `vectors`
+    numbers: np.ndarray  # int32[lanes]: see `Picked`
     starts: np.ndarray  # uint32[rare terms + 2]: term t's postings are starts[t]:starts[t + 1]
     lanes: np.ndarray  # uint16[postings]
     codes: np.ndarray  # uint16[postings]
@@ -46,11 +48,12 @@ def rare_terms(vectors: Vectors) -> int:
     return max(rare, len(vectors.shares) - MOST_COMMON)
 
 
-def make_block(vectors: Vectors, rows: np.ndarray) -> Block:
+def make_block(picked: Picked) -> Block:
+    vectors, rows, numbers = picked.vectors, frozen(picked.rows, np.int32), frozen(picked.numbers, np.int32)
     rare, entries = rare_terms(vectors), (vectors.indptr[rows + 1] - vectors.indptr[rows]).sum()
     starts, (lanes, codes) = np.zeros(rare + 2, np.uint32), np.zeros((2, entries + RUN), np.uint16)
     table = aligned_zeros(-(-len(rows) // STRIP), len(vectors.shares) - rare, STRIP, dtype=np.uint8)
-    block = Block(vectors, frozen(rows, np.int32), starts, lanes, codes, table, 1, 0.0)
+    block = Block(vectors, rows, numbers, starts, lanes, codes, table, 1, 0.0)
     return block._replace(longest=_fill(block))
 
 

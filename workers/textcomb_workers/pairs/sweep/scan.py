@@ -4,7 +4,7 @@ Every pair's cosine is bounded in integers, and only a pair that may beat either
 Dice is at most the cosine, so the same bound serves.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from textcomb_workers.numerics.arrays import frozen
 from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.lanes import aligned_zeros, load, lowest_bit, minimum, store, zero_sums
+from textcomb_workers.pairs.parts import Picked
 from textcomb_workers.pairs.sweep.block import BLOCK_ROWS, STRIP, Block, make_block
 from textcomb_workers.pairs.sweep.bounds import BATCH, FULL, ONE, Bounds, bound_common, bound_rare
 from textcomb_workers.pairs.top_k import TERM_ROUNDING, cutoff_of, key_of, pair_score, replace_least
@@ -29,16 +30,20 @@ Check = Callable[[], None]  # called at least once a second; it may raise to sto
 
 
 class Stream(NamedTuple):
+    """`Picked` rows, with what each must do."""
+
+    vectors: Vectors
     rows: np.ndarray  # int32
-    partners: np.ndarray  # int32, never falling: how many of the block's first lanes each row meets
+    numbers: np.ndarray  # int32
+    partners: np.ndarray  # int32, never falling: how many of the block's first lanes each row meets, at most
     thresholds: np.ndarray  # uint64: the key that a pair must beat to be that row's candidate
 
 
 class Streamed(NamedTuple):
-    number: int
+    row: int  # in its stream's vectors
+    number: int  # in the corpus
     slot: int  # in its batch
     threshold: np.uint64  # the key that its candidates must beat
-    itself: int  # the block's row that it skips, or -1
     partners: int  # how many of the first lanes it meets
 
 
@@ -53,49 +58,53 @@ class SweepBuffers(NamedTuple):
 
 
 def sweep(
-    block: Block, best: np.ndarray, vectors: Vectors, stream: Stream
+    block: Block, best: np.ndarray, streams: Sequence[Stream]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Bring streamed rows of `vectors` into `best`, the heaps of the block's rows. No row meets itself.
+    """Bring the streamed rows into `best`, the heaps of the block's rows. No row meets itself.
 
-    Yields the streamed rows' own candidates, a piece of the stream at a time: rows and keys.
+    Yields the streamed rows' own candidates, a piece of a stream at a time: numbers and keys.
 
     The more rows a corpus has, the closer their neighbours, and the looser a bound will do. So the block is
     folded while scoring costs far less than bounding, and unfolded, for a while, when it costs more.
     """
-    bounds, folds, level, wait, at = Bounds.of(block), [block], 0, 0, 0
+    bounds, folds, level, wait = Bounds.of(block), [block], 0, 0
     width = len(bounds.rare)
-    room = 2 * BATCH * width if (stream.thresholds < UNBEATABLE).any() else 0
+    room = 2 * BATCH * width if any((stream.thresholds < UNBEATABLE).any() for stream in streams) else 0
     buffers = SweepBuffers(
         aligned_zeros(width, dtype=np.uint16),
         np.empty(width, np.uint32),
         np.empty(width, np.uint32),
         np.empty(width, np.float32),
-        np.zeros(len(vectors.shares), np.float32),
+        np.zeros(len(block.vectors.shares), np.float32),
         np.empty(room + 1, np.int32),
         np.empty(room + 1, np.uint64),
     )
-    columns, own = list(map(frozen, stream, (np.int32, np.int32, np.uint64))), block.vectors is vectors
-    while at < len(stream.rows):
-        if level == len(folds):
-            folds.append(folds[-1].folded())
-        piece = Stream(*(column[at : at + PIECE] for column in columns))
-        done, found, bounding, scoring = _sweep(folds[level], best, vectors, piece, own, bounds, buffers)
-        yield buffers.candidate_rows[:found].copy(), buffers.candidate_keys[:found].copy()
-        at, wait = at + done, wait - 1
-        if scoring > bounding and level:
-            level, wait = level - 1, FOLD_EVERY
-        elif scoring < FOLD_BELOW * bounding and wait < 0 and len(folds[level].table) > 1:
-            level += 1
+    for vectors, *given in streams:
+        columns, at = list(map(frozen, given, (np.int32, np.int32, np.int32, np.uint64))), 0
+        while at < len(columns[0]):
+            if level == len(folds):
+                folds.append(folds[-1].folded())
+            piece = Stream(vectors, *(column[at : at + PIECE] for column in columns))
+            done, found, bounding, scoring = _sweep(folds[level], best, piece, bounds, buffers)
+            yield buffers.candidate_rows[:found].copy(), buffers.candidate_keys[:found].copy()
+            at, wait = at + done, wait - 1
+            if scoring > bounding and level:
+                level, wait = level - 1, FOLD_EVERY
+            elif scoring < FOLD_BELOW * bounding and wait < 0 and len(folds[level].table) > 1:
+                level += 1
 
 
-def best_among(
-    queries: Vectors, rows: np.ndarray, corpus: Vectors, stream: np.ndarray, best: np.ndarray, check: Check
-) -> np.ndarray:
-    """Bring the corpus rows `stream` into `best`, the heaps of these rows of the queries, and return it."""
-    for at in range(0, len(rows) if len(stream) else 0, BLOCK_ROWS):
-        block, heaps = make_block(queries, rows[at : at + BLOCK_ROWS]), best[at : at + BLOCK_ROWS]
-        partners, thresholds = np.full(len(stream), len(heaps), np.int32), np.full(len(stream), UNBEATABLE)
-        for _ in sweep(block, heaps, corpus, Stream(stream, partners, thresholds)):
+def best_among(queries: Picked, offered: Sequence[Picked], best: np.ndarray, check: Check) -> np.ndarray:
+    """Bring the `offered` rows into `best`, the heaps of the queries, and return it."""
+    streams = [
+        Stream(*some, np.full(count, BLOCK_ROWS, np.int32), np.full(count, UNBEATABLE))
+        for some in offered
+        if (count := len(some.rows))
+    ]
+    for at in range(0, len(best) if streams else 0, BLOCK_ROWS):
+        lanes = slice(at, at + BLOCK_ROWS)
+        block = make_block(Picked(queries.vectors, queries.rows[lanes], queries.numbers[lanes]))
+        for _ in sweep(block, best[lanes], streams):
             check()
     return best
 
@@ -111,11 +120,7 @@ def _test_lanes(
     block: Block, strips: int, vectors: Vectors, row: Streamed, bounds: Bounds, buffers: SweepBuffers
 ) -> int:
     """List the lanes whose bounds reach either row's need, and clear the rare sums. Returns their number."""
-    terms, need, count = (
-        vectors.indptr[row.number + 1] - vectors.indptr[row.number],
-        _need_of(row.threshold),
-        0,
-    )
+    terms, need, count = vectors.indptr[row.row + 1] - vectors.indptr[row.row], _need_of(row.threshold), 0
     unit = np.uint16(bounds.units[row.slot] * (UNIT_MARGIN - TERM_ROUNDING * terms))
     above = np.uint16(unit > 0)  # a bound is over the truth, so rows that share no term need not pass
     origin, folds = row.slot * bounds.common.shape[1], lowest_bit(np.uint64(block.fold))
@@ -127,7 +132,7 @@ def _test_lanes(
         while passed:
             lane = left + lowest_bit(passed)
             passed &= passed - ONE
-            if lane < row.partners and block.rows[lane] != row.itself:
+            if lane < row.partners and block.numbers[lane] != row.number:
                 fetch_row(block.vectors, block.rows[lane])
                 buffers.passed_lanes[count], buffers.passed_rows[count] = lane, block.rows[lane]
                 count += 1
@@ -150,13 +155,13 @@ def _score_lanes(
 
     Returns the candidates `found`, with these, and the entries read.
     """
-    first, stop = np.uint64(vectors.indptr[row.number]), np.uint64(vectors.indptr[row.number + 1])
+    first, stop = np.uint64(vectors.indptr[row.row]), np.uint64(vectors.indptr[row.row + 1])
     for at in range(first, stop):
         buffers.dense[vectors.terms[at]] = vectors.weights[at]
     entries = multiply_rows(buffers.dense, block.vectors, buffers.passed_rows, count, buffers.products)
     for place in range(count):
-        lane, other = buffers.passed_lanes[place], buffers.passed_rows[place]
-        score = pair_score(buffers.products[place], block.vectors.sizes[other] + vectors.sizes[row.number])
+        lane, size = buffers.passed_lanes[place], block.vectors.sizes[buffers.passed_rows[place]]
+        other, score = block.numbers[lane], pair_score(buffers.products[place], size + vectors.sizes[row.row])
         if score and key_of(score, row.number) > best[lane, 0]:
             replace_least(best, lane, key_of(score, row.number))
             buffers.needs[lane] = _need_of(best[lane, 0])
@@ -169,32 +174,26 @@ def _score_lanes(
 
 @kernel
 def _sweep(
-    block: Block,
-    best: np.ndarray,
-    vectors: Vectors,
-    stream: Stream,
-    own: bool,
-    bounds: Bounds,
-    buffers: SweepBuffers,
+    block: Block, best: np.ndarray, stream: Stream, bounds: Bounds, buffers: SweepBuffers
 ) -> tuple[int, int, float, float]:
     """Returns the rows done, the candidates found, and the two kinds of cost.
 
     It stops early when the room for candidates runs out, or a fold proves far too loose.
     """
-    rows, found, bounding, scoring = stream.rows, 0, 0.0, 0.0
+    vectors, rows, found, bounding, scoring = stream.vectors, stream.rows, 0, 0.0, 0.0
     for lane in range(len(buffers.needs)):
         buffers.needs[lane] = _need_of(best[lane, 0] if lane < len(block.rows) else UNBEATABLE)
     for first in range(0, len(rows), BATCH):
         if found > len(buffers.candidate_rows) // 2:  # the other half holds a batch's
             return first, found, bounding, scoring
         batch = rows[first : first + BATCH]
-        strips = -(-stream.partners[first + len(batch) - 1] // STRIP)
+        strips = -(-min(stream.partners[first + len(batch) - 1], len(block.rows)) // STRIP)
         bounding += STEP_COST * bound_common(block, strips, vectors, batch, bounds)
-        for slot, number in enumerate(batch):
-            at = first + slot
+        for slot in range(len(batch)):
+            at, partners = first + slot, min(stream.partners[first + slot], len(block.rows))
             fetch_row(vectors, rows[min(at + BATCH, len(rows) - 1)])
-            bound_rare(block, vectors, number, slot, bounds)
-            row = Streamed(number, slot, stream.thresholds[at], number if own else -1, stream.partners[at])
+            bound_rare(block, vectors, rows[at], slot, bounds)
+            row = Streamed(rows[at], stream.numbers[at], slot, stream.thresholds[at], partners)
             count = _test_lanes(block, strips, vectors, row, bounds, buffers)
             if count:
                 found, entries = _score_lanes(block, best, count, vectors, row, buffers, found)
