@@ -17,7 +17,10 @@ from textcomb_workers.numerics.lanes import prefetch
 CROWDED = 16  # a key that more unlike rows have says too little. So a template's fillings take linear time
 _BATCH_LETTERS, _ROW_LETTERS = 100_000_000, 100  # of the rows that are held at once; what a row costs besides
 _MEMO_BITS = 17  # a pair may share dozens of keys, so recent scores are remembered
-_AHEAD = 16  # rows whose summaries are fetched before their turn
+_TRIED = 4 * CROWDED  # rows of a key that the summaries may rule out: each is tried with all before it
+# A row's role in a key. One that the summaries rule out needs no words, but counts towards crowding.
+_COUNTED, _SCORED = 1, 2
+_AHEAD = 16  # rows that are fetched before their turn
 
 # A row's summary is four uint64, which rule out most pairs before their words are read. Its *bag* is the
 # last two: it counts the row's letters in 16 classes, a byte for each.
@@ -87,14 +90,16 @@ def matches_of(
 ) -> Matches:
     """For each key, each row's best match among the earlier rows that matched none.
 
-    The summaries rule most keys out. `texts_of` gives the words of the other keys' rows, a batch at a time.
+    The summaries rule most rows out. `texts_of` gives the words of the others, a batch at a time.
     """
-    _keep_possible(summaries, *shared, float(threshold), kept := np.zeros(len(shared[0]), bool))
-    rows, opens = (column[kept] for column in shared)
+    _cast(summaries, *shared, float(threshold), roles := np.zeros(len(shared[0]), np.uint8))
+    kept = np.flatnonzero(roles)
+    rows, opens, scored = shared[0][kept], shared[1][kept], roles[kept] == _SCORED
     firsts, found = np.flatnonzero(opens), [Matches(rows[:0], rows[:0], np.zeros(0))]
     batch = np.cumsum(summaries[rows, LETTERS] + _ROW_LETTERS)[firsts] // _BATCH_LETTERS
     for start, stop in pairwise([*firsts[np.unique(batch, return_index=True)[1]], len(rows)]):
-        held, places = renumbered(rows[start:stop])
+        places, is_scored = np.full(stop - start, -1, np.int32), scored[start:stop]
+        held, places[is_scored] = renumbered(rows[start:stop][is_scored])
         texts, best = texts_of(held), Matches(places, np.full_like(places, -1), np.zeros(len(places)))
         memo = np.zeros(1 << _MEMO_BITS, np.uint64), np.empty(1 << _MEMO_BITS)
         buffers, own = PairBuffers.sized_for(texts), summaries.take(held, axis=0)
@@ -105,12 +110,15 @@ def matches_of(
 
 
 def renumbered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows, ascending, and each row's place among them (int32), without sorting."""
-    is_held = np.zeros(rows.max(initial=0) + 1, bool)
-    is_held[rows] = True
-    held, places = np.flatnonzero(is_held).astype(np.int32), np.empty(len(is_held), np.int32)
-    places[held] = np.arange(len(held))
-    return held, places[rows]
+    """The distinct rows, ascending, and each row's place among them (int32). `np.unique` would arg-sort."""
+    packed, places = (
+        np.sort(rows.astype(np.int64) << 32 | np.arange(len(rows))),
+        np.empty(len(rows), np.int32),
+    )
+    ascending = (packed >> 32).astype(np.int32)
+    is_new = np.diff(ascending, prepend=np.int32(-1)) > 0
+    places[packed & 0xFFFFFFFF] = np.cumsum(is_new, dtype=np.int32) - 1
+    return ascending[is_new], places
 
 
 def without_repeats(matches: Matches) -> Matches:
@@ -140,21 +148,23 @@ def may_match(summaries: np.ndarray, row: int, other: int, threshold: float) -> 
 
 
 @kernel
-def _keep_possible(
-    summaries: np.ndarray, rows: np.ndarray, opens: np.ndarray, threshold: float, kept: np.ndarray
+def _cast(
+    summaries: np.ndarray, rows: np.ndarray, opens: np.ndarray, threshold: float, roles: np.ndarray
 ) -> None:
-    """Mark the rows of each key in which `_match` would score a pair."""
-    first, possible = 0, False
+    """Give a role to each key's rows, up to the last that `_match` could score."""
+    first = marked = unlike = 0
     for at in range(len(rows)):
         prefetch(summaries, 4 * np.int64(rows[min(at + _AHEAD, len(rows) - 1)]))
         if opens[at]:
-            first, possible = at, False
-        if not possible and at - first <= CROWDED:
-            for earlier in range(first, at):
-                possible |= may_match(summaries, rows[at], rows[earlier], threshold)
-            for earlier in range(first, at if possible else first):
-                kept[earlier] = True
-        kept[at] = possible
+            first, marked, unlike = at, at, 0
+        if unlike > CROWDED:
+            continue
+        for earlier in range(first if at - first <= _TRIED else at - 1, at):
+            if at - first >= _TRIED or may_match(summaries, rows[at], rows[earlier], threshold):
+                roles[at] = roles[earlier] = _SCORED
+        unlike += not roles[at]
+        while roles[at] and marked < at:
+            roles[marked], marked = max(roles[marked], _COUNTED), marked + 1
 
 
 @kernel
@@ -167,14 +177,19 @@ def _match(
     threshold: float,
     found: Matches,
 ) -> None:
+    """A row that is only counted is -1."""
     rows, (pairs, scores), unlike, count = found.rows, memo, np.empty(CROWDED + 1, np.int32), 0
     for at in range(len(rows)):
+        prefetch(texts.indptr, max(rows[min(at + 2 * _AHEAD, len(rows) - 1)], 0))
+        soon = max(rows[min(at + _AHEAD, len(rows) - 1)], 0)
+        prefetch(texts.ids, texts.indptr[soon])
+        prefetch(summaries, 4 * np.int64(soon))
         count = 0 if opens[at] else count
         if count > CROWDED:
             continue
-        for place in range(count):
+        for place in range(count if rows[at] >= 0 else 0):
             other = unlike[place]
-            if other != rows[at] and may_match(summaries, rows[at], other, threshold):
+            if 0 <= other != rows[at] and may_match(summaries, rows[at], other, threshold):
                 pair = np.uint64(rows[at]) << np.uint64(32) | np.uint64(other)
                 slot = pair * GOLDEN_RATIO >> np.uint64(64 - _MEMO_BITS)
                 if pairs[slot] != pair:

@@ -35,7 +35,7 @@ from textcomb_workers.engine.stage import Stage, Unit, per_shard, rows_label, si
 from textcomb_workers.languages.detect import detect
 from textcomb_workers.languages.negations import is_negation
 from textcomb_workers.languages.stop_words import stop_words
-from textcomb_workers.numerics.arrays import Tally, frozen
+from textcomb_workers.numerics.arrays import Tally, frozen, ranges
 from textcomb_workers.numerics.hashing import bucket_of
 from textcomb_workers.numerics.keys import first_places
 from textcomb_workers.numerics.strings import from_list
@@ -45,6 +45,7 @@ from textcomb_workers.text.stages import merged_words
 
 # A unit scores the keys of about this many rows. Each shard sends it a blob, so few are made for speed alone.
 FEWEST_ROWS, MOST_ROWS, SPARE_UNITS = 8000, 250_000, 16
+SHARDS_PER_UNIT = 3  # long texts fill shards sooner, and take longer to score
 
 
 class Rows(NamedTuple):
@@ -85,7 +86,8 @@ def _is_recipe(job: Job) -> bool:
 
 
 def _key_buckets(job: Job) -> int:
-    return max(-(-job.rows // MOST_ROWS), min(job.cores, SPARE_UNITS, job.rows // FEWEST_ROWS))
+    spare = max(SPARE_UNITS, job.shards // SHARDS_PER_UNIT)
+    return max(-(-job.rows // MOST_ROWS), min(job.cores, spare, job.rows // FEWEST_ROWS))
 
 
 def _row_ranges(job: Job) -> list[partition.Range]:
@@ -163,13 +165,13 @@ class _Shards:
 
     def compared(self, rows: np.ndarray) -> Compared:
         self._unit.check()
-        words, letters, signs = [], [], []
+        taken = []
         for part, held in self._parts(rows):
-            words.append(pa.LargeListArray.from_arrays(part.indptr, part.ids).take(held))
-            letters.append(part.summaries[held, LETTERS].view(np.int64))
-            signs.append(part.signs[held])
-        lists = pa.concat_arrays(words)
-        own = lists.values.to_numpy(), lists.offsets.to_numpy(), *map(np.concatenate, (letters, signs))
+            tokens, indptr = ranges(part.indptr[held], part.indptr[held + 1])
+            letters = part.summaries[held, LETTERS].view(np.int64)
+            taken.append((part.ids.take(tokens), np.diff(indptr), letters, part.signs[held]))
+        ids, lengths, *rest = map(np.concatenate, zip(*taken, strict=True))
+        own = ids, np.append(0, lengths.cumsum()), *rest
         return Compared(*map(frozen, (*own, *self._unit.load(WORDS))))
 
     def _parts(self, rows: np.ndarray) -> list[tuple[Rows, np.ndarray]]:

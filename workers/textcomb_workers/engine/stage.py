@@ -126,7 +126,7 @@ class Unit:
         """
         order = np.argsort(to.astype(np.uint16), kind="stable") if receivers > 1 else slice(None)  # by radix
         fields = {name: array[order] for name, array in to_fields(record).items()}
-        edges = np.searchsorted(to[order], np.arange(receivers + 1)).tolist()
+        edges = np.append(0, np.bincount(to, minlength=receivers).cumsum()).tolist()
         for receiver, (start, stop) in enumerate(pairwise(edges)):
             self.saved[key[self.index][receiver].name] = {name: a[start:stop] for name, a in fields.items()}
 
