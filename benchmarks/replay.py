@@ -46,10 +46,10 @@ def record(path: Path, arguments: list[str]) -> None:
     def recording(store, unit):
         loaded, saved, fetch, compute = {}, {}, unit.fetch, unit.run
 
-        def fetching(name):
-            fields = fetch(name)
-            loaded[name] = _size(fields)
-            return fields
+        def fetching(names):
+            for name, fields in zip(names, fetch(names), strict=True):
+                loaded[name] = _size(fields)
+                yield fields
 
         def computing():
             saved.update((name, _size(fields)) for name, fields in compute().saved.items())

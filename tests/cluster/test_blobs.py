@@ -58,7 +58,7 @@ def stored_bytes(draft):
 
 
 def read(store):
-    return store.read_copy("blob/0", store.find("blob/0"))
+    return store.read_copy("blob/0", store.find("blob/0")[0])
 
 
 @pytest.fixture(params=["direct", "cached"])
@@ -140,7 +140,7 @@ def test_ids_of_any_range_come_back(in_redis, limit):
     ids = np.random.default_rng(0).integers(-1, limit, 700_001, np.int32)
     save(in_redis, {"ids": ids})
     np.testing.assert_array_equal(read(in_redis)["ids"], ids, strict=True)
-    methods = {method for *_, method in in_redis.find("blob/0")["parts"]}
+    methods = {method for *_, method in in_redis.find("blob/0")[0]["parts"]}
     assert methods == {{2: "zstd", 1 << 31: "none"}.get(limit, "halves")}
 
 
@@ -196,4 +196,4 @@ def test_a_blob_in_a_folder_is_mapped_where_it_lies_and_is_not_believed_if_cut_s
     os.truncate(path, 4_000_000)
     for load in (store.read, store.read_copy):
         with pytest.raises(BlobMissing, match=str(tmp_path)):
-            load("blob/0", store.find("blob/0"))
+            load("blob/0", store.find("blob/0")[0])

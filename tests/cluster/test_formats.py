@@ -59,5 +59,5 @@ def test_a_job_that_an_older_version_began_starts_again_and_its_old_attempts_are
     assert (status.state, status.version, status.progress) == ("queued", textcomb.__version__, 0)
     assert cluster.ledger.heartbeat("old", Worker("old", 1), [old]).unwanted == ["token"]
     store = RedisStore(cluster.broker, job)
-    stored = store.read("embeddings/0", store.find("embeddings/0"))
+    stored = store.read("embeddings/0", store.find("embeddings/0")[0])
     np.testing.assert_array_equal(from_fields(np.ndarray, stored), vectors)

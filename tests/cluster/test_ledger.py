@@ -75,7 +75,7 @@ def test_the_first_commit_wins_and_a_repeat_of_it_harms_nothing(cluster, held):
     assert cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(attempt, draft, {"act": ["a"]}, 0)[0]
     assert not cluster.ledger.commit(late, late_draft, {"act": ["a", "b"]}, 0)[0]
-    assert draft.store.read("script", draft.store.find("script")) == {"by": "first"}
+    assert draft.store.read("script", draft.store.find("script")[0]) == {"by": "first"}
     assert cluster.redis.keys(f"*{job}:pack:*") == list(draft.parts)  # the input is spent, too
     assert cluster.status(job).stages[1].units == 1
 

@@ -89,7 +89,7 @@ def test_a_late_attempt_leaves_nothing_and_a_repeated_commit_loses_nothing(clust
         draft.put({"script": {"by": draft.token}})
     for draft in (first, first, late):
         cluster.ledger.commit(Attempt(message.unit, draft.token, "tester"), draft, {"act": ["a"]}, 0)
-    assert opened.read("script", opened.find("script")) == {"by": first.token}
+    assert opened.read("script", opened.find("script")[0]) == {"by": first.token}
     assert late.token not in str(contents(store))
 
 

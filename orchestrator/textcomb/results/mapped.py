@@ -22,7 +22,8 @@ def all_texts(rows: pa.Table, columns: Columns) -> pa.Array:
         data, offsets = utf8(texts_of(rows.slice(int(name.rpartition("/")[2]) * step, step), columns))
         return {"data": data[offsets[0] : offsets[-1]], "indptr": offsets - offsets[0]}
 
-    whole = Spill(0).join("texts", parts.Joined("texts", parts.marker(-(-len(rows) // step)), part))
+    joined = parts.Joined("texts", parts.marker(-(-len(rows) // step)), lambda names: map(part, names))
+    whole = Spill(0).join("texts", joined)
     return from_utf8(whole["data"], whole["indptr"])
 
 

@@ -15,6 +15,7 @@ UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
 # Until a job has done this much work, and this share of it, the forecast's own speed counts for more.
 TRUSTED_SECONDS, TRUSTED_SHARE = 4.0, 0.15
 PACED_SHARE = 0.3  # a stage's first units are its slowest, so its own pace counts fully only from this share
+PACING_WORK = 0.1  # the least share of its phase that a stage must be to show the pace
 OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
 
 
@@ -60,7 +61,7 @@ class Estimate:
     def seconds_left(self, slots: int) -> float:
         costs = {name: sum(cost) for name, cost in self._costs.items() if forecast(name, self._size)}
         trusted = max(TRUSTED_SECONDS, TRUSTED_SHARE * sum(costs.values()))
-        known = [name for name in costs if self.shares[name] == 1 or any(s.done for s in self._ruling(name))]
+        known = [name for name in costs if self.shares[name] == 1 or any(s.done for s in self._pacing(name))]
         spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
         slowness = (spent + trusted) / (sum(costs[name] * self.shares[name] for name in known) + trusted)
         left = {}
@@ -70,20 +71,28 @@ class Estimate:
                 sum(s.seconds for s in self._phases[name]),
             )
             left[name] = max(expected - gone, OVERRUN * max(expected, gone) * (1 - share)) * (share < 1)
-        if (stage := self._open) and stage.done:
-            running = min(slots, stage.units - stage.done)  # each is about half done
-            share = stage.progress(running / 2).share(self._cores)
-            phase = self._phases[stage.phase]
-            later = sum(other.work for other in phase[phase.index(stage) + 1 :] if other.units)
-            own = stage.seconds / share * (1 - share)
-            if stage in self._ruling(stage.phase):
-                paced = own + stage.seconds / share * later / stage.work
-                left[stage.phase] += (paced - left[stage.phase]) * min(share / PACED_SHARE, 1)
-            else:
-                left[stage.phase] = max(left[stage.phase], own)
+        if (stage := self._open) and stage.units:
+            running = min(slots, stage.units - stage.done) * (stage.done > 0)  # each is about half done
+            left[stage.phase] = self._paced(stage, running / 2, left[stage.phase])
         return round(sum(left.values()), 1)
 
-    def _ruling(self, phase: str) -> list[StageStatus]:
-        """Any stage that is most of the phase, so that its pace is the phase's."""
-        work = whole_work([stage.progress() for stage in self._phases[phase]])
-        return [stage for stage in self._phases[phase] if 2 * stage.work >= work]
+    def _paced(self, stage: StageStatus, under_way: float, expected: float) -> float:
+        """What is left of the open stage's phase, as far as the pace so far overrules the `expected`."""
+        phase, share = self._phases[stage.phase], stage.progress(under_way).share(self._cores)
+        place, pacing = phase.index(stage), self._pacing(stage.phase)
+        shown = [
+            (one, share if one is stage else 1) for one in phase[: place + 1] if one in pacing and one.done
+        ]
+        if not shown:
+            return max(expected, stage.seconds / share * (1 - share)) if share else expected
+        done = sum(one.work * part for one, part in shown)
+        to_do = stage.work * (1 - share) + sum(one.work for one in phase[place + 1 :] if one.units)
+        paced = sum(one.seconds for one, _ in shown) / done * to_do
+        return expected + (paced - expected) * min(done / (PACED_SHARE * pacing[0].work), 1)
+
+    def _pacing(self, phase: str) -> list[StageStatus]:
+        """If one stage is most of the phase, it and any other long one: their pace is the phase's."""
+        stages = self._phases[phase]
+        work = whole_work([stage.progress() for stage in stages])
+        long = [stage for stage in stages if stage.units and stage.work >= PACING_WORK * work]
+        return long if any(2 * stage.work >= work for stage in long) else []

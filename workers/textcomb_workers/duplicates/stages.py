@@ -4,7 +4,6 @@ Only the texts' own words and the threshold decide. Stop words, corrections and 
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +137,7 @@ def mark_copies(unit: Unit) -> None:
 def describe_words(unit: Unit) -> None:
     job = unit.job
     words = unit.load(PLAIN_WORDS) if _is_recipe(job) else unit.load(VOCABULARY).words
-    uses = Tally.total((unit.load(USES[shard]) for shard in range(job.shards)), len(words))
+    uses = Tally.total(unit.each([USES[shard] for shard in range(job.shards)]), len(words))
     unit.save(WORDS, Words(*letters_of(words), _kinds(words, detect(words, uses)), uses))
     unit.join(MATCHES, len(_row_ranges(job)))
 
@@ -158,7 +157,7 @@ class _Shards:
     """Reads what the rule compares of ascending rows, from the shards that hold them."""
 
     def __init__(self, unit: Unit) -> None:
-        self._unit, self._load = unit, cache(lambda shard: unit.load(ROWS[shard]))
+        self._unit, self._loaded = unit, dict[int, Rows]()
 
     def summaries(self, rows: np.ndarray) -> np.ndarray:
         return np.concatenate([part.summaries.take(held, axis=0) for part, held in self._parts(rows)])
@@ -177,7 +176,9 @@ class _Shards:
     def _parts(self, rows: np.ndarray) -> list[tuple[Rows, np.ndarray]]:
         """There is at least one."""
         wanted = list(by_piece(rows, self._unit.job.shard_starts)) or [(0, rows)]
-        return [(self._load(shard), held) for shard, held in wanted]
+        new = [shard for shard, _ in wanted if shard not in self._loaded]
+        self._loaded.update(zip(new, self._unit.each([ROWS[shard] for shard in new]), strict=True))
+        return [(self._loaded[shard], held) for shard, held in wanted]
 
 
 def match(unit: Unit) -> None:

@@ -5,7 +5,7 @@ value. Values are NumPy arrays, Arrow arrays or tables, and what JSON can hold. 
 Stores and the codec see only its `Fields`: a flat dictionary of those values.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from typing import Any, Generic, Protocol, TypeVar, get_args, get_type_hints
@@ -15,6 +15,7 @@ import numpy as np
 Blob = TypeVar("Blob")
 Default = TypeVar("Default")
 Fields = dict[str, Any]
+Fetch = Callable[[Sequence[str]], Iterator[Fields]]  # gives the blobs of these names, in turn
 BARE = "value"  # the one field of a blob that is no record
 
 
@@ -40,6 +41,9 @@ class Blobs(dict[str, Fields]):
 
     def load(self, key: Key[Blob]) -> Blob:
         return from_fields(key.kind, self[key.name])
+
+    def fetch(self, names: Sequence[str]) -> Iterator[Fields]:
+        return map(self.__getitem__, names)
 
     def get_or(self, key: Key[Blob], default: Default) -> Blob | Default:
         return self.load(key) if key.name in self else default

@@ -5,12 +5,12 @@ joined end to end, and a field called `indptr` is shifted as offsets must be. An
 part's. Each machine joins them once, into a file that is mapped if they are large.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from textcomb_workers.engine import codec
-from textcomb_workers.engine.blobs import Fields
+from textcomb_workers.engine.blobs import Fetch, Fields
 
 _COUNT = "@parts"
 
@@ -30,14 +30,14 @@ def part_names(name: str, marked: Fields) -> list[str]:
 class Joined:
     """The image of the whole blob, as the codec lays it out. Only one part is held at a time."""
 
-    def __init__(self, name: str, marked: Fields, fetch: Callable[[str], Fields]) -> None:
+    def __init__(self, name: str, marked: Fields, fetch: Fetch) -> None:
         self.names, self._fetch = part_names(name, marked), fetch
-        self.entries = [entry for entry, _ in codec.encode(fetch(self.names[0]))]
+        self.entries = [entry for entry, _ in codec.encode(next(fetch(self.names[:1])))]
         self._arrays = [entry for entry in self.entries if entry["kind"] == "numpy"]
         # For each part and field, the bytes before it, and what is added to it if it holds offsets.
         self._places: list[dict[str, tuple[int, int]]] = []
         ends = {entry["name"]: (0, 0) for entry in self.entries}
-        for number, part in enumerate(map(fetch, self.names)):
+        for number, part in enumerate(fetch(self.names)):
             self._places.append(dict(ends))
             for entry in self._arrays:
                 added, (size, shift) = _added(part, entry, number), ends[entry["name"]]
@@ -50,10 +50,10 @@ class Joined:
             entry["offset"] = self.size
             self.size += entry["size"] + -entry["size"] % codec.ALIGNMENT
 
-    def pieces(self, numbers: Iterable[int] | None = None) -> Iterator[tuple[int, memoryview]]:
+    def pieces(self, numbers: Sequence[int] | None = None) -> Iterator[tuple[int, memoryview]]:
         """The bytes of some parts or of all, and their offsets in the image."""
-        for number in range(len(self.names)) if numbers is None else numbers:
-            part = self._fetch(self.names[number])
+        numbers = range(len(self.names)) if numbers is None else numbers
+        for number, part in zip(numbers, self._fetch([self.names[at] for at in numbers]), strict=True):
             for entry in self._arrays if number else self.entries:
                 value, (before, shift) = part[entry["name"]], self._places[number][entry["name"]]
                 if entry["kind"] == "numpy":

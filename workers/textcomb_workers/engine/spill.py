@@ -90,7 +90,7 @@ class Spill:
         for name, marked in [(name, fields) for name, fields in blobs.items() if parts.is_marker(fields)]:
             names = parts.part_names(name, marked)
             if all(part in blobs for part in names):
-                whole = parts.Joined(name, marked, blobs.__getitem__) if len(names) > 1 else None
+                whole = parts.Joined(name, marked, blobs.fetch) if len(names) > 1 else None
                 blobs[name] = self.join(name, whole, mapper) if whole else blobs[names[0]]
                 joined += names
         return joined

@@ -1,6 +1,6 @@
 """What a stage is, and all that one of its units can see and do."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from textcomb_workers.engine import parts
-from textcomb_workers.engine.blobs import Blob, Blobs, Fields, Key, family, from_fields, to_fields
+from textcomb_workers.engine.blobs import Blob, Blobs, Fetch, Key, family, from_fields, to_fields
 from textcomb_workers.engine.job import Job
 from textcomb_workers.errors import Cancelled
 from textcomb_workers.settings import Settings
@@ -80,10 +80,9 @@ class Unit:
     job: Job
     stage: Stage
     index: int
-    fetch: Callable[[str], Fields]
+    fetch: Fetch
     is_cancelled: Callable[[], bool]
     mapper: Callable[..., Iterable[Any]]
-    loader: Callable[..., Iterable[Any]] = map  # for many loads at once, from a store that is slow to answer
     saved: Blobs = field(default_factory=Blobs)
     plans: dict[str, list[str]] = field(default_factory=dict)
 
@@ -101,15 +100,19 @@ class Unit:
         return self
 
     def load(self, key: Key[Blob]) -> Blob:
-        if not any(family(key.name) == read.name for read in self.stage.reads):
-            raise KeyError(f"stage {self.stage.name} does not list {key.name} among its reads")
-        fields = self.fetch(key.name)
-        if parts.is_marker(fields):  # the store had no room to join it
-            fields = parts.Joined(key.name, fields, self.fetch).in_memory()
-        return from_fields(key.kind, fields)
+        return next(self.each([key]))
 
     def load_all(self, key: Key[Blob], count: int) -> list[Blob]:
-        return list(self.loader(self.load, [key[part] for part in range(count)]))
+        return list(self.each([key[part] for part in range(count)]))
+
+    def each(self, keys: Sequence[Key[Blob]]) -> Iterator[Blob]:
+        """Blobs in turn, so that few are held at once. A store answers this faster than a `load` of each."""
+        if unlisted := {family(key.name) for key in keys} - {read.name for read in self.stage.reads}:
+            raise KeyError(f"stage {self.stage.name} does not list {unlisted.pop()} among its reads")
+        for key, fields in zip(keys, self.fetch([key.name for key in keys]), strict=True):
+            if parts.is_marker(fields):  # the store had no room to join it
+                fields = parts.Joined(key.name, fields, self.fetch).in_memory()
+            yield from_fields(key.kind, fields)
 
     def save(self, key: Key[Blob], blob: Blob) -> None:
         """Store a blob when this unit commits. Each name is saved once in a job."""
@@ -132,7 +135,7 @@ class Unit:
 
     def receive(self, key: Key[Blob], senders: int) -> list[Blob]:
         """What each of the first `senders` units of an earlier stage sent to this one."""
-        return list(self.loader(self.load, [key[sender][self.index] for sender in range(senders)]))
+        return list(self.each([key[sender][self.index] for sender in range(senders)]))
 
     def plan(self, stage: str, labels: Sequence[str]) -> None:
         """Give a later `planned` stage one unit per label. A stage with no units is skipped."""

@@ -98,9 +98,7 @@ def run_stages(
                 started, count = time.perf_counter(), len(labels[stage.name])
                 seconds = [0.0] * count
                 mapper = spare.map if count < threads else map
-                units = (
-                    Unit(job, stage, index, blobs.__getitem__, stop.is_set, mapper) for index in range(count)
-                )
+                units = (Unit(job, stage, index, blobs.fetch, stop.is_set, mapper) for index in range(count))
                 phase = [other for other in pipeline.stages if other.phase == stage.phase]
                 for future in as_completed(pool.submit(store.run, unit) for unit in units):
                     unit, seconds[unit.index] = future.result()

@@ -107,7 +107,7 @@ def _plan_index(unit: Unit, order: TermOrder) -> None:
 
 def index_terms(unit: Unit) -> None:
     terms = TermRange(*unit.load(INDEX_TERMS)[unit.index])
-    parts = (unit.load(VECTORS[part]) for part in range(len(unit.load(RANGES))))
+    parts = unit.load_all(VECTORS, len(unit.load(RANGES)))
     unit.save(INDEX[unit.index], index_of_parts(parts, _neighbours(unit), terms))
 
 
@@ -147,7 +147,7 @@ STAGES = (
     Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, RANGES)),
     Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS, RANGES), work=20),
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX, INDEX_TERMS), work=500),
-    Stage("thresholds", "pairs", guess_thresholds, planned, reads=_SWEPT, work=50),
+    Stage("thresholds", "pairs", guess_thresholds, planned, reads=_SWEPT, work=70),
     Stage("sweep", "pairs", sweep, planned, reads=(*_SWEPT, THRESHOLDS), work=500, falling=True),
     Stage("merge", "pairs", merge, planned, reads=(*_SWEPT, THRESHOLDS, CANDIDATES), work=40),
 )

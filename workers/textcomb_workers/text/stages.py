@@ -82,7 +82,7 @@ def _per_group(job: Job) -> list[str]:
 
 def merge_group(unit: Unit) -> None:
     shards = range(*root_runs(unit.job.shards)[unit.index])
-    words, word_ids = _merged([unit.load(SHARD_WORDS[shard]) for shard in shards])
+    words, word_ids = _merged(list(unit.each([SHARD_WORDS[shard] for shard in shards])))
     unit.save(GROUP_WORDS[unit.index], words)
     for shard, ids in zip(shards, word_ids, strict=True):
         unit.save(IDS_IN_GROUP[shard], ids)

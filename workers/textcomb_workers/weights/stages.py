@@ -66,7 +66,7 @@ def correct_and_count(unit: Unit) -> None:
 
 def _each(unit: Unit, key: Key[Blob]) -> Iterator[Blob]:
     """Every range's, one at a time."""
-    return (unit.load(key[part]) for part in range(len(unit.load(RANGES))))
+    return unit.each([key[part] for part in range(len(unit.load(RANGES)))])
 
 
 def _plan_ranges(unit: Unit, stage: str) -> None:

@@ -45,11 +45,11 @@ class Store(ABC):
         self.broker, self.job_id = broker, job_id
         self.record: dict[str, str] = {}  # what the job's record must say of its store
 
-    def find(self, name: str) -> Manifest:
-        manifest = self.broker.call(self.broker.redis.hget, job_key(self.job_id, BLOBS), name)
-        if manifest is None:
-            raise BlobMissing(name)
-        return json.loads(manifest)
+    def find(self, *names: str) -> list[Manifest]:
+        found = self.broker.call(self.broker.redis.hmget, job_key(self.job_id, BLOBS), names)
+        if None in found:
+            raise BlobMissing(names[found.index(None)])
+        return list(map(json.loads, found))
 
     def read(self, name: str, manifest: Manifest) -> Fields:
         return self.read_copy(name, manifest)

@@ -4,19 +4,20 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from textcomb_workers.cluster.store.base import Store, Write
+from textcomb_workers.cluster.store.base import Manifest, Store, Write
 from textcomb_workers.cluster.threads import threaded_map
 from textcomb_workers.engine import codec, parts
 from textcomb_workers.engine.blobs import Fields, family
 
 SPARE_DISK_BYTES = 256 << 20
 SMALL_BYTES = 1 << 16  # such a blob is fetched again sooner than it is filed
+BATCH = 64  # blobs that are looked up in one request to Redis
 STALLED_SECONDS = 5  # a sibling's copy that has not grown for this long is not waited for
 
 
@@ -26,12 +27,28 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def load(self, store: Store, name: str) -> Fields:
+    def fetch(
+        self, store: Store, names: Sequence[str], tick: Callable[[], object] = lambda: None
+    ) -> Iterator[Fields]:
+        """`tick` is called before each blob."""
+
+        def load(found: tuple[str, Manifest | None]) -> Fields:
+            tick()
+            return self.load(store, *found)
+
+        for start in range(0, len(names), BATCH):
+            if len(some := names[start : start + BATCH]) == 1:  # if it is at hand, Redis is not asked
+                yield load((some[0], None))
+            else:
+                mapper = map if store.requests == 1 else partial(threaded_map, store.requests)
+                yield from mapper(load, zip(some, store.find(*some), strict=True))
+
+    def load(self, store: Store, name: str, manifest: Manifest | None = None) -> Fields:
         """Without room on the disk, a blob is read into memory, and a unit joins parts for itself."""
-        path = self.folder / store.job_id / family(name) / quote(name, safe="")
+        path = Path(self.folder, store.job_id, family(name), quote(name, safe=""))
         with suppress(OSError):
             return codec.read_file(path)
-        manifest = store.find(name)
+        manifest = manifest or store.find(name)[0]
         if not store.is_local and manifest["size"] > SMALL_BYTES:
             with suppress(OSError):  # the disk is full, or the file was swept away just now
                 _check_room(path, manifest["size"])
@@ -41,7 +58,7 @@ class Cache:
             if len(names := parts.part_names(name, fields)) == 1:
                 return self.load(store, names[0])
             with suppress(OSError):
-                _check_room(path, sum(store.find(part)["size"] for part in names))
+                _check_room(path, sum(part["size"] for part in store.find(*names)))
                 return _made_once(path, partial(self._join, store, name, fields))
         return fields
 
@@ -53,13 +70,8 @@ class Cache:
                     shutil.rmtree(blobs, ignore_errors=True)
 
     def _join(self, store: Store, name: str, marker: Fields, write: Write) -> None:
-        def fetch(part: str) -> Fields:
-            write(0, memoryview(b""))  # shows the siblings that this copy is alive
-            return self.load(store, part)
-
-        if store.requests > 1:  # into the cache, from which the join takes them one at a time
-            threaded_map(store.requests, lambda part: len(fetch(part)), parts.part_names(name, marker))
-        whole = parts.Joined(name, marker, fetch)
+        show_life = partial(write, 0, memoryview(b""))  # to the siblings that wait for this copy
+        whole = parts.Joined(name, marker, partial(self.fetch, store, tick=show_life))
         for offset, data in whole.pieces():
             write(offset, data)
         write(whole.size, codec.trailer(whole.entries, whole.size))

@@ -71,14 +71,13 @@ class Slot:
         """Run a unit, and put what later stages need of it in the draft. Returns its plans."""
         job, first, store = self._opened(attempt.unit.job)
         pipeline, place = PIPELINES[job.kind], attempt.unit.position - first
-        stage, fetch = pipeline.stages[place], partial(self.folder.cache.load, store)
+        stage, fetch = pipeline.stages[place], partial(self.folder.cache.fetch, store)
         threads = cache(partial(self._threads, stage, attempt))
 
         def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
             return threaded_map(threads(), function, items)
 
-        loader = partial(threaded_map, store.requests)
-        unit = Unit(job, stage, attempt.unit.index, fetch, is_cancelled, spread, loader).run()
+        unit = Unit(job, stage, attempt.unit.index, fetch, is_cancelled, spread).run()
         needed = pipeline.needs(place + 1)
         draft.put({name: blob for name, blob in unit.saved.items() if family(name) in needed})
         return unit.plans

@@ -29,7 +29,8 @@ def merge_order(
     lengths = np.linalg.norm(sums, axis=1)
     merges, partners = np.zeros((count - 1, 2), np.int32), np.zeros(count, np.int32)
     costs = np.full(count, -np.inf)  # which makes each group look for a partner
-    _merge(sums, lengths, beside, family, 2 * lengths.sum() + 10, float(balance), partners, costs, merges)
+    choices = partners, costs, np.full(-(-count // WORD_BITS), -1, np.int32)
+    _merge(sums, lengths, beside, family, 2 * lengths.sum() + 10, float(balance), choices, merges)
     return merges
 
 
@@ -78,33 +79,39 @@ def _merge(
     family: np.ndarray,
     penalty: float,
     balance: float,
-    partners: np.ndarray,
-    costs: np.ndarray,
+    choices: tuple[np.ndarray, np.ndarray, np.ndarray],
     merges: np.ndarray,
 ) -> None:
-    """Each group remembers its cheapest partner, and looks again only when either of them changes."""
-    count, done = len(sums), 0
+    """Each group remembers its cheapest partner, and looks again only when either of them changes.
+
+    Each run of WORD_BITS groups likewise remembers its `cheapest` group, which is -1 after a change.
+    """
+    (partners, costs, cheapest), count, done = choices, len(sums), 0
     while done < len(merges):
         one, least = 0, np.inf
-        for group in range(count):
-            if costs[group] == -np.inf:
-                costs[group] = np.inf
-                _mark(beside, group, group, False)
-                for word in range(beside.shape[1]):
-                    bits = beside[group, word]
-                    while bits:
-                        other, bits = word * WORD_BITS + lowest_bit(bits), bits & bits - np.uint64(1)
-                        cost = _loss(sums, lengths, group, other, balance)
-                        cost += penalty * (family[group] != family[other])
-                        if cost < costs[group]:
-                            costs[group], partners[group] = cost, other
-            if costs[group] < least:
-                one, least = group, costs[group]
+        for run in range(len(cheapest)):
+            first = run * WORD_BITS
+            for group in range(first, min(first + WORD_BITS, count) if cheapest[run] < 0 else first):
+                if costs[group] == -np.inf:
+                    costs[group] = np.inf
+                    _mark(beside, group, group, False)
+                    for word in range(beside.shape[1]):
+                        bits = beside[group, word]
+                        while bits:
+                            other, bits = word * WORD_BITS + lowest_bit(bits), bits & bits - np.uint64(1)
+                            cost = _loss(sums, lengths, group, other, balance)
+                            cost += penalty * (family[group] != family[other])
+                            if cost < costs[group]:
+                                costs[group], partners[group] = cost, other
+                if group == first or costs[group] < costs[cheapest[run]]:
+                    cheapest[run] = group
+            if costs[cheapest[run]] < least:
+                one, least = cheapest[run], costs[cheapest[run]]
 
         if least == np.inf:  # none touch, so from now on all do
             for group in range(count):
                 if lengths[group] >= 0:
-                    costs[group] = -np.inf
+                    costs[group], cheapest[group // WORD_BITS] = -np.inf, -1
                     for other in range(count):
                         _mark(beside, group, other, lengths[other] >= 0)
             continue
@@ -122,6 +129,7 @@ def _merge(
                 _mark(beside, other, one, True)
                 _mark(beside, other, taken, False)
                 if partners[other] == one or partners[other] == taken:
-                    costs[other] = -np.inf
+                    costs[other], cheapest[other // WORD_BITS] = -np.inf, -1
         _mark(beside, one, taken, False)
         costs[one], costs[taken], lengths[taken] = -np.inf, np.inf, -1
+        cheapest[one // WORD_BITS] = cheapest[taken // WORD_BITS] = -1

@@ -124,10 +124,10 @@ class Sum(Generic[Blob]):
         key, count = (
             (self._runs, len(runs)) if (runs := _runs(unit)) else (self._blocks, unit.load(BLOCKS).size)
         )
-        return (unit.load(key[part]) for part in range(count))
+        return unit.each([key[part] for part in range(count)])
 
     def _add_run(self, unit: Unit) -> None:
-        blocks = (unit.load(self._blocks[block]) for block in range(*_runs(unit)[unit.index]))
+        blocks = unit.each([self._blocks[block] for block in range(*_runs(unit)[unit.index])])
         unit.save(self._runs[unit.index], self._add(blocks))
 
 
