@@ -1,7 +1,7 @@
 """Ten million rows, and a replay of their units on up to 1,024 cores: `python -m benchmarks.projection`.
 
 It makes the corpora, runs them embedded and on two one-core workers with a store, prints each target, and
-rewrites the figures in docs/scaling.md. On two cores it takes about an hour, and 30 GB of disk.
+rewrites the figures in docs/scaling.md. On two cores it takes about half an hour, and 30 GB of disk.
 `--share 0.1` tries it on a tenth of the rows, and only prints; `--only` takes one of the two corpora.
 """
 

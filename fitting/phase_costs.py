@@ -1,4 +1,4 @@
-"""Fits what each phase of a job costs: `python -m fitting.phase_costs`, in about three minutes.
+"""Fits what each phase of a job costs: `python -m fitting.phase_costs`, in about four minutes.
 
 Jobs of many sizes run on one thread, and their units' CPU time is fitted by non-negative least squares on
 the relative error. Run it again when a change makes a phase much faster or slower.
@@ -28,6 +28,7 @@ from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.warmup import warm_up
 
 CORES = 8
+RUNS = 2  # of each job. Noise only adds time, so the least counts
 JOBS = {
     "messages": (3000, 30_000, 90_000, 250_000, 700_000),
     "arxiv": (2000, 15_000, 60_000),
@@ -44,7 +45,16 @@ MEASURES = {
     "weigh": ("job", "rows", "terms", "words"),
     "duplicates": LINEAR,
     "pairs": ("job", "rows", "terms", "swept_terms", "searched_terms"),
-    "map": ("job", "rows", "terms", "root_rows", "learnt_rows", "learnt_terms", "linked_terms"),
+    "map": (
+        "job",
+        "rows",
+        "terms",
+        "root_rows",
+        "learnt_rows",
+        "learnt_terms",
+        "linked_rows",
+        "linked_terms",
+    ),
     "write": (*LINEAR, "root_rows"),
 }
 NOISE_SECONDS = 0.05  # an error counts against the measured time and this much more
@@ -88,7 +98,8 @@ def main() -> None:
     jobs, costs = [], []
     for texts in corpora():
         jobs.append(sizes(len(texts), texts.nbytes, "words", None))
-        costs.append(measure(texts))
+        runs = [measure(texts) for _ in range(RUNS)]
+        costs.append({phase: Cost(*np.min([run[phase] for run in runs], axis=0)) for phase in MEASURES})
     fitted = {}
     for phase, names in MEASURES.items():
         seconds = np.array([cost[phase] for cost in costs])

@@ -13,11 +13,11 @@ from textcomb_workers.forecast import sizes
 from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.warmup import warm_up
 
-CORES = 4
+CORES, RUNS = 4, 3
 
 
 def timed_units(texts, monkeypatch):
-    """The job, and its units in turn, with their CPU time: other tests may be running."""
+    """The job, and its units in turn, with the least CPU time of a few runs: noise only adds to it."""
     units, run = [], threads._Store.run
 
     def timed(store, unit):
@@ -27,7 +27,9 @@ def timed_units(texts, monkeypatch):
 
     warm_up()
     monkeypatch.setattr(threads._Store, "run", timed)
-    return execute(prepare(texts), 1, CORES).job, units
+    job, *_ = [execute(prepare(texts), 1, CORES).job for _ in range(RUNS)]
+    count = len(units) // RUNS
+    return job, [(units[at][0], min(seconds for _, seconds in units[at::count])) for at in range(count)]
 
 
 def moments(job, units):

@@ -40,7 +40,8 @@ def sizes(rows: int, text_bytes: int, kind_of_terms: str, fuzzy: float | None) -
         "root_rows": rows**0.5,
         "learnt_rows": learnt * rows,
         "learnt_terms": learnt * terms,
-        "linked_terms": learnt * terms * (rows > LEARNT_WHOLE),  # a sample needs a graph of its own
+        "linked_rows": learnt * rows * (rows > LEARNT_WHOLE),  # a sample needs a graph of its own
+        "linked_terms": learnt * terms * (rows > LEARNT_WHOLE),
         "swept_terms": swept * terms * rows,
         "searched_terms": (not swept) * terms * rows ** (SEARCH_GROWTH - 1),
     }

@@ -12,8 +12,7 @@ from textcomb_workers.engine.progress import StageProgress, share_done, whole_wo
 from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
-# Until a job has done this much work, and this share of it, the forecast's own speed counts for more.
-TRUSTED_SECONDS, TRUSTED_SHARE = 4.0, 0.15
+TRUSTED_SHARE = 0.1  # of a phase's work: until the job has done as much, the forecast's speed counts for more
 PACED_SHARE = 0.3  # a stage's first units are its slowest, so its own pace counts fully only from this share
 PACING_WORK = 0.1  # the least share of its phase that a stage must be to show the pace
 OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
@@ -59,22 +58,24 @@ class Estimate:
         return round(sum(costs[name] * share for name, share in self.shares.items()) / sum(costs.values()), 4)
 
     def seconds_left(self, slots: int) -> float:
-        costs = {name: sum(cost) for name, cost in self._costs.items() if forecast(name, self._size)}
-        trusted = max(TRUSTED_SECONDS, TRUSTED_SHARE * sum(costs.values()))
-        known = [name for name in costs if self.shares[name] == 1 or any(s.done for s in self._pacing(name))]
-        spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
-        slowness = (spent + trusted) / (sum(costs[name] * self.shares[name] for name in known) + trusted)
         left = {}
         for name, share in self.shares.items():
-            expected, gone = (
-                slowness * self._costs[name].on(slots),
-                sum(s.seconds for s in self._phases[name]),
-            )
+            expected = self._slowness(name) * self._costs[name].on(slots)
+            gone = sum(stage.seconds for stage in self._phases[name])
             left[name] = max(expected - gone, OVERRUN * max(expected, gone) * (1 - share)) * (share < 1)
         if (stage := self._open) and stage.units:
             running = min(slots, stage.units - stage.done) * (stage.done > 0)  # each is about half done
             left[stage.phase] = self._paced(stage, running / 2, left[stage.phase])
         return round(sum(left.values()), 1)
+
+    def _slowness(self, phase: str) -> float:
+        """Against the forecast. The pairs hardly wait for blobs, so they say little of the other phases."""
+        known = [name for name in self.shares if name != "pairs" and forecast(name, self._size)]
+        known = [name for name in known if self.shares[name] == 1] or known[:1]  # at first, a part must do
+        spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
+        expected = sum(sum(self._costs[name]) * self.shares[name] for name in known)
+        trusted = TRUSTED_SHARE * sum(self._costs[phase]) + 1e-9
+        return (spent + trusted) / (expected + trusted)
 
     def _paced(self, stage: StageStatus, under_way: float, expected: float) -> float:
         """What is left of the open stage's phase, as far as the pace so far overrules the `expected`."""

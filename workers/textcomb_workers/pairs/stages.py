@@ -147,7 +147,7 @@ STAGES = (
     Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, RANGES)),
     Stage("index", "pairs", index_terms, planned, reads=(INDEX_TERMS, VECTORS, RANGES), work=20),
     Stage("search", "pairs", search, planned, reads=(PLAN, VECTORS, INDEX, INDEX_TERMS), work=500),
-    Stage("thresholds", "pairs", guess_thresholds, planned, reads=_SWEPT, work=70),
+    Stage("thresholds", "pairs", guess_thresholds, planned, reads=_SWEPT, work=85),
     Stage("sweep", "pairs", sweep, planned, reads=(*_SWEPT, THRESHOLDS), work=500, falling=True),
     Stage("merge", "pairs", merge, planned, reads=(*_SWEPT, THRESHOLDS, CANDIDATES), work=40),
 )

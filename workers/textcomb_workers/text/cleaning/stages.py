@@ -80,8 +80,6 @@ def learns(job: Job) -> bool:
 
 
 STAGES = (
-    Stage("rules", "count", rule_shard, lambda job: per_shard(job) if learns(job) else [], reads=(INPUT,)),
-    Stage(
-        "templates", "count", learn_templates, lambda job: single(job) if learns(job) else [], reads=(SAMPLE,)
-    ),
+    Stage("rules", "count", rule_shard, lambda job: per_shard(job) * learns(job), reads=(INPUT,), work=0.7),
+    Stage("templates", "count", learn_templates, lambda job: single(job) * learns(job), (SAMPLE,), work=0.05),
 )
