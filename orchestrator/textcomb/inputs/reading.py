@@ -74,7 +74,7 @@ def _as_paths(inputs: Any) -> list[Path]:
 
 
 def _names_a_file(item: Any) -> bool:
-    return isinstance(item, str) and format_suffix(item) in READABLE | {".zip"} and os.path.isfile(item)  # noqa: PTH113
+    return isinstance(item, str) and os.path.isfile(item) and format_suffix(item) in READABLE | {".zip"}  # noqa: PTH113
 
 
 def _describe(paths: list[Path]) -> str:

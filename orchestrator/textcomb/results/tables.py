@@ -14,13 +14,15 @@ from textcomb_workers.pairs.data import LISTED
 from textcomb_workers.spelling.data import CORRECTED
 
 STATUSES = ("ok", "empty", "no_terms", "ignored")
+_STATUS_TEXTS = pa.array(STATUSES, pa.string())
+_TO_TEXT = pc.CastOptions(pa.string())
 VISIBLE = r"[^\s\pZ\pC]"  # a text without such a character is empty
 
 
 def ids_of(rows: pa.Table, columns: Columns) -> pa.Array:
     """The input's ids as text. Without an id column, a row's number is its id."""
     if columns.id not in rows.column_names:
-        return pa.array(np.arange(len(rows))).cast(pa.string())
+        return pc.cast(pa.array(np.arange(len(rows))), options=_TO_TEXT)
     return rows[columns.id].cast(pa.string()).combine_chunks()
 
 
@@ -43,7 +45,7 @@ def documents(
         {
             "row": np.arange(len(ids)),
             "id": ids,
-            "status": pa.array(STATUSES, pa.string()).take(status),
+            "status": _STATUS_TEXTS.take(pa.array(status)),
             "cell": unless_negative(placement.cell),
             "cluster": unless_negative(cluster),
             "fit": pa.array(placement.fit, mask=placement.cell < 0),

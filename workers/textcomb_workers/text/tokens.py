@@ -66,7 +66,7 @@ def tokenise(texts: pa.Array, split: int = char.WORDS_AND_EMOJI) -> Tokens:
     listed, forms = list_forms(data, starts, lengths)
     found = listed.dictionary_encode()
     words, ids = found.dictionary, found.indices.to_numpy()
-    if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
+    if pc.string_is_ascii(words).false_count:
         merged = normalise(words).dictionary_encode()
         words, ids = merged.dictionary, merged.indices.to_numpy()[ids]
     return Tokens(words, by_token(ids, forms), flags, indptr, starts, lengths)

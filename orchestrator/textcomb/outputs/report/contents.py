@@ -15,6 +15,7 @@ from textcomb.results.data import ResultData
 from textcomb.results.naming.keywords import spread
 from textcomb.results.scores import confusion
 from textcomb.results.tables import excerpt
+from textcomb_workers.map.clustering.groups import largest
 from textcomb_workers.map.data import MAP
 
 _CORRECTIONS = 3000
@@ -80,7 +81,9 @@ def _levels(levels: dict[str, Groups], grid: Grid) -> dict[str, Any]:
                 overlap = sparse.coo_array(
                     (hits + 0.01, (groups.of_cell, above.of_cell)), (count, len(above.sizes))
                 )
-                contents[level]["parents"] = overlap.tocsr().argmax(axis=1)
+                most, parents = largest(overlap.tocsr(), 1).tocoo(), np.zeros(count, int)
+                parents[most.row] = most.col  # SciPy's `argmax` loops over the rows in Python
+                contents[level]["parents"] = parents
             above = groups
     return contents
 
@@ -120,10 +123,10 @@ def _duplicates(result: ResultData) -> dict[str, Any]:
     first = result.documents["duplicate_of"].fill_null(-1).to_numpy()
     leaders, copies = np.unique(first[first >= 0], return_counts=True)
     order = np.argsort(-copies, kind="stable")[:_DUPLICATE_GROUPS]
-    largest, place = leaders[order], np.full(len(first) + 1, -1, np.int16)
-    place[largest] = np.arange(len(largest))
-    members = spread(place[first], len(largest), _GROUP_MEMBERS)
-    rows = [[leader, *members[first[members] == leader].tolist()] for leader in largest.tolist()]
+    shown, place = leaders[order], np.full(len(first) + 1, -1, np.int16)
+    place[shown] = np.arange(len(shown))
+    members = spread(place[first], len(shown), _GROUP_MEMBERS)
+    rows = [[leader, *members[first[members] == leader].tolist()] for leader in shown.tolist()]
     return {"groups": len(leaders), "sizes": copies[order] + 1, "rows": rows}
 
 

@@ -17,7 +17,7 @@ from textcomb_workers.text.windows import WIDTH, below, finder, first_bit, nth_b
 DIGIT, INNER_DOT, PATH, AT, COLON, TIME, TAG, FENCE, ANGLE, RULER, HANDLE, COPYRIGHT, DEVICE, SECRET = (
     1 << bit for bit in range(14)
 )
-ANY_SIGN = COPYRIGHT - 1 - DIGIT  # the hints from INNER_DOT to HANDLE
+ANY_SIGN = 2 * SECRET - 1 - DIGIT  # all the other hints
 _FENCE = r"\{[cnpqQ]|``"
 _usual_hints = tester(
     {

@@ -47,18 +47,19 @@ class _Rules:
         self.data, self.lines, self.spans, self.rows = data, lines, spans_of(lines), rows_of(offsets)
         self.first_byte, self.last_byte = data[lines.starts], data[lines.stops - 1]
         self.is_short = lines.stops - lines.starts <= _SHORT
-        self.opens_row = np.diff(lines.row, prepend=-1) > 0
+        self.opens_row = np.ones(len(lines.row), bool)
+        self.opens_row[1:] = lines.row[1:] > lines.row[:-1]
 
     def all(self) -> Found:
         """Where two spans overlap, the first that is dropped wins."""
         may_be = self.is_short & self._starts_with(b"[<(*_#NnUuAaDdTtSsBb")
         yield kind.PLACEHOLDER, self.spans.take(self._matching(patterns.PLACEHOLDER, may_be))
+        if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
+            return  # a plain query
         yield kind.SIGNATURE, self._find(patterns.DEVICE_ENDING, self._has(hint.DEVICE))
         may_be = self._matching(patterns.COPYRIGHT_SIGN, self._has(hint.COPYRIGHT))
         yield kind.SIGNATURE, self._find(patterns.COPYRIGHT, may_be)
         yield kind.SIGNATURE, self._legal_notices()
-        if len(self.opens_row) == 1 and not (self._has(hint.ANY_SIGN) | self._starts_with(b"[.#")):
-            return  # a plain query
         if not self.opens_row.all() or self._has(hint.COLON | hint.RULER | hint.ANGLE).any():
             yield from self._mail()
         fenced = self._rows_of(self._matching(patterns.BLOCK_SIGN, self._has(hint.FENCE)))
