@@ -82,24 +82,32 @@ def write_corpus(pieces: list[pa.Array], rows: int, folder: Path) -> list[Path]:
     return paths
 
 
-def own_memory(process: Process) -> int:
-    """With its children's, and without the mapped files that the system can drop."""
-    total = 0
-    with suppress(psutil.NoSuchProcess, OSError):
-        parent = psutil.Process(process.process.pid)
-        for member in [parent, *parent.children(recursive=True)]:
-            status = Path(f"/proc/{member.pid}/status").read_text()
-            total += 1024 * sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", status)))
-    return total
+def own_memory(pid: int) -> int:
+    """Without the mapped files that the system can drop."""
+    with suppress(OSError):
+        status = Path(f"/proc/{pid}/status").read_text()
+        return 1024 * sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", status)))
+    return 0
 
 
 @contextmanager
 def watching(processes: dict[str, Process]) -> Iterator[dict[str, int]]:
+    """Each one's peak, with its children. Finding those takes the workers' cores, so it is done less often."""
     peaks, ended = dict.fromkeys(processes, 0), threading.Event()
 
+    def family(process: Process) -> list[int]:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(process.process.pid)
+            return [member.pid for member in (parent, *parent.children(recursive=True))]
+        return []
+
     def watch() -> None:
-        while not ended.wait(0.1):
-            peaks.update((name, max(peaks[name], own_memory(one))) for name, one in processes.items())
+        while not ended.is_set():
+            families = {name: family(process) for name, process in processes.items()}
+            for _ in range(20):
+                for name, pids in families.items():
+                    peaks[name] = max(peaks[name], sum(map(own_memory, pids)))
+                ended.wait(0.1)
 
     watcher = threading.Thread(target=watch)
     watcher.start()

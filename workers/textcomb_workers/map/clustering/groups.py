@@ -13,9 +13,17 @@ from scipy.sparse import csr_array, vstack
 
 from textcomb_workers.map.clustering.vectors import agreements
 from textcomb_workers.map.data import FineGroups
-from textcomb_workers.numerics.arrays import Entries, SparseRows, entries, frozen, ranks, with_values
+from textcomb_workers.numerics.arrays import (
+    Entries,
+    SparseRows,
+    entries,
+    frozen,
+    ranks,
+    row_range,
+    with_values,
+)
 from textcomb_workers.numerics.jit import inline, kernel
-from textcomb_workers.numerics.products import with_unit_rows
+from textcomb_workers.numerics.products import Spread, in_turn, with_unit_rows
 
 MOST_GROUPS = 8_000
 GROUPS_POWER, GROUPS_SHARE = 0.6, 2.1  # n texts start in GROUPS_SHARE * n ** GROUPS_POWER groups
@@ -30,6 +38,7 @@ AFFINITY_POWER = 0.5
 SEED_AFFINITY = 0.55  # a text starts with its keyword in another cluster if the two are this alike
 ALIKE = 0.25  # the cosine of two groups that join, over this many of their terms:
 COMPARED_TERMS = 8
+RUN_GROUPS = 1_000  # whose totals a thread adds up at once
 MOST_AFFINE = 1_000  # past this many clusters, a text's group is always in the cluster that it voted for
 
 # How many entries are kept: of a text's keywords, of a group's terms, and of a term's groups.
@@ -53,24 +62,33 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(
-        cls, keys: np.ndarray, group: np.ndarray, rows: csr_array, sizes: np.ndarray | None = None
+        cls,
+        keys: np.ndarray,
+        group: np.ndarray,
+        rows: csr_array,
+        sizes: np.ndarray | None = None,
+        spread: Spread = in_turn,
     ) -> "Totals":
         """Add up rows by their `group`, which is a place in `keys`, or -1 for a row that is left out."""
         held = np.flatnonzero(group >= 0).astype(np.int32)
         ones = np.ones(len(held), np.float32), (group[held].astype(np.int32), held)
         members = csr_array(ones, (len(keys), len(group)))
         sizes = np.diff(members.indptr).astype(np.float32) if sizes is None else members @ sizes
-        return cls(keys, sizes, SparseRows.of(largest(members @ rows, GROUP_TERMS)))
+        runs = [slice(start, start + RUN_GROUPS) for start in range(0, max(len(keys), 1), RUN_GROUPS)]
+        sums = spread(lambda run: largest(row_range(members, run) @ rows, GROUP_TERMS), runs)
+        return cls(keys, sizes, SparseRows.of(vstack(sums, format="csr")))
 
     @classmethod
-    def of_all(cls, blocks: Iterable["Totals"], keys: np.ndarray | None = None) -> "Totals":
+    def of_all(
+        cls, blocks: Iterable["Totals"], keys: np.ndarray | None = None, spread: Spread = in_turn
+    ) -> "Totals":
         """For these `keys`, or for all."""
         blocks = list(blocks)
         key, sizes = (np.concatenate([block[field] for block in blocks]) for field in (0, 1))
         keys = np.unique(key) if keys is None else keys
         group = np.minimum(np.searchsorted(keys, key), len(keys) - 1)
         sums = vstack([block.sums.matrix() for block in blocks], format="csr")
-        return cls.of(keys, np.where(keys[group] == key, group, -1), sums, sizes)
+        return cls.of(keys, np.where(keys[group] == key, group, -1), sums, sizes, spread)
 
 
 def group_count(texts: int) -> int:

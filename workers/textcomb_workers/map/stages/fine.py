@@ -104,7 +104,7 @@ def regroup(done: int, unit: Unit) -> None:
         totals = groups.joined(totals, cluster, across=len(unit.load(KEYWORDS).affinity) > 0)
     else:
         parts = list(TOTALS[0].parts(unit))
-        totals = Totals.of_all(parts, groups.best_seeds(parts, blocks.starts[-1]))
+        totals = Totals.of_all(parts, groups.best_seeds(parts, blocks.starts[-1]), unit.spread)
         cluster = totals.keys >> 32
     unit.save(GROUPS[done], groups_from(unit, totals, cluster))
     unit.plan(f"vote {done + 1}", blocks.labels)
@@ -125,7 +125,7 @@ def vote(done: int, unit: Unit) -> None:
 
 def totals_after(done: int, unit: Unit) -> tuple[Totals, np.ndarray]:
     """The totals and the cluster of each group, after some rounds."""
-    return Totals.of_all(TOTALS[done].parts(unit)), unit.load(GROUPS[done - 1]).cluster
+    return Totals.of_all(TOTALS[done].parts(unit), spread=unit.spread), unit.load(GROUPS[done - 1]).cluster
 
 
 def groups_from(unit: Unit, totals: Totals, cluster: np.ndarray) -> FineGroups:
