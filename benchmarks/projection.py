@@ -92,7 +92,7 @@ def own_memory(pid: int) -> int:
 
 @contextmanager
 def watching(processes: dict[str, Process]) -> Iterator[dict[str, int]]:
-    """Each one's peak, with its children. Finding those takes the workers' cores, so it is done less often."""
+    """Each one's peak, with its children. Finding those slows the workers, so it is done less often."""
     peaks, ended = dict.fromkeys(processes, 0), threading.Event()
 
     def family(process: Process) -> list[int]:

@@ -13,7 +13,7 @@ from textcomb_workers.forecast import sizes
 from textcomb_workers.pipelines import PIPELINES
 from textcomb_workers.warmup import warm_up
 
-CORES, RUNS = 4, 3
+CORES, RUNS = 4, 4
 
 
 def timed_units(texts, monkeypatch):

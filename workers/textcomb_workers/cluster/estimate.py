@@ -12,7 +12,8 @@ from textcomb_workers.engine.progress import StageProgress, share_done, whole_wo
 from textcomb_workers.forecast import Cost, forecast
 
 UNIT_SECONDS = 1.0  # taken for each unit of a phase that has no forecast
-TRUSTED_SHARE = 0.1  # of a phase's work: until the job has done as much, the forecast's speed counts for more
+# Until a job has done this much work, and this share of a phase's, the forecast's own speed counts for more.
+TRUSTED_SECONDS, TRUSTED_SHARE = 0.2, 0.1
 PACED_SHARE = 0.3  # a stage's first units are its slowest, so its own pace counts fully only from this share
 PACING_WORK = 0.1  # the least share of its phase that a stage must be to show the pace
 OVERRUN = 0.8  # a phase that outlasts its forecast is still given this share of what its stages have left
@@ -74,7 +75,7 @@ class Estimate:
         known = [name for name in known if self.shares[name] == 1] or known[:1]  # at first, a part must do
         spent = sum(stage.work_seconds for name in known for stage in self._phases[name])
         expected = sum(sum(self._costs[name]) * self.shares[name] for name in known)
-        trusted = TRUSTED_SHARE * sum(self._costs[phase]) + 1e-9
+        trusted = max(TRUSTED_SECONDS, TRUSTED_SHARE * sum(self._costs[phase]))
         return (spent + trusted) / (expected + trusted)
 
     def _paced(self, stage: StageStatus, under_way: float, expected: float) -> float:
