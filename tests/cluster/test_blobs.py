@@ -17,7 +17,7 @@ from tests.servers import RedisServer
 from textcomb_workers.cluster.broker import Broker
 from textcomb_workers.cluster.keys import BLOBS, job_key
 from textcomb_workers.cluster.store.base import DRAFT_SECONDS, BlobMissing, Draft
-from textcomb_workers.cluster.store.cache import Cache
+from textcomb_workers.cluster.store.cache import BATCH, Cache
 from textcomb_workers.cluster.store.in_files import FileStore
 from textcomb_workers.cluster.store.in_redis import RedisStore
 from textcomb_workers.cluster.store.locations import locate
@@ -173,6 +173,15 @@ def test_a_full_disk_costs_only_the_copy(in_redis, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
     assert Cache(tmp_path).load(in_redis, "blob/0")["count"] == 3
     assert not any(path.is_file() for path in tmp_path.rglob("*"))
+
+
+def test_many_blobs_come_in_their_order_and_a_missing_one_is_named(store, tmp_path):
+    names = [f"many/{number}" for number in range(2 * BATCH + 1)]
+    save(store, {}, {name: {"name": name} for name in names})
+    cache = Cache(tmp_path / "cache")
+    assert [blob["name"] for blob in cache.fetch(store, names[::-1])] == names[::-1]
+    with pytest.raises(BlobMissing, match="many/none"):
+        list(cache.fetch(store, [names[0], "many/none", names[1]]))
 
 
 def test_parts_are_joined_once_for_a_machine(store, tmp_path):

@@ -126,3 +126,29 @@ def test_planted_copies_are_found():
     articles = [text for text in articles if len(text) > 1500]  # these can absorb a changed number
     assert planted_recall(articles, reword, 0.05) >= 0.99
     assert planted_recall(articles, reword, 0.2) == 0
+
+
+@given(st.integers(0, 1000), st.sampled_from([3, 16, 17, 18, 60]))
+def test_ruling_rows_out_by_their_summaries_changes_no_match(seed, lengths):
+    generator = np.random.default_rng(seed)
+    sizes = generator.choice([1, 2, 17, 18, 64, 65, 66, 130], 4)
+    rows, summaries = np.arange(sizes.sum(), dtype=np.int32), np.zeros((sizes.sum(), 4), np.uint64)
+    summaries[:, matches.LETTERS] = letters = (
+        300 * 1.07 ** generator.integers(2 * lengths, size=len(rows))
+    ).round()
+    alike = abs(letters[:, None] - letters) <= 0.0999 * np.maximum(letters[:, None], letters)
+    alike &= generator.random(alike.shape) < generator.choice([0.1, 1])
+    opens = np.isin(rows, sizes.cumsum() - sizes)
+
+    def plain_matches(rows, opens):
+        unlike = []
+        for row, is_first in zip(rows, opens, strict=True):
+            unlike = [] if is_first else unlike
+            if len(unlike) <= matches.CROWDED:
+                found = [(row, other) for other in unlike if min(row, other) >= 0 and alike[row, other]]
+                unlike += [] if found else [row]
+                yield from found
+
+    matches._cast(summaries, rows, opens, 0.9, roles := np.zeros(len(rows), np.uint8))
+    cast = np.where(roles == matches._SCORED, rows, -1)[roles > 0], opens[roles > 0]
+    assert list(plain_matches(*cast)) == list(plain_matches(rows, opens))

@@ -76,6 +76,20 @@ def test_merges_are_the_cheapest_at_each_step(generator, count, width, chain):
         assert {tuple(np.flatnonzero(group == number)) for number in range(len(expected))} == expected
 
 
+@pytest.mark.parametrize("chain", [False, True])
+def test_merges_of_many_groups_are_the_cheapest_too(chain):
+    sums, order = np.random.default_rng(0).standard_normal((200, 4)), np.arange(200)
+    touching = abs(order[:, None] - order) == 1 if chain else ~np.eye(200, dtype=bool)
+    for one, taken in merge_order(sums, np.nonzero(touching)):
+        lengths = np.linalg.norm(sums, axis=1)
+        losses = lengths[:, None] + lengths - np.linalg.norm(sums[:, None] + sums, axis=2)
+        assert touching[one, taken]
+        assert losses[one, taken] == pytest.approx(losses[touching].min())
+        sums[one] += sums[taken]
+        touching[one] = touching[:, one] = touching[one] | touching[taken]
+        touching[taken] = touching[:, taken] = touching[one, one] = False
+
+
 @given(seeds, st.integers(2, 4))
 def test_a_texts_own_vote_is_that_of_a_cluster_without_it(generator, count):
     dense = unit_rows(

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,6 +44,21 @@ def test_every_bit_equals_the_plain_reference(method, seed, rows, terms, longest
     expected, expected_scores = reference.top(without_self(by_bits(matrix, matrix, measure)), k)
     assert np.array_equal(scores, expected_scores)
     assert np.array_equal(found, expected)
+
+
+@given(seed=st.integers(0, 1000), rows=st.integers(1, 400), cores=st.integers(2, 9))
+def test_a_sweep_of_the_parts_where_they_lie_equals_the_plain_reference(seed, rows, cores):
+    matrix = reference.zipf(seed, rows, 400, 30, "cosine", 3)
+    with patch.object(stages, "LEAST_PART_ENTRIES", 0):
+        blobs = run_with("sweep", matrix, cores=cores, keep=[stages.VECTORS])
+    expected = reference.top(without_self(by_bits(matrix, matrix, "cosine")), 15)
+    assert stages.VECTORS.name not in blobs
+    assert all(map(np.array_equal, neighbours_of(blobs, 15), expected))
+
+
+def test_small_parts_are_joined_for_a_sweep():
+    matrix = reference.zipf(0, 400, 400, 30, "cosine")
+    assert stages.VECTORS.name in run_with("sweep", matrix, cores=64, keep=[stages.VECTORS])
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -28,7 +28,7 @@ def part_names(name: str, marked: Fields) -> list[str]:
 
 
 class Joined:
-    """The image of the whole blob, as the codec lays it out. Only one part is held at a time."""
+    """The image of the whole blob, as the codec lays it out. Few parts are held at a time."""
 
     def __init__(self, name: str, marked: Fields, fetch: Fetch) -> None:
         self.names, self._fetch = part_names(name, marked), fetch

@@ -1,4 +1,4 @@
-"""A corpus's vectors in the parts that its units saved, so that no machine need join them."""
+"""A corpus's vectors in one or more parts, so that no machine need join those of a large one."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -1,8 +1,8 @@
 """From `weights` to the exact nearest neighbours of every distinct row.
 
 `choose method` plans either `index` and `search`, for short rows, or `thresholds`, `sweep` and `merge`. Both
-end in `graph/b`. A sweep streams the vectors a part at a time. A search reads them at random, so for it each
-machine joins them.
+end in `graph/b`. A sweep maps the vectors' parts where they lie. A search reads them at random, so for it
+each machine joins them, as it does parts that are too small to be worth a load each.
 """
 
 from itertools import pairwise
@@ -31,7 +31,9 @@ UNIT_KEYS = 1 << 20  # neighbours in a block of the graph
 FEWEST_POSTINGS, MOST_POSTINGS = 1_000_000, 6_000_000
 # Each sweep sends a blob to each merge, so there are few merges unless the rows call for more.
 FEWEST_MERGES, SPARE_MERGE_ROWS, MERGE_ROWS = 8, 1 << 13, 1 << 15
+LEAST_PART_ENTRIES = 1 << 18  # 2 MB, of a mean part that a sweep takes by itself
 
+IS_JOINED = Key("vectors_joined", bool)
 INDEX = Key("pair_index", InvertedIndex)
 INDEX_TERMS = Key("index_terms", list[TermRange])
 PLAN = Key("pair_plan", dict[str, list[Range]])  # each stage's units, as ranges of the vectors
@@ -76,12 +78,15 @@ def choose_method(unit: Unit) -> None:
         unit.join(THRESHOLDS, len(plan["thresholds"]))
     else:
         plan = {"search": (blocks := partition.pieces(ranges, _unit_rows(row_cost, k)))}
-        unit.join(VECTORS, len(ranges))
         if is_sampled(order):
             _plan_index(unit, order)
         else:
             unit.save(INDEX[0], indexes[0])
             unit.save(INDEX_TERMS, [TermRange.whole(sample)])
+    part_entries = order.counts.sum() * len(first) / order.rows / len(ranges)
+    unit.save(IS_JOINED, is_joined := bool(indexes or part_entries < LEAST_PART_ENTRIES))
+    if is_joined:
+        unit.join(VECTORS, len(ranges))
     unit.save(PLAN, plan)
     unit.save(GRAPH_BLOCKS, blocks)
     for stage, pieces in plan.items():
@@ -107,13 +112,14 @@ def _plan_index(unit: Unit, order: TermOrder) -> None:
 
 def index_terms(unit: Unit) -> None:
     terms = TermRange(*unit.load(INDEX_TERMS)[unit.index])
-    parts = unit.load_all(VECTORS, len(unit.load(RANGES)))
+    parts = unit.each([VECTORS[part] for part in range(len(unit.load(RANGES)))])
     unit.save(INDEX[unit.index], index_of_parts(parts, _neighbours(unit), terms))
 
 
 def _piece(unit: Unit) -> tuple[Parts, int, int]:
     start, stop = unit.load(PLAN)[unit.stage.name][unit.index]
-    return Parts(unit.load_all(VECTORS, len(unit.load(RANGES)))), start, stop
+    parts = [unit.load(VECTORS)] if unit.load(IS_JOINED) else unit.load_all(VECTORS, len(unit.load(RANGES)))
+    return Parts(parts), start, stop
 
 
 def search(unit: Unit) -> None:
@@ -141,7 +147,7 @@ def merge(unit: Unit) -> None:
     _save_graph(unit, triangle.merge(vectors, start, thresholds, received, _neighbours(unit), unit.check))
 
 
-_SWEPT = PLAN, VECTORS, RANGES
+_SWEPT = PLAN, VECTORS, IS_JOINED, RANGES
 STAGES = (
     *vector_stages.STAGES,
     Stage("choose method", "pairs", choose_method, single, reads=(FIRST, ORDER, SAMPLE, RANGES)),

@@ -65,7 +65,7 @@ def correct_and_count(unit: Unit) -> None:
 
 
 def _each(unit: Unit, key: Key[Blob]) -> Iterator[Blob]:
-    """Every range's, one at a time."""
+    """Every range's, in turn."""
     return unit.each([key[part] for part in range(len(unit.load(RANGES)))])
 
 

@@ -4,7 +4,7 @@ A posting's *tail* is the rest of its row: the terms commoner than its own. Its 
 term and the tail, as a share of the row's: the suffix norm of L2AP (Anastasiu and Karypis 2014).
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -75,16 +75,22 @@ def make_index(vectors: Vectors, k: int, terms: TermRange | None = None) -> Inve
 
 def index_of_parts(parts: Iterable[Vectors], k: int, terms: TermRange) -> InvertedIndex:
     """The same for vectors that come in parts. Only the rows that it needs are held."""
-    picks, entries, first_row, first_entry = [], [], 0, 0
-    for part in parts:
-        wanted = np.zeros(part.rows, bool)
-        in_range = np.flatnonzero(part.terms - np.uint32(terms.start) < terms.stop - terms.start)
-        wanted[np.searchsorted(part.indptr, in_range, "right") - 1] = wanted[_long_rows(part, terms)] = True
-        rows = np.flatnonzero(wanted)
-        picks.append(Picked(part, rows, first_row + rows))
-        entries.append(first_entry + part.indptr[rows])
-        first_row, first_entry = first_row + part.rows, first_entry + len(part.terms)
-    index, number = make_index(gathered(picks), k, terms), np.concatenate([pick.numbers for pick in picks])
+    numbers, entries = [], []
+
+    def picks() -> Iterator[Picked]:
+        first_row = first_entry = 0
+        for part in parts:
+            wanted = np.zeros(part.rows, bool)
+            in_range = np.flatnonzero(part.terms - np.uint32(terms.start) < terms.stop - terms.start)
+            wanted[np.searchsorted(part.indptr, in_range, "right") - 1] = True
+            wanted[_long_rows(part, terms)] = True
+            rows = np.flatnonzero(wanted)
+            numbers.append(first_row + rows)
+            entries.append(first_entry + part.indptr[rows])
+            yield Picked(part, rows, numbers[-1])
+            first_row, first_entry = first_row + part.rows, first_entry + len(part.terms)
+
+    index, number = make_index(gathered(picks()), k, terms), np.concatenate(numbers)
     chunks = index.fields.reshape(-1, FIELDS, CHUNK)
     chunks[:, ENTRY // CHUNK] = np.concatenate(entries).astype(np.uint32)[chunks[:, ROW // CHUNK]]
     chunks[:, ROW // CHUNK] = number[chunks[:, ROW // CHUNK]]
