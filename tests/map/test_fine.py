@@ -1,5 +1,7 @@
 """The fine groups' kernels beside plain references, and the groups of whole jobs."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -27,7 +29,8 @@ def test_totals_add_up_over_blocks(generator):
     blocks = [
         groups.Totals.of(np.arange(6), key[rows], keywords[rows]) for rows in (slice(0, 11), slice(11, 30))
     ]
-    totals, members = groups.Totals.of_all(blocks, np.array([0, 2, 5])), key == np.array([[0], [2], [5]])
+    with patch.object(groups, "RUN_GROUPS", 2):
+        totals, members = groups.Totals.of_all(blocks, np.array([0, 2, 5])), key == np.array([[0], [2], [5]])
     assert totals.sizes.tolist() == members.sum(axis=1).tolist()
     np.testing.assert_allclose(totals.sums.matrix().toarray(), members @ keywords.toarray(), rtol=1e-5)
 

@@ -157,7 +157,7 @@ class Broker:
     def _explained(self, error: redis.RedisError) -> BrokerError:
         here = f"Redis at {self.address}"
         reason = str(error).rpartition("caused error: ")[2]  # a pipeline quotes its data before this
-        reason = reason.partition(" script: ")[0].rstrip(".")  # and a script its hash and line after this
+        reason = re.split(r" script: \w{40}", reason)[0].rstrip(".")  # and a script its hash and line after
         if isinstance(error, redis.AuthenticationError):
             return BrokerError(
                 f"{here} wants a password, or refused the one given. "
@@ -178,5 +178,5 @@ class Broker:
         for sign, cause in _NOT_SERVING.items():
             if sign in reason:
                 return Outage(f"{here} takes no work: {cause}.")
-        rights = f" Its user needs the ACL `{ACL}`." if re.search("permission|The user ", reason) else ""
+        rights = f" Its user needs the ACL `{ACL}`." if re.search("permission|The user |ACL", reason) else ""
         return Refused(f"{here} refused a command: {reason}.{rights}")

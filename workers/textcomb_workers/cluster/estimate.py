@@ -85,12 +85,15 @@ class Estimate:
         shown = [
             (one, share if one is stage else 1) for one in phase[: place + 1] if one in pacing and one.done
         ]
+        own = stage.seconds / share * (1 - share) if share else 0
         if not shown:
-            return max(expected, stage.seconds / share * (1 - share)) if share else expected
+            return max(expected, own)
         done = sum(one.work * part for one, part in shown)
         to_do = stage.work * (1 - share) + sum(one.work for one in phase[place + 1 :] if one.units)
         paced = sum(one.seconds for one, _ in shown) / done * to_do
-        return expected + (paced - expected) * min(done / (PACED_SHARE * pacing[0].work), 1)
+        return max(
+            expected + (paced - expected) * min(done / (PACED_SHARE * pacing[0].work), 1), OVERRUN * own
+        )
 
     def _pacing(self, phase: str) -> list[StageStatus]:
         """If one stage is most of the phase, it and any other long one: their pace is the phase's."""
