@@ -155,7 +155,7 @@ def test_training_and_its_errors_are_minisoms(shape):
 def test_a_text_takes_the_nearest_cell_of_its_group_or_else_of_its_cluster(generator, width):
     patch = generator.permutation(np.arange(30) % 6)
     points, codebook = (generator.standard_normal((count, width), np.float32) for count in (20, 30))
-    group = generator.integers(-1, 6, 20)
+    points[10:], points[15:, -1], group = points[9], 9, generator.integers(-1, 6, 20)  # rows may repeat
     cluster = np.where(group < 0, generator.integers(3, size=20), group // 2)
     allowed = np.where(group[:, None] < 0, patch // 2 == cluster[:, None], patch == group[:, None])
     distances = np.where(allowed, np.linalg.norm(points[:, None] - codebook, axis=2), np.inf)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from textcomb_workers.map.grid import hexgrid
 from textcomb_workers.numerics.arrays import frozen
-from textcomb_workers.numerics.jit import kernel
+from textcomb_workers.numerics.jit import inline, kernel
 from textcomb_workers.numerics.kept import kept
 from textcomb_workers.numerics.lanes import load, store, zeros
 from textcomb_workers.numerics.products import Spread, group_sums, in_turn, padded, row_dots, times
@@ -126,6 +126,15 @@ def map_errors(
     return float(np.linalg.norm(vectors - codebook[cell], axis=1).mean()), float(torn.mean())
 
 
+@inline
+def _repeats(vectors: np.ndarray, row: int) -> bool:
+    """Texts that share no term with others all have one vector, and their group may fill the map."""
+    at = 0
+    while at < vectors.shape[1] and vectors[row, at] == vectors[row - 1, at]:
+        at += 1
+    return at == vectors.shape[1]
+
+
 @kernel
 def _best_among(
     vectors: np.ndarray,
@@ -137,6 +146,9 @@ def _best_among(
     """The squared distance is summed in vector lanes, which end in `squares`."""
     (cells, starts, stops), width = choices, vectors.shape[1]
     for row in range(len(best)):
+        if row and starts[row] == starts[row - 1] and stops[row] == stops[row - 1] and _repeats(vectors, row):
+            best[row] = best[row - 1]
+            continue
         least, best[row] = np.float32(np.inf), cells[starts[row]]
         for choice in range(starts[row], stops[row]):
             lanes = zeros(LANES)
